@@ -1,0 +1,75 @@
+version: "2"
+
+run:
+  timeout: 20m
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - usetesting
+  settings:
+    errcheck:
+      exclude-functions:
+        # A command's output is checked once, when it is flushed.
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    depguard:
+      rules:
+        graphviz-slows-every-start:
+          files: ["$all", "!**/cmd/record-graphviz/**"]
+          deny:
+            - pkg: github.com/goccy/go-graphviz
+        foundations:
+          files: ["**/chain/*.go", "**/artifact/*.go", "**/lineage/**", "**/manifest/**", "!$test"]
+          deny:
+            - pkg: github.com/record/record/ledger
+            - pkg: github.com/record/record/internal/rules
+            - pkg: github.com/record/record/internal/index
+            - pkg: github.com/record/record/internal/engine
+            - pkg: github.com/record/record/internal/cli
+        rules-do-no-io:
+          files: ["**/internal/rules/**", "!$test"]
+          deny:
+            - pkg: os
+            - pkg: net/http
+            - pkg: crypto/rand
+            - pkg: github.com/record/record/ledger
+            - pkg: github.com/record/record/internal/index
+            - pkg: github.com/record/record/internal/engine
+        ledger-knows-no-front-end:
+          files: ["**/ledger/*.go", "**/internal/engine/*.go", "**/internal/index/*.go", "!$test"]
+          deny:
+            - pkg: github.com/record/record/internal/cli
+            - pkg: github.com/record/record/internal/importers
+            - pkg: github.com/record/record/internal/worker
+            - pkg: github.com/record/record/internal/hook
+            - pkg: github.com/record/record/internal/mcp
+        front-ends-use-the-ledger:
+          files: ["**/internal/cli/*.go", "**/internal/importers/**", "**/internal/worker/**", "**/internal/hook/**", "**/internal/mcp/**", "!$test"]
+          deny:
+            - pkg: github.com/record/record/internal/rules
+            - pkg: github.com/record/record/internal/index
+            - pkg: github.com/record/record/internal/engine
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

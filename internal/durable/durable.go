@@ -1,0 +1,86 @@
+// Package durable holds every file step whose result must outlive a power loss.
+package durable
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// Sync makes a file's bytes and size durable.
+func Sync(f *os.File) error { return f.Sync() }
+
+// SyncDir makes the names in a folder durable.
+func SyncDir(dir string) error {
+	// Windows cannot open a folder for flushing; NTFS journals its names.
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	f, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Sync(), f.Close())
+}
+
+// Mkdir makes a folder and its parents. It syncs the name even if the folder is there already,
+// since whoever made it may have died before syncing.
+func Mkdir(dir string) error {
+	parent := filepath.Dir(dir)
+	err := os.Mkdir(dir, 0o777)
+	if errors.Is(err, fs.ErrNotExist) && parent != dir {
+		if err = Mkdir(parent); err == nil {
+			err = os.Mkdir(dir, 0o777)
+		}
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return SyncDir(parent)
+}
+
+// Rename gives a synced file or folder its final name.
+func Rename(from, to string) error {
+	if err := os.Rename(from, to); err != nil {
+		return err
+	}
+	return SyncDir(filepath.Dir(to))
+}
+
+// Remove deletes a file for good. A file that is already gone is no error.
+func Remove(path string) error {
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := SyncDir(filepath.Dir(path)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// Truncate cuts a file to size.
+func Truncate(path string, size int64) error {
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Truncate(size), f.Sync(), f.Close())
+}
+
+// WriteFile replaces path with data, whole or not at all.
+func WriteFile(path string, data []byte, perm fs.FileMode) error {
+	f, err := CreateTemp(filepath.Dir(path), perm)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
+		err = Rename(f.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(f.Name())
+	}
+	return err
+}
