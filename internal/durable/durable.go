@@ -49,6 +49,14 @@ func Rename(from, to string) error {
 	return SyncDir(filepath.Dir(to))
 }
 
+// Replace is Rename for a target that may exist and be read-only, which Windows would refuse.
+func Replace(from, to string) error {
+	if runtime.GOOS == "windows" {
+		_ = os.Chmod(to, 0o666)
+	}
+	return Rename(from, to)
+}
+
 // Remove deletes a file for good. A file that is already gone is no error.
 func Remove(path string) error {
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {

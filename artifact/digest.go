@@ -1,0 +1,80 @@
+package artifact
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/zeebo/blake3"
+)
+
+// A Digest is a 256-bit hash. Its text form is 64 lower-case hex digits.
+type Digest [32]byte
+
+// ParseDigest reads a digest's text form.
+func ParseDigest(text string) (Digest, error) {
+	var d Digest
+	err := d.UnmarshalText([]byte(text))
+	return d, err
+}
+
+func (d Digest) String() string { return hex.EncodeToString(d[:]) }
+
+// MarshalText implements [encoding.TextMarshaler].
+func (d Digest) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, d[:]), nil }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (d *Digest) UnmarshalText(text []byte) error {
+	if len(text) == hex.EncodedLen(len(d)) {
+		if _, err := hex.Decode(d[:], text); err == nil && d.String() == string(text) {
+			return nil
+		}
+	}
+	return fmt.Errorf("%.80q is not 64 lower-case hex digits", text)
+}
+
+// Content identifies a run of bytes.
+type Content struct {
+	Digest Digest `json:"digest"` // BLAKE3
+	SHA256 Digest `json:"sha256"`
+	Size   int64  `json:"size"`
+}
+
+const (
+	chunkSize = 1 << 20
+	// Below this, handing a chunk to another core costs more than hashing it.
+	parallelFrom = 64 << 10
+)
+
+var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
+
+// Sum reads r to its end and returns both digests, computed side by side in constant memory.
+func Sum(r io.Reader) (Content, error) {
+	chunk := chunks.Get().(*[chunkSize]byte)
+	defer chunks.Put(chunk)
+	b3, sha := blake3.New(), sha256.New()
+	var content Content
+	for {
+		n, err := r.Read(chunk[:])
+		data := chunk[:n]
+		var hashing sync.WaitGroup
+		if n >= parallelFrom {
+			hashing.Go(func() { _, _ = b3.Write(data) })
+		} else {
+			_, _ = b3.Write(data)
+		}
+		sha.Write(data)
+		hashing.Wait()
+		content.Size += int64(n)
+		if err == io.EOF {
+			b3.Sum(content.Digest[:0])
+			sha.Sum(content.SHA256[:0])
+			return content, nil
+		}
+		if err != nil {
+			return Content{}, err
+		}
+	}
+}

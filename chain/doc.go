@@ -1,0 +1,18 @@
+// Package chain is the ledger's only truth: events, the hashes that link them, and the log that
+// stores them.
+//
+// An event is one line of JSON that ends in LF and has at most [MaxLine] bytes:
+//
+//	{"hash":"<64 hex>","seq":14,"prev":"<64 hex>","time":"2026-12-25T10:00:00.000Z","actor":"ana","type":"need.posted","body":{…}}
+//
+// The first three members stand in that order, with no spaces. hash is the BLAKE3 of everything
+// from the 76th byte, the quote that opens "seq", through the LF. seq counts from 1, and prev is
+// the hash of the event before, or zeros. A line is hashed as it was written and is never encoded
+// again.
+//
+// A change is one or more events that are stored together or not at all. Each but its last has
+// "more":true. The first may have "request":{"id":…,"digest":…}, which makes a retry safe.
+//
+// [FormatLine] writes a line. [CheckLine] checks its hash, and [ParseLine] reads the rest. What
+// the types and bodies mean is the business of package ledger.
+package chain

@@ -1,0 +1,102 @@
+package chain
+
+import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/record/record/internal/strictjson"
+)
+
+// TimeLayout is the one spelling of a time in the chain: UTC, to the millisecond.
+const TimeLayout = "2006-01-02T15:04:05.000Z"
+
+// ErrNewer reports a version, type or field that only a later release knows.
+var ErrNewer = errors.New("record needs upgrading")
+
+// ErrTooLong reports an event that does not fit in [MaxLine] bytes.
+var ErrTooLong = errors.New("an event may have at most 1 MiB")
+
+// An Event is one line of the chain.
+type Event struct {
+	Link
+	Time    time.Time
+	Actor   string
+	Type    string
+	More    bool    // the change goes on in the next event
+	Request Request // zero unless the writer gave a request id
+	Body    []byte  // a JSON object
+}
+
+// A Request identifies the request that caused a change, so that a retry is recognised.
+type Request struct {
+	ID     string `json:"id"`
+	Digest Hash   `json:"digest"`
+}
+
+type wireEvent struct {
+	Hash    Hash           `json:"hash"`
+	Seq     uint64         `json:"seq"`
+	Prev    Hash           `json:"prev"`
+	Time    string         `json:"time"`
+	Actor   string         `json:"actor"`
+	Type    string         `json:"type"`
+	More    bool           `json:"more,omitzero"`
+	Request Request        `json:"request,omitzero"`
+	Body    jsontext.Value `json:"body"`
+}
+
+// FormatLine returns the event's line, and sets its Hash.
+func FormatLine(e *Event) ([]byte, error) {
+	line, err := json.Marshal(&wireEvent{
+		Seq: e.Seq, Prev: e.Prev, Time: e.Time.UTC().Format(TimeLayout), Actor: e.Actor, Type: e.Type,
+		More: e.More, Request: e.Request, Body: e.Body,
+	})
+	if err != nil {
+		return nil, err
+	}
+	line = append(line, '\n')
+	if len(line) > MaxLine {
+		return nil, fmt.Errorf("%w, and this %s has %d bytes", ErrTooLong, e.Type, len(line))
+	}
+	e.Hash = Sum(line[hashedFrom:])
+	hex.Encode(line[len(hashOpen):], e.Hash[:])
+	return line, nil
+}
+
+// ParseLine reads an event. It does not check the hash: [CheckLine] does. An unknown member gives
+// [ErrNewer], together with the members that are known.
+func ParseLine(line []byte) (Event, error) {
+	var w wireEvent
+	err := strictjson.Unmarshal(line, &w)
+	e := Event{
+		Link:  Link{Head: Head{Seq: w.Seq, Hash: w.Hash}, Prev: w.Prev},
+		Actor: w.Actor, Type: w.Type, More: w.More, Request: w.Request, Body: w.Body,
+	}
+	if unknown, ok := errors.AsType[*strictjson.UnknownFieldError](err); ok {
+		return e, fmt.Errorf("%w: %w", ErrNewer, unknown)
+	}
+	if err != nil {
+		return e, fmt.Errorf("%w: %w", ErrMalformed, err)
+	}
+	if e.Time, err = ParseTime(w.Time); err != nil {
+		return e, fmt.Errorf("%w: %w", ErrMalformed, err)
+	}
+	if w.Actor == "" || w.Type == "" || w.Body.Kind() != '{' {
+		return e, fmt.Errorf("%w: it lacks an actor, a type or a body", ErrMalformed)
+	}
+	return e, nil
+}
+
+// ParseTime reads a time that is spelled exactly as [TimeLayout].
+func ParseTime(text string) (time.Time, error) {
+	t, err := time.Parse(time.RFC3339, text)
+	if err != nil || len(text) != len(TimeLayout) || text[len("2006-01-02T15:04:05")] != '.' || text[len(text)-1] != 'Z' {
+		return time.Time{}, fmt.Errorf("the time %.40q is not of the form %s", text, TimeLayout)
+	}
+	return t, nil
+}

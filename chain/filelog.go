@@ -1,0 +1,154 @@
+package chain
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/record/record/internal/durable"
+	"github.com/record/record/internal/filelock"
+)
+
+const lockFile = "lock"
+
+// DefaultLockWait is how long a process waits for its turn unless told otherwise.
+const DefaultLockWait = 30 * time.Second
+
+// FileOptions are the settings of a [FileLog]. Each may be left zero.
+type FileOptions struct {
+	LockWait time.Duration        // how long to wait for the turn
+	Now      func() time.Time     // the clock
+	Notify   func(message string) // told when a torn change is set aside
+}
+
+// A FileLog is a [Log] in a folder: the segments under chain/, a lock, a mark of how far they are
+// durable, and under torn/ whatever was set aside.
+type FileLog struct {
+	dir          string
+	options      FileOptions
+	segmentLimit int64
+	known        atomic.Pointer[position] // the last mark that this handle found in order
+}
+
+// NewFileLog returns the log in dir, whose folder chain/ must exist.
+func NewFileLog(dir string, options FileOptions) *FileLog {
+	options.LockWait = cmp.Or(options.LockWait, DefaultLockWait)
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	if options.Notify == nil {
+		options.Notify = func(string) {}
+	}
+	return &FileLog{dir: dir, options: options, segmentLimit: segmentLimit}
+}
+
+func (l *FileLog) lock(ctx context.Context) (func() error, error) {
+	return filelock.Acquire(ctx, filepath.Join(l.dir, lockFile), l.options.LockWait)
+}
+
+// Pin implements [Log]. It creates no file, so it works on read-only media, and it takes the lock
+// only to tell a write in progress from a fault.
+func (l *FileLog) Pin(ctx context.Context) (Tip, error) {
+	s, err := l.survey()
+	if err == nil && s.settled() {
+		return s.tip(), nil
+	}
+	if _, statErr := os.Stat(filepath.Join(l.dir, lockFile)); statErr != nil {
+		return s.tip(), err
+	}
+	unlock, err := l.lock(ctx)
+	if err != nil {
+		return Tip{}, err
+	}
+	if s, err = l.survey(); err == nil && s.damage == nil {
+		if err = l.adopt(s); errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+			err = nil
+		}
+	}
+	return s.tip(), errors.Join(err, unlock())
+}
+
+// adopt makes durable the whole changes that a writer left past the mark when it died.
+func (l *FileLog) adopt(s survey) error {
+	if !s.stale || s.sound.head.Seq == 0 {
+		return nil
+	}
+	segments, err := l.segments()
+	if err != nil {
+		return err
+	}
+	for _, seg := range segments {
+		if seg < s.mark.segment || seg > s.sound.segment {
+			continue
+		}
+		f, err := os.OpenFile(l.path(seg), os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(durable.Sync(f), f.Close()); err != nil {
+			return err
+		}
+	}
+	if err := durable.SyncDir(filepath.Join(l.dir, segmentDir)); err != nil {
+		return err
+	}
+	l.writeMark(s.sound)
+	return nil
+}
+
+// Read implements [Log].
+func (l *FileLog) Read(ctx context.Context, from, through uint64) iter.Seq2[Block, error] {
+	return func(yield func(Block, error) bool) {
+		if from > through {
+			return
+		}
+		segments, err := l.segments()
+		for i := 0; err == nil && i < len(segments); i++ {
+			if i+1 < len(segments) && uint64(segments[i+1]) <= from {
+				continue
+			}
+			var done bool
+			if done, err = l.readSegment(ctx, segments[i], from, through, yield); done {
+				return
+			}
+		}
+		if err != nil {
+			yield(Block{}, err)
+		}
+	}
+}
+
+func (l *FileLog) readSegment(ctx context.Context, seg segment, from, through uint64, yield func(Block, error) bool) (done bool, err error) {
+	f, err := os.Open(l.path(seg))
+	if err != nil {
+		return false, err
+	}
+	defer f.Close()
+	block := Block{Source: seg.name(), Line: 1}
+	var offset int64
+	if from > max(uint64(seg), 1) {
+		if offset, err = seek(f, from); err != nil {
+			return false, err
+		}
+		block.Line += int(from - uint64(seg))
+	}
+	for run, err := range runs(f, offset) {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return false, err
+		}
+		block.Data, done = cutAfter(run, through)
+		if !yield(block, nil) || done {
+			return true, nil
+		}
+		block.Line += bytes.Count(run, []byte("\n"))
+	}
+	return false, nil
+}

@@ -1,0 +1,85 @@
+package chain
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strconv"
+)
+
+// MaxLine is the most bytes that an event's line may have, its LF included.
+const MaxLine = 1 << 20
+
+const (
+	hashOpen   = `{"hash":"`
+	seqOpen    = `","seq":`
+	prevOpen   = `,"prev":"`
+	hexWidth   = 2 * len(Hash{})
+	hashedFrom = len(hashOpen) + hexWidth + len(`",`)
+	seqFrom    = len(hashOpen) + hexWidth + len(seqOpen)
+)
+
+// The faults that [CheckLine] tells apart.
+var (
+	ErrUnfinished  = errors.New("the line is cut short")
+	ErrLineEndings = errors.New("the line ends in CRLF: line endings were converted")
+	ErrHash        = errors.New("the line does not match its hash")
+	ErrMalformed   = errors.New("the line is not an event")
+)
+
+// A Link is the part of an event that places it in the chain.
+type Link struct {
+	Head
+	Prev Hash
+}
+
+// Follows reports whether the event comes right after head.
+func (l Link) Follows(head Head) bool { return l.Seq == head.Seq+1 && l.Prev == head.Hash }
+
+// CheckLine checks a line against its own hash. Beside an error it still returns the link that the
+// line states, if that can be read.
+func CheckLine(line []byte) (Link, error) {
+	link, ok := parseLink(line)
+	switch {
+	case len(line) > MaxLine:
+		return link, fmt.Errorf("%w: it is longer than %d bytes", ErrMalformed, MaxLine)
+	case !bytes.HasSuffix(line, []byte("\n")):
+		return link, ErrUnfinished
+	case !ok:
+		return link, fmt.Errorf("%w: it does not start with hash, seq and prev", ErrMalformed)
+	case Sum(line[hashedFrom:]) == link.Hash:
+		return link, nil
+	case bytes.HasSuffix(line, []byte("\r\n")):
+		return link, ErrLineEndings
+	}
+	return link, ErrHash
+}
+
+func parseLink(line []byte) (Link, bool) {
+	seq, rest, ok := parseSeq(line)
+	if !ok {
+		return Link{}, false
+	}
+	link := Link{Head: Head{Seq: seq}}
+	rest, ok = bytes.CutPrefix(rest, []byte(prevOpen))
+	ok = ok && len(rest) > hexWidth &&
+		link.Hash.UnmarshalText(line[len(hashOpen):][:hexWidth]) == nil &&
+		link.Prev.UnmarshalText(rest[:hexWidth]) == nil
+	if !ok {
+		return Link{}, false
+	}
+	return link, true
+}
+
+func parseSeq(line []byte) (seq uint64, rest []byte, ok bool) {
+	if len(line) <= seqFrom || !bytes.HasPrefix(line, []byte(hashOpen)) || !bytes.HasSuffix(line[:seqFrom], []byte(seqOpen)) {
+		return 0, nil, false
+	}
+	rest = line[seqFrom:]
+	digits := bytes.IndexByte(rest, ',')
+	if digits < 1 || rest[0] == '0' {
+		return 0, nil, false
+	}
+	seq, err := strconv.ParseUint(string(rest[:digits]), 10, 53)
+	return seq, rest[digits:], err == nil
+}

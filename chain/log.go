@@ -1,0 +1,51 @@
+package chain
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"math"
+	"time"
+)
+
+// ErrDamaged reports stored events that are missing or changed. A damaged log takes no writes.
+var ErrDamaged = errors.New("the chain is damaged")
+
+// End, as the last event to read, means everything that is stored, sound or not.
+const End = math.MaxUint64
+
+// A Log stores a chain's lines for any number of processes.
+type Log interface {
+	// Begin waits for the writers' turn. An unfinished change is set aside first.
+	Begin(ctx context.Context) (Turn, error)
+	// Pin says how far the log is durable, and changes no event.
+	Pin(ctx context.Context) (Tip, error)
+	// Read yields the stored bytes of the events from one seq through another, unchecked.
+	Read(ctx context.Context, from, through uint64) iter.Seq2[Block, error]
+}
+
+// A Turn is the sole right to append.
+type Turn interface {
+	// Head is the last event stored.
+	Head() Head
+	// Now is the time to stamp on events.
+	Now() time.Time
+	// Append stores the lines of whole changes. They are durable when it returns nil.
+	Append(ctx context.Context, lines []byte) error
+	// End passes the turn on.
+	End() error
+}
+
+// A Tip is the end of a log at one moment.
+type Tip struct {
+	Head   Head  // the last event that is sound, whole and durable
+	Torn   int64 // bytes after Head that belong to a change that was never finished
+	Damage error // wraps ErrDamaged if what follows Head is no mere torn change
+}
+
+// A Block is a run of stored lines. Only damage or a torn change leaves its last line without LF.
+type Block struct {
+	Source string // where the lines are kept, for messages
+	Line   int    // the number of the first line there, from 1
+	Data   []byte
+}

@@ -1,0 +1,56 @@
+package chain
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+const markFile = "durable"
+
+// A position is the end of an event's line in the files.
+type position struct {
+	head    Head
+	segment segment
+	offset  int64 // of the byte after the line
+	length  int64 // of the line
+}
+
+// The mark is the position through which the chain is known to be durable. It is written after
+// each fsync and is not synced itself, so it may lag but never leads. Its width is fixed, so that
+// it is overwritten in place, and a checksum exposes a torn write.
+func formatMark(p position) []byte {
+	text := fmt.Appendf(nil, "%016d %s %016d %016d %07d", p.head.Seq, p.head.Hash, p.segment, p.offset, p.length)
+	return fmt.Appendf(text, " %08x\n", crc32.ChecksumIEEE(text))
+}
+
+// readMark returns the zero position if there is no usable mark.
+func (l *FileLog) readMark() (mark position, written time.Time) {
+	f, err := os.Open(filepath.Join(l.dir, markFile))
+	if err != nil {
+		return position{}, written
+	}
+	defer f.Close()
+	text, _ := io.ReadAll(io.LimitReader(f, 256))
+	info, statErr := f.Stat()
+
+	var hash string
+	_, scanErr := fmt.Sscanf(string(text), "%d %s %d %d %d", &mark.head.Seq, &hash, &mark.segment, &mark.offset, &mark.length)
+	hashErr := mark.head.Hash.UnmarshalText([]byte(hash))
+	if errors.Join(statErr, scanErr, hashErr) != nil || string(formatMark(mark)) != string(text) || mark.length < 0 || mark.length > MaxLine {
+		return position{}, written
+	}
+	return mark, info.ModTime()
+}
+
+// writeMark ignores failure: the events are durable, and the next turn finds them past the mark.
+func (l *FileLog) writeMark(p position) {
+	if f, err := os.OpenFile(filepath.Join(l.dir, markFile), os.O_WRONLY|os.O_CREATE, 0o666); err == nil {
+		_, _ = f.Write(formatMark(p))
+		_ = f.Close()
+	}
+}
