@@ -1,0 +1,95 @@
+// Package plan is what every importer produces: needs and attempts in an order in which a ledger
+// can take them, which refer to each other by origin. An origin is a key that stays the same each
+// time a source is read, so a ledger can tell what it already holds.
+package plan
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/record/record/internal/importers/source"
+)
+
+// Attribute names that mean the same in every source.
+const (
+	AttrSource      = "source"
+	AttrID          = "source_id"
+	AttrAgent       = "source_agent"
+	AttrTime        = "source_time"
+	AttrMadeBy      = "made_by"
+	AttrContentHash = "content_hash"
+)
+
+// Attrs holds what the source said that the ledger has no field for.
+type Attrs map[string]string
+
+// With sets the given name and value pairs, but for those with no value, and returns a.
+func (a Attrs) With(pairs ...string) Attrs {
+	for i := 0; i < len(pairs); i += 2 {
+		if pairs[i+1] != "" {
+			a[pairs[i]] = pairs[i+1]
+		}
+	}
+	return a
+}
+
+// Made marks a need or claim that the source does not have, and returns a.
+func (a Attrs) Made() Attrs { return a.With(AttrMadeBy, "import") }
+
+// Ref points at a need or artifact of this import or of an earlier one.
+type Ref struct {
+	Origin string
+	// Series, if set, widens the match to the last origin with this prefix that sorts at or before
+	// Origin. Versions of one thing form a series.
+	Series string
+	// Name is what the source calls it, for the note that is kept if it is not found.
+	Name string
+}
+
+// Need is a need to post.
+type Need struct {
+	Origin        string
+	Kind, Subject string
+	Parent        Ref // zero for none
+	Attrs         Attrs
+}
+
+// Attempt is a claim on a need and how it ended. With no artifacts it had not ended.
+type Attempt struct {
+	Origin    string
+	Need      string // the need's origin
+	Failed    string // the reason, if it failed
+	Artifacts []Artifact
+	Attrs     Attrs
+}
+
+// Artifact is one result of an attempt.
+type Artifact struct {
+	Origin     string
+	Type, Name string
+	Parents    []Ref
+	Attrs      Attrs
+	Bytes      Blob
+}
+
+// Step is a need, an attempt, or a need and then an attempt at it.
+type Step struct {
+	Need    *Need
+	Attempt *Attempt
+	Unless  Ref // the step is left out if the ledger holds this
+	At      source.Place
+	Time    time.Time
+}
+
+// Plan is everything to import.
+type Plan struct {
+	Format   string
+	Steps    []Step
+	Warnings []string
+	Spool
+}
+
+// Warn notes something about the source that does not stop the import.
+func (p *Plan) Warn(at source.Place, format string, args ...any) {
+	p.Warnings = append(p.Warnings, at.String()+": "+fmt.Sprintf(format, args...))
+}

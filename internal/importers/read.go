@@ -1,0 +1,158 @@
+// Package importers brings other tools' records into a ledger. Read checks a whole source and plans
+// the import without touching the ledger.
+package importers
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/record/record/internal/importers/openlineage"
+	"github.com/record/record/internal/importers/plan"
+	"github.com/record/record/internal/importers/scienceclaw"
+	"github.com/record/record/internal/importers/source"
+)
+
+// Options changes how a source is read.
+type Options struct {
+	// KeepMismatched imports a ScienceClaw artifact whose content_hash is wrong, with a note.
+	KeepMismatched bool
+}
+
+const formats = "a ScienceClaw run (artifacts.jsonl), ScienceClaw stores (AGENT/store.jsonl) or OpenLineage events (.json, .jsonl, .ndjson)"
+
+// Read plans the import of a file or folder. A fault in it is a *source.Error. Close the plan.
+func Read(path string, options Options) (*plan.Plan, error) {
+	found, err := find(path)
+	if err != nil {
+		return nil, err
+	}
+	p := &plan.Plan{}
+	if err := found.read(p, options); err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
+	return p, nil
+}
+
+// files is what a path holds, by format.
+type files struct {
+	runs, stores, indexes, events, others []string
+	oneAgent                              bool // the index is outside the path, and lists more
+}
+
+func (f files) read(p *plan.Plan, options Options) error {
+	if len(f.runs)+len(f.stores) == 0 {
+		p.Format = "openlineage"
+		if len(f.others) > 0 {
+			p.Warn(source.Place{File: f.others[0]}, "files that do not end in .json, .jsonl or .ndjson are not read (%d in all)", len(f.others))
+		}
+		return openlineage.Read(p, f.events)
+	}
+	p.Format = "scienceclaw"
+	reader := scienceclaw.Reader{Plan: p, KeepMismatched: options.KeepMismatched}
+	for _, run := range f.runs {
+		if err := reader.Run(run); err != nil {
+			return err
+		}
+	}
+	return reader.Stores(f.stores, f.indexes, !f.oneAgent)
+}
+
+func find(path string) (f files, err error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return f, source.Unreadable(err)
+	case info.IsDir():
+		f, err = walk(path)
+	case filepath.Base(path) == scienceclaw.IndexFile:
+		f, err = walk(filepath.Dir(path))
+	default:
+		f, err = sniff(path)
+	}
+	if len(f.stores) == 1 && len(f.indexes) == 0 {
+		f.indexes, f.oneAgent = []string{filepath.Join(filepath.Dir(f.stores[0]), "..", scienceclaw.IndexFile)}, true
+	}
+	return f, err
+}
+
+func walk(dir string) (f files, err error) {
+	// The separator makes WalkDir follow dir itself if it is a link.
+	root := filepath.Clean(dir) + string(filepath.Separator)
+	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return source.Unreadable(err)
+		}
+		name := strings.ToLower(entry.Name())
+		hidden := path != root && strings.HasPrefix(name, ".") && name != ".scienceclaw"
+		switch {
+		case hidden && entry.IsDir():
+			return filepath.SkipDir
+		case hidden, entry.IsDir():
+		case name == scienceclaw.RunFile:
+			f.runs = append(f.runs, path)
+		case name == scienceclaw.StoreFile:
+			f.stores = append(f.stores, path)
+		case name == scienceclaw.IndexFile:
+			f.indexes = append(f.indexes, path)
+		case slices.Contains([]string{".json", ".jsonl", ".ndjson"}, filepath.Ext(name)):
+			f.events = append(f.events, path)
+		default:
+			f.others = append(f.others, path)
+		}
+		return nil
+	})
+	switch {
+	case err != nil, len(f.runs)+len(f.stores) > 0:
+	case len(f.indexes) > 0:
+		err = source.Place{File: f.indexes[0]}.Errorf("the index holds no payloads, and there is no AGENT/store.jsonl beside it; import the folder that has both")
+	case len(f.events) == 0:
+		err = source.Place{File: dir}.Errorf("nothing to import: expected %s", formats)
+	}
+	return f, err
+}
+
+var errSeen = errors.New("the first record has been seen")
+
+// sniff tells a file's format by its name, or else by its first record.
+func sniff(path string) (files, error) {
+	one := []string{path}
+	switch filepath.Base(path) {
+	case scienceclaw.RunFile:
+		return files{runs: one}, nil
+	case scienceclaw.StoreFile:
+		return files{stores: one}, nil
+	}
+	var f files
+	err := source.Values(path, func(at source.Place, record []byte) error {
+		var first struct {
+			EventTime  any `json:"eventTime"`
+			Run        any `json:"run"`
+			ArtifactID any `json:"artifact_id"`
+			Hash       any `json:"content_hash"`
+		}
+		switch err := at.Decode(record, &first); {
+		case err != nil:
+			return err
+		case first.EventTime != nil || first.Run != nil:
+			f.events = one
+		case first.ArtifactID != nil:
+			f.stores = one
+		case first.Hash != nil:
+			f.runs = one
+		default:
+			return at.Errorf("not a record that can be imported: expected %s", formats)
+		}
+		return errSeen
+	})
+	switch {
+	case errors.Is(err, errSeen):
+		return f, nil
+	case err == nil:
+		return f, source.Place{File: path}.Errorf("nothing to import: the file has no records")
+	}
+	return f, err
+}

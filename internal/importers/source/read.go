@@ -1,0 +1,105 @@
+package source
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxRecord is the size of the largest line or event that is read.
+const MaxRecord = 64 << 20
+
+// Visit receives one record, which is valid only until it returns.
+type Visit func(at Place, record []byte) error
+
+// Lines visits each line of a file that is not blank, without its line ending.
+func Lines(path string, visit Visit) error {
+	return withText(path, func(text io.Reader) error { return lines(path, text, visit) })
+}
+
+// Values visits each JSON value of a file, however they are laid out in lines. The elements of an
+// outermost array are visited in its place.
+func Values(path string, visit Visit) error {
+	return withText(path, func(text io.Reader) error { return values(path, text, visit) })
+}
+
+func withText(path string, read func(io.Reader) error) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return Place{File: path}.Errorf("not a regular file; save its content in one and import that")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return Unreadable(err)
+	}
+	defer file.Close()
+	return read(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+}
+
+func lines(path string, text io.Reader, visit Visit) error {
+	scanner := bufio.NewScanner(text)
+	scanner.Buffer(make([]byte, 64<<10), MaxRecord)
+	at := Place{File: path, Line: 1}
+	for ; scanner.Scan(); at.Line++ {
+		if line := scanner.Bytes(); len(bytes.TrimSpace(line)) > 0 {
+			if err := visitText(at, line, visit); err != nil {
+				return err
+			}
+		}
+	}
+	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
+		return tooLarge(at)
+	}
+	return scanner.Err()
+}
+
+func values(path string, text io.Reader, visit Visit) error {
+	counter := &lineCounter{text: text}
+	decoder := jsontext.NewDecoder(counter, jsontext.AllowInvalidUTF8(true))
+	for {
+		var value jsontext.Value
+		var err error
+		counter.limit = decoder.InputOffset() + MaxRecord
+		if kind := decoder.PeekKind(); kind == ']' || kind == '[' && decoder.StackDepth() == 0 {
+			_, err = decoder.ReadToken()
+		} else {
+			value, err = decoder.ReadValue()
+		}
+		end := decoder.InputOffset()
+		syntax, malformed := errors.AsType[*jsontext.SyntacticError](err)
+		switch {
+		case errors.Is(err, errLimit):
+			return tooLarge(Place{path, counter.lineAt(end)})
+		case malformed && errors.Is(err, io.ErrUnexpectedEOF):
+			lastText := int64(len(bytes.TrimRight(decoder.UnreadBuffer(), " \t\r\n")))
+			return Place{path, counter.lineAt(end + lastText)}.Errorf("%s", explain(err))
+		case malformed:
+			return counter.blame(path, end, syntax)
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case value != nil:
+			if err := visitText(Place{path, counter.lineAt(end - int64(len(value)))}, value, visit); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func visitText(at Place, record []byte, visit Visit) error {
+	if !utf8.Valid(record) {
+		return at.Errorf("the text is not UTF-8; save the file as UTF-8")
+	}
+	return visit(at, record)
+}
+
+func tooLarge(at Place) error {
+	return at.Errorf("the record is larger than %d MiB, the most that is imported", MaxRecord>>20)
+}
