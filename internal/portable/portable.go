@@ -1,0 +1,105 @@
+// Package portable makes file names that Linux, macOS, Windows and git all take as they are.
+package portable
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// maxBytes leaves room for a suffix, and for the folders above within Windows's 260 characters.
+const (
+	maxBytes          = 100
+	maxExtensionBytes = 16
+)
+
+// Name returns a safe name that stays close to the wanted one. It has no folder part, is never empty
+// or hidden, and does not look like an option.
+func Name(wanted string) string {
+	name := norm.NFC.String(strings.Map(safeRune, wanted))
+	name = strings.TrimRight(strings.TrimLeft(name, " "), ". ")
+	if name == "" {
+		return "file"
+	}
+	// Git gives .git, .gitignore and .gitattributes a meaning, and uploads often drop hidden files.
+	if name[0] == '.' || name[0] == '-' || isDevice(name) {
+		name = "_" + name
+	}
+	if len(name) <= maxBytes {
+		return name
+	}
+	stem, extension := split(name)
+	return Name(strings.TrimRight(strings.ToValidUTF8(stem[:maxBytes-len(extension)], ""), ". ") + extension)
+}
+
+// safeRune also replaces ~, since "LONGNA~1.TXT" may be Windows's short name for another file.
+func safeRune(r rune) rune {
+	switch {
+	case unicode.IsSpace(r):
+		return ' '
+	case !unicode.IsGraphic(r), r == unicode.ReplacementChar, strings.ContainsRune(`<>:"/\|?*~`, r):
+		return '_'
+	}
+	return r
+}
+
+// isDevice reports whether Windows takes the name for a device, as it does with any extension.
+func isDevice(name string) bool {
+	stem, _, _ := strings.Cut(strings.ToUpper(name), ".")
+	stem = strings.TrimRight(stem, " ")
+	if strings.HasPrefix(stem, "COM") || strings.HasPrefix(stem, "LPT") {
+		number := []rune(stem[3:])
+		return len(number) == 1 && strings.ContainsRune("0123456789¹²³", number[0])
+	}
+	return slices.Contains([]string{"CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"}, stem)
+}
+
+// split keeps ".tar.gz" together.
+func split(name string) (stem, extension string) {
+	extension = path.Ext(name)
+	if strings.EqualFold(path.Ext(strings.TrimSuffix(name, extension)), ".tar") {
+		extension = name[len(name)-len(extension)-len(".tar"):]
+	}
+	if len(extension) > maxExtensionBytes {
+		extension = ""
+	}
+	return strings.TrimSuffix(name, extension), extension
+}
+
+// Key is equal for names that some file system takes for the same.
+func Key(name string) string {
+	return norm.NFD.String(cases.Fold().String(strings.ToUpper(norm.NFD.String(name))))
+}
+
+// A File wants a name. Its ID goes into the name if that is what tells it from another.
+type File struct{ Name, ID string }
+
+// Names returns a safe name for each file, no two alike under Key. Files that want the same name all
+// get their IDs, so that none of them passes for the only one.
+func Names(files []File) []string {
+	names, wanted := make([]string, len(files)), map[string]int{}
+	for i, f := range files {
+		names[i] = Name(cmp.Or(f.Name, f.ID))
+		wanted[Key(names[i])]++
+	}
+	taken := map[string]bool{}
+	for i, f := range files {
+		if wanted[Key(names[i])] == 1 {
+			continue
+		}
+		stem, extension := split(names[i])
+		stem += "-" + Name(f.ID)
+		names[i] = stem + extension
+		for n := 2; wanted[Key(names[i])] > 0 || taken[Key(names[i])]; n++ {
+			names[i] = stem + "-" + strconv.Itoa(n) + extension
+		}
+		taken[Key(names[i])] = true
+	}
+	return names
+}

@@ -1,0 +1,72 @@
+package portable
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+var samples = map[string]string{
+	"results.csv":                         "results.csv",
+	"結果 (final).csv":                      "結果 (final).csv",
+	"cafe\u0301.txt":                      "caf\u00e9.txt",
+	`a<b>c:d"e/f\g|h?i*`:                  "a_b_c_d_e_f_g_h_i_",
+	"../../etc/passwd":                    "_.._.._etc_passwd",
+	"..":                                  "file",
+	"":                                    "file",
+	" padded. ":                           "padded",
+	"line\nfeed\x00\x1b":                  "line feed__",
+	"txt.\u202eexe":                       "txt._exe",
+	"bad\xffbyte":                         "bad_byte",
+	"nul":                                 "_nul",
+	"Con .tar.gz":                         "_Con .tar.gz",
+	"COM¹.txt":                            "_COM¹.txt",
+	"company.txt":                         "company.txt",
+	".gitattributes":                      "_.gitattributes",
+	"GIT~1":                               "GIT_1",
+	"-rf":                                 "_-rf",
+	strings.Repeat("é", 200) + ".tar.gz":  strings.Repeat("é", 46) + ".tar.gz",
+	"aux" + strings.Repeat(" ", 99) + "x": "_aux",
+}
+
+func TestName(t *testing.T) {
+	for wanted, want := range samples {
+		if got := Name(wanted); got != want {
+			t.Errorf("Name(%q) = %q, want %q", wanted, got, want)
+		}
+	}
+}
+
+func TestNamesNeverCollide(t *testing.T) {
+	got := Names([]File{
+		{"data.tar.gz", "a1"}, {"DATA.tar.gz", "a2"}, {"data-a1.tar.gz", "a3"}, {"caf\u00e9", "a4"}, {"cafe\u0301", "a5"},
+		{"straße", "a6"}, {"STRASSE", "a7"}, {"a:b", "a8"}, {"a?b", "a9"}, {"", "a10"}, {"alone.txt", "a11"},
+	})
+	want := []string{
+		"data-a1-2.tar.gz", "DATA-a2.tar.gz", "data-a1.tar.gz", "caf\u00e9-a4", "caf\u00e9-a5",
+		"straße-a6", "STRASSE-a7", "a_b-a8", "a_b-a9", "a10", "alone.txt",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func FuzzNames(f *testing.F) {
+	for wanted := range samples {
+		f.Add(wanted, strings.ToUpper(wanted))
+	}
+	f.Fuzz(func(t *testing.T, a, b string) {
+		if name := Name(a); Name(name) != name {
+			t.Fatalf("Name(%q) = %q, which is changed again", a, name)
+		}
+		keys := map[string]bool{}
+		for _, name := range Names([]File{{a, "a1"}, {b, "a2"}, {a, "a3"}}) {
+			if keys[Key(name)] || !utf8.ValidString(name) || len(name) > 120 || isDevice(name) ||
+				strings.ContainsAny(name, "<>:\"/\\|?*\x00\r\n") || strings.Trim(name, ". ") != name {
+				t.Fatalf("%q and %q gave %q", a, b, name)
+			}
+			keys[Key(name)] = true
+		}
+	})
+}
