@@ -57,6 +57,12 @@ func (l *FileLog) lock(ctx context.Context) (func() error, error) {
 // Pin implements [Log]. It creates no file, so it works on read-only media, and it takes the lock
 // only to tell a write in progress from a fault.
 func (l *FileLog) Pin(ctx context.Context) (Tip, error) {
+	tip, err := l.pin(ctx)
+	tip.Now = l.options.Now()
+	return tip, err
+}
+
+func (l *FileLog) pin(ctx context.Context) (Tip, error) {
 	s, err := l.survey()
 	if err == nil && s.settled() {
 		return s.tip(), nil

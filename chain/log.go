@@ -38,9 +38,10 @@ type Turn interface {
 
 // A Tip is the end of a log at one moment.
 type Tip struct {
-	Head   Head  // the last event that is sound, whole and durable
-	Torn   int64 // bytes after Head that belong to a change that was never finished
-	Damage error // wraps ErrDamaged if what follows Head is no mere torn change
+	Head   Head      // the last event that is sound, whole and durable
+	Torn   int64     // bytes after Head that belong to a change that was never finished
+	Damage error     // wraps ErrDamaged if what follows Head is no mere torn change
+	Now    time.Time // by the clock that stamps events
 }
 
 // A Block is a run of stored lines. Only damage or a torn change leaves its last line without LF.

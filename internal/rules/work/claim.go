@@ -1,0 +1,175 @@
+package work
+
+import (
+	"iter"
+	"time"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/state"
+)
+
+// The statuses of a claim, besides Fulfilled, Failed and Stopped.
+const (
+	Live     = "live"
+	Lapsed   = "lapsed"
+	Released = "released"
+	Revoked  = "revoked"
+)
+
+// MaxLease bounds a lease.
+const MaxLease = 366 * 24 * time.Hour
+
+const (
+	firstBackOff = 2 * time.Second
+	maxBackOff   = time.Minute
+)
+
+// A Claim is one attempt at a need.
+type Claim struct {
+	ClaimGranted
+	ID      string
+	Actor   string
+	Granted rules.Time
+	Lease   int64 // as first granted, in milliseconds
+	Status  string
+	Reason  string
+	Ended   rules.Time
+	EndedAt uint64 // the seq of the event that ended it, or that first relied on its lapse
+
+	Prev         string // the claim before it on the same need
+	LastArtifact string // its newest artifact, from which Artifact.Prev leads to the others
+}
+
+var (
+	// Claims holds every claim by id.
+	Claims = state.NewTable[Claim]("c")
+
+	tokens     = state.NewTable[string]("t")
+	claimEnded []func(*rules.Context, Claim)
+)
+
+// OnClaimEnd adds a step that runs once for each claim, however it ends. Call it from init.
+func OnClaimEnd(step func(*rules.Context, Claim)) { claimEnded = append(claimEnded, step) }
+
+// HashToken returns what the chain stores in a token's place.
+func HashToken(token string) artifact.Digest {
+	if token == "" {
+		return artifact.Digest{}
+	}
+	return artifact.Digest(chain.Sum([]byte(token)))
+}
+
+// At returns the claim as it stands at a time, when its lease may have run out.
+func (k Claim) At(now rules.Time) Claim {
+	if k.Status == Live && now >= k.Expires {
+		k.Status, k.Ended, k.Reason = Lapsed, k.Expires, "the lease ran out"
+	}
+	return k
+}
+
+// GetClaim returns a claim as it stands now.
+func GetClaim(v *rules.View, id string) (Claim, error) {
+	k, ok := Claims.Get(v.State, state.ID(id))
+	if !ok {
+		return Claim{}, rules.NotFound("claim", id)
+	}
+	return k.At(v.Now), nil
+}
+
+// ByToken returns the claim that a token was issued for, as it stands now.
+func ByToken(v *rules.View, hash artifact.Digest) (Claim, error) {
+	if hash == (artifact.Digest{}) {
+		return Claim{}, rules.Invalid("the token is missing; record claim gives one")
+	}
+	id, issued := tokens.Get(v.State, state.Hash(hash))
+	if !issued {
+		return Claim{}, rules.Refuse("unknown-token", "this ledger never issued that token; record claim gives one")
+	}
+	return GetClaim(v, id)
+}
+
+// Holder returns the live claim that an event proves by its id and token, and that claim's need.
+func Holder(c *rules.Context, id string, hash artifact.Digest) (Claim, Need, error) {
+	k, err := proven(&c.View, id, hash)
+	if err != nil {
+		return Claim{}, Need{}, err
+	}
+	n, err := Touch(c, k.Need)
+	if err != nil {
+		return Claim{}, Need{}, err
+	}
+	if k.Status == Stopped {
+		return Claim{}, Need{}, CheckWritable(c, n)
+	}
+	if k.Status != Live {
+		return Claim{}, Need{}, rules.Refuse(LeaseLost, "%s on %s is no longer live: it is %s; claim the need again", k.ID, k.Need, k.Status)
+	}
+	return k, n, nil
+}
+
+func proven(v *rules.View, id string, hash artifact.Digest) (Claim, error) {
+	k, err := ByToken(v, hash)
+	if err != nil {
+		return Claim{}, err
+	}
+	if k.ID != id {
+		return Claim{}, rules.Refuse("unknown-token", "the token was issued for %s, not for %.40q", k.ID, id)
+	}
+	return k, nil
+}
+
+// ClaimsFrom yields a claim and those before it on its need, newest first, as they stand now.
+func ClaimsFrom(v *rules.View, id string) iter.Seq[Claim] {
+	return func(yield func(Claim) bool) {
+		for id := id; id != ""; {
+			k, ok := Claims.Get(v.State, state.ID(id))
+			if !ok || !yield(k.At(v.Now)) {
+				return
+			}
+			id = k.Prev
+		}
+	}
+}
+
+// EndClaim ends n's live claim, and returns n without it for the caller to save. Only Failed
+// counts as an attempt.
+func EndClaim(c *rules.Context, n Need, status, reason string) Need {
+	k, _ := Claims.Get(c.State, state.ID(n.Claim))
+	k.Status, k.Reason, k.Ended = status, reason, c.Now
+	closeClaim(c, k)
+	if status == Failed {
+		return n.afterFailure(c.Now)
+	}
+	return n.unclaimed()
+}
+
+func closeClaim(c *rules.Context, k Claim) {
+	k.EndedAt = c.Seq
+	Claims.Put(c.State, state.ID(k.ID), k)
+	for _, step := range claimEnded {
+		step(c, k)
+	}
+}
+
+func (n Need) unclaimed() Need {
+	n.Claim, n.Expires = "", 0
+	if n.Status == Claimed {
+		n.Status = Open
+	}
+	return n
+}
+
+// afterFailure counts a failed attempt. A failed contest takes nothing from the result that stands.
+func (n Need) afterFailure(at rules.Time) Need {
+	if n = n.unclaimed(); n.Done() {
+		return n
+	}
+	n.Tried++
+	n.Status, n.NotBefore = Open, at.Add(min(firstBackOff<<min(n.Tried-1, 10), maxBackOff))
+	if n.Tried >= n.ParkAt {
+		n.Status = Parked
+	}
+	return n
+}

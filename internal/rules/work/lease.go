@@ -1,0 +1,112 @@
+package work
+
+import (
+	"github.com/record/record/artifact"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/state"
+)
+
+func init() {
+	rules.Define[ClaimRenewed]()
+	rules.Define[ClaimReleased]()
+	rules.Define[ClaimRevoked]()
+	rules.Define[ClaimLapsed]()
+}
+
+// ClaimRenewed moves the end of a live lease. A hold does not stop it.
+type ClaimRenewed struct {
+	Claim     string          `json:"claim"`
+	TokenHash artifact.Digest `json:"token_hash"`
+	Expires   rules.Time      `json:"expires"`
+}
+
+// EventType implements rules.Body.
+func (ClaimRenewed) EventType() string { return "claim.renewed" }
+
+// Admit implements rules.Body.
+func (b ClaimRenewed) Admit(c *rules.Context) error {
+	k, n, err := Holder(c, b.Claim, b.TokenHash)
+	if err != nil {
+		return err
+	}
+	return Extend(c, k, n, b.Expires)
+}
+
+// Extend moves the end of k's lease. k must be n's live claim.
+func Extend(c *rules.Context, k Claim, n Need, expires rules.Time) error {
+	k.Expires, n.Expires = expires, expires
+	Claims.Put(c.State, state.ID(k.ID), k)
+	SaveNeed(c, n)
+	return checkLease(c, expires)
+}
+
+// ClaimReleased is a holder giving a need back. It does not count as a failed attempt.
+type ClaimReleased struct {
+	Claim     string          `json:"claim"`
+	TokenHash artifact.Digest `json:"token_hash"`
+	Reason    string          `json:"reason,omitzero"`
+}
+
+// EventType implements rules.Body.
+func (ClaimReleased) EventType() string { return "claim.released" }
+
+// Admit implements rules.Body.
+func (b ClaimReleased) Admit(c *rules.Context) error {
+	_, n, err := Holder(c, b.Claim, b.TokenHash)
+	if err != nil {
+		return err
+	}
+	SaveNeed(c, EndClaim(c, n, Released, b.Reason))
+	return CheckWritable(c, n)
+}
+
+// ClaimRevoked frees a need without its token.
+type ClaimRevoked struct {
+	Claim  string `json:"claim"`
+	Reason string `json:"reason"`
+}
+
+// EventType implements rules.Body.
+func (ClaimRevoked) EventType() string { return "claim.revoked" }
+
+// Admit implements rules.Body.
+func (b ClaimRevoked) Admit(c *rules.Context) error {
+	if rules.Blank(b.Reason) {
+		return rules.Invalid("freeing a need by force needs a reason")
+	}
+	k, err := GetClaim(&c.View, b.Claim)
+	if err != nil {
+		return err
+	}
+	if k.Status != Live {
+		return rules.Refuse("not-claimed", "%s has no live claim: %s is %s", k.Need, k.ID, k.Status)
+	}
+	n, err := Touch(c, k.Need)
+	if err != nil {
+		return err
+	}
+	SaveNeed(c, EndClaim(c, n, Revoked, b.Reason))
+	return CheckWritable(c, n)
+}
+
+// ClaimLapsed makes a lapse final. No lease needs it to lapse: it only spares later claims from
+// looking through many overdue leases.
+type ClaimLapsed struct {
+	Claim string `json:"claim"`
+}
+
+// EventType implements rules.Body.
+func (ClaimLapsed) EventType() string { return "claim.lapsed" }
+
+// Admit implements rules.Body.
+func (b ClaimLapsed) Admit(c *rules.Context) error {
+	k, err := GetClaim(&c.View, b.Claim)
+	if err != nil {
+		return err
+	}
+	if k.Status != Lapsed || k.EndedAt != 0 {
+		return rules.Refuse("not-overdue", "%s has no lease that is overdue", k.ID)
+	}
+	_, err = Touch(c, k.Need)
+	return err
+}

@@ -1,0 +1,111 @@
+// Package work holds the rules of needs, claims and artifacts.
+package work
+
+import (
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/state"
+)
+
+// The statuses of a need.
+const (
+	Open      = "open"
+	Claimed   = "claimed"
+	Parked    = "parked"
+	Fulfilled = "fulfilled"
+	Contested = "contested"
+	Stopped   = "stopped"
+)
+
+// A Need is something that is missing.
+type Need struct {
+	NeedPosted
+	ID     string
+	Actor  string
+	Posted rules.Time
+	Status string
+
+	Depth   int // how many needs stand above it
+	Related int // how many other unfinished needs share its subject, up to relatedCap
+	Waits   int // how many of After are not done yet
+
+	Tried     int        // attempts that failed or lapsed
+	ParkAt    int        // the value of Tried that parks it
+	NotBefore rules.Time // the end of its back-off
+
+	Claim     string // the live claim. A contest is one too, and leaves Status as it is.
+	Expires   rules.Time
+	LastClaim string // the newest claim, from which Claim.Prev leads to the others
+
+	Results      []string // the first artifact of each standing result; see Files
+	Replications []string // the same for results that repeat one of those
+	DoneAt       uint64   // the seq at which it was first fulfilled
+
+	Hold Hold
+}
+
+// A Hold pauses the writes of everyone but its holder.
+type Hold struct {
+	By     string
+	Reason string
+	Until  rules.Time
+}
+
+// Needs holds every need by id. Change one only through SaveNeed.
+var Needs = state.NewList[Need]("n")
+
+// Done reports whether the need has a result, so that those waiting for it can go on.
+func (n Need) Done() bool { return n.Status == Fulfilled || n.Status == Contested }
+
+func (n Need) unfinished() bool { return n.Status != "" && !n.Done() && n.Status != Stopped }
+
+// HeldAgainst reports whether a hold keeps actor from writing. n must be up to date: see At.
+func (n Need) HeldAgainst(actor string) bool { return n.Hold.By != "" && n.Hold.By != actor }
+
+// At returns the need as it stands at a time, when its lease or hold may have run out.
+func (n Need) At(now rules.Time) Need {
+	if n.Claim != "" && now >= n.Expires {
+		n = n.afterFailure(n.Expires)
+	}
+	if now >= n.Hold.Until {
+		n.Hold = Hold{}
+	}
+	return n
+}
+
+// GetNeed returns a need as it stands now.
+func GetNeed(v *rules.View, id string) (Need, error) {
+	n, ok := Needs.Get(v.State, state.ID(id))
+	if !ok {
+		return Need{}, rules.NotFound("need", id)
+	}
+	return n.At(v.Now), nil
+}
+
+// Touch is GetNeed for a rule that goes on to change the need or relies on its claim. A lapse that
+// the rule sees is made final, so that a clock that steps back cannot revive the lease or hold.
+func Touch(c *rules.Context, id string) (Need, error) {
+	n, ok := Needs.Get(c.State, state.ID(id))
+	if !ok {
+		return Need{}, rules.NotFound("need", id)
+	}
+	now := n.At(c.Now)
+	if now.Claim != n.Claim {
+		claim, _ := Claims.Get(c.State, state.ID(n.Claim))
+		closeClaim(c, claim.At(c.Now))
+	}
+	if now.Claim != n.Claim || now.Hold != n.Hold {
+		SaveNeed(c, now)
+	}
+	return now, nil
+}
+
+// CheckWritable refuses a write to a need that is stopped, or held by someone else.
+func CheckWritable(c *rules.Context, n Need) error {
+	if n.Status == Stopped {
+		return rules.Refuse("stopped", "%s is stopped and takes no more work; see why with: record show %[1]s", n.ID)
+	}
+	if n.HeldAgainst(c.Actor) {
+		return rules.Refuse("held", "%s is on hold by %s until %s: %.200q", n.ID, n.Hold.By, n.Hold.Until, n.Hold.Reason)
+	}
+	return nil
+}

@@ -1,0 +1,182 @@
+package work
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/state"
+)
+
+const relatedCap = 3
+
+var (
+	leases       = state.NewList[string]("lease")  // expiry, need
+	byStatus     = state.NewList[string]("status") // status, need; see listedByStatus
+	bySubject    = state.NewList[string]("subj")   // subject, need; unfinished needs only
+	subjectCount = state.NewTable[int]("subjn")
+	tallies      = state.NewList[int]("tally") // letter, status
+)
+
+// SaveNeed stores a changed need, and keeps all that is derived from it in step.
+func SaveNeed(c *rules.Context, n Need) {
+	old, _ := Needs.Get(c.State, state.ID(n.ID))
+	n.Related, n.Waits = old.Related, old.Waits
+	saveNeed(c, old, n)
+}
+
+func saveNeed(c *rules.Context, old, n Need) {
+	id := state.ID(n.ID)
+	if old.unfinished() != n.unfinished() {
+		n.Related = regroup(c, n)
+	}
+	if n.Done() && n.DoneAt == 0 {
+		n.DoneAt = c.Seq
+		stopWaitingFor(c, n.ID)
+	}
+	Needs.Put(c.State, id, n)
+	requeue(c, old, n)
+
+	if old.Expires != n.Expires && old.Expires != 0 {
+		leases.Delete(c.State, old.Expires.Key()+id)
+	}
+	if old.Expires != n.Expires && n.Expires != 0 {
+		leases.Put(c.State, n.Expires.Key()+id, n.ID)
+	}
+	if old.Status != n.Status {
+		retally(c, 'n', old.Status, n.Status)
+		if listedByStatus(old.Status) {
+			byStatus.Delete(c.State, state.Text(old.Status)+id)
+		}
+		if listedByStatus(n.Status) {
+			byStatus.Put(c.State, state.Text(n.Status)+id, n.ID)
+		}
+	}
+}
+
+// The queue lists open needs and the leases claimed ones; fulfilled ones are too common to list.
+func listedByStatus(status string) bool {
+	return status != "" && status != Open && status != Claimed && status != Fulfilled
+}
+
+// fold makes kinds and subjects match whatever their letter case.
+func fold(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
+
+// regroup adds n to the unfinished needs of its subject, or takes it out, and returns its count of
+// related needs. The cap on that count means that at most four others are ever rescored.
+func regroup(c *rules.Context, n Need) int {
+	subject := state.Long(fold(n.Subject))
+	others, _ := subjectCount.Get(c.State, subject)
+	total := others + 1
+	if !n.unfinished() {
+		others, total = others-1, others-1
+		bySubject.Delete(c.State, subject+state.ID(n.ID))
+	}
+	if others > 0 && others <= relatedCap {
+		for _, id := range slices.Collect(bySubject.Under(c.State, subject)) {
+			adjust(c, id, func(other *Need) { other.Related = total - 1 })
+		}
+	}
+	if total > 0 {
+		subjectCount.Put(c.State, subject, total)
+	} else {
+		subjectCount.Delete(c.State, subject)
+	}
+	if !n.unfinished() {
+		return 0
+	}
+	bySubject.Put(c.State, subject+state.ID(n.ID), n.ID)
+	return min(others, relatedCap)
+}
+
+func stopWaitingFor(c *rules.Context, done string) {
+	for _, id := range slices.Collect(Linked(&c.View, done, Precedes)) {
+		adjust(c, id, func(waiting *Need) { waiting.Waits-- })
+	}
+}
+
+func adjust(c *rules.Context, id string, change func(*Need)) {
+	old, _ := Needs.Get(c.State, state.ID(id))
+	n := old
+	change(&n)
+	saveNeed(c, old, n)
+}
+
+func retally(c *rules.Context, letter byte, from, to string) {
+	add := func(status string, by int) {
+		key := state.Key(letter) + state.Key(status)
+		count, _ := tallies.Get(c.State, key)
+		tallies.Put(c.State, key, count+by)
+	}
+	if from != "" {
+		add(from, -1)
+	}
+	add(to, 1)
+}
+
+// Tally counts the needs (letter n) or artifacts (letter a) in each status.
+func Tally(v *rules.View, letter byte) map[string]int {
+	counts := map[string]int{}
+	for status, count := range tallies.From(v.State, state.Key(letter), "") {
+		counts[string(status)] = count
+	}
+	if letter == 'n' {
+		for n := range Overdue(v) {
+			counts[n.Status]--
+			counts[n.At(v.Now).Status]++
+		}
+	}
+	for status, count := range counts {
+		if count == 0 {
+			delete(counts, status)
+		}
+	}
+	return counts
+}
+
+// Leased yields the needs that were left with a claim, as stored, the soonest to expire first.
+func Leased(v *rules.View) iter.Seq[Need] { return needsOf(v, leases.Under(v.State, "")) }
+
+// Overdue yields those of Leased whose lease has run out, though no event has relied on that yet.
+func Overdue(v *rules.View) iter.Seq[Need] {
+	return func(yield func(Need) bool) {
+		for n := range Leased(v) {
+			if v.Now < n.Expires || !yield(n) {
+				return
+			}
+		}
+	}
+}
+
+// WithStatus yields the needs that have a status now, or all needs for "". For open ones, see Top.
+func WithStatus(v *rules.View, status string) iter.Seq[Need] {
+	sources := []iter.Seq[Need]{Needs.Under(v.State, "")}
+	if status == Claimed {
+		sources[0] = Leased(v)
+	} else if listedByStatus(status) {
+		sources[0] = needsOf(v, byStatus.Under(v.State, state.Text(status)))
+	}
+	if status == Parked {
+		sources = append(sources, Overdue(v))
+	}
+	return func(yield func(Need) bool) {
+		for _, source := range sources {
+			for n := range source {
+				if n = n.At(v.Now); (status == "" || n.Status == status) && !yield(n) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func needsOf(v *rules.View, ids iter.Seq[string]) iter.Seq[Need] {
+	return func(yield func(Need) bool) {
+		for id := range ids {
+			if n, _ := Needs.Get(v.State, state.ID(id)); !yield(n) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,186 @@
+package work
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/state"
+)
+
+func init() { rules.Define[ArtifactSubmitted]() }
+
+// ArtifactSubmitted records bytes under a claim. Files that are submitted together are consecutive
+// events of one change, and take effect with the last.
+type ArtifactSubmitted struct {
+	artifact.Record
+	Status string `json:"status"`          // what Judge says; stated so that the chain reads without a replay
+	Mode   string `json:"mode,omitzero"`   // Partial or Failed; none offers a result
+	Reason string `json:"reason,omitzero"` // of a failure
+	Part   int    `json:"part,omitzero"`   // this is file Part of Parts, if there are several
+	Parts  int    `json:"parts,omitzero"`
+	Statement
+	Provenance
+}
+
+// A Statement is a short answer, and what it rests on.
+type Statement struct {
+	Answer  string     `json:"answer,omitzero"`
+	Source  string     `json:"source,omitzero"`
+	Vintage string     `json:"vintage,omitzero"`
+	Fetched rules.Time `json:"fetched,omitzero"`
+}
+
+// EventType implements rules.Body.
+func (ArtifactSubmitted) EventType() string { return "artifact.submitted" }
+
+// Judge returns the status of what actor submits under claim k. k and n must be up to date.
+func Judge(k Claim, n Need, actor, mode string) string {
+	switch {
+	case n.Status == Stopped:
+		return Stopped
+	case k.Status != Live:
+		return LeaseLost
+	case n.HeldAgainst(actor):
+		return Held
+	case mode != "":
+		return mode
+	}
+	return Accepted
+}
+
+// CheckIssuedFor refuses a claim on another need.
+func CheckIssuedFor(k Claim, need string) error {
+	if k.Need != need {
+		return rules.Refuse("unknown-token", "the token was never issued for %s: it belongs to a claim on %s", need, k.Need)
+	}
+	return nil
+}
+
+// Admit implements rules.Body.
+func (b ArtifactSubmitted) Admit(c *rules.Context) error {
+	if err := b.check(); err != nil {
+		return err
+	}
+	n, err := Touch(c, b.Need)
+	if err != nil {
+		return err
+	}
+	k, err := proven(&c.View, b.Claim, b.TokenHash)
+	if err != nil {
+		return err
+	}
+	if err := CheckIssuedFor(k, b.Need); err != nil {
+		return err
+	}
+	if due := Judge(k, n, c.Actor, b.Mode); b.Status != due {
+		return rules.Refuse("wrong-status", "the artifact is marked %.40q, but its claim %s is %s, so it must be %s", b.Status, k.ID, k.Status, due)
+	}
+	a := Artifact{ArtifactSubmitted: b, ID: c.NewID('a'), Actor: c.Actor, Time: c.Now, Prev: k.LastArtifact}
+	if err := checkPart(c, a); err != nil {
+		return err
+	}
+	if err := store(c, a, k); err != nil {
+		return err
+	}
+	switch {
+	case b.Part < b.Parts:
+		c.Expect(b)
+	case b.Status == Failed:
+		SaveNeed(c, EndClaim(c, n, Failed, b.Reason))
+	case b.Status == Accepted:
+		Accept(c, EndClaim(c, n, Fulfilled, ""), a.First())
+	}
+	return nil
+}
+
+func (b ArtifactSubmitted) check() error {
+	if err := b.Validate(); err != nil {
+		return rules.Invalid("%v", err)
+	}
+	if b.Mode != "" && b.Mode != Partial && b.Mode != Failed {
+		return rules.Invalid("there is no mode %.40q", b.Mode)
+	}
+	if (b.Mode == Failed) == rules.Blank(b.Reason) {
+		return rules.Invalid("a failure, and nothing else, must give a reason")
+	}
+	if b.Answer != "" && (rules.Blank(b.Answer) || rules.Blank(b.Source) || rules.Blank(b.Vintage) || b.Fetched == 0) {
+		return rules.Invalid("an answer needs its source and its vintage, and cannot be blank")
+	}
+	if repeats(b.Parents) {
+		return rules.Invalid("a parent is listed twice")
+	}
+	if b.Type != "" {
+		return rules.CheckName("type", b.Type)
+	}
+	return nil
+}
+
+// checkPart refuses a file that does not take its turn among those submitted together.
+func checkPart(c *rules.Context, a Artifact) error {
+	if (a.Part != 0 || a.Parts != 0) && (a.Part < 1 || a.Part > a.Parts || a.Parts < 2) {
+		return rules.Invalid("there is no file %d of %d", a.Part, a.Parts)
+	}
+	prev, _ := Artifacts.Get(c.State, state.ID(state.MakeID('a', c.Seq-1)))
+	continues := a.Part == prev.Part+1 && a.Parts == prev.Parts && a.Claim == prev.Claim &&
+		a.Status == prev.Status && a.Mode == prev.Mode && a.Actor == prev.Actor
+	if (a.Part > 1 || prev.Part < prev.Parts) && !continues {
+		return rules.Invalid("files submitted together must follow each other in order, under one claim and with one status")
+	}
+	return nil
+}
+
+func store(c *rules.Context, a Artifact, k Claim) error {
+	for _, parent := range a.Parents {
+		if _, err := GetArtifact(&c.View, parent); err != nil {
+			return err
+		}
+		link(c, parent, Derives, a.ID)
+	}
+	Artifacts.Put(c.State, state.ID(a.ID), a)
+	byDigest.Put(c.State, state.Hash(a.Digest)+state.ID(k.ID)+state.ID(a.ID), a.ID)
+	retally(c, 'a', "", a.Status)
+	k.LastArtifact = a.ID
+	Claims.Put(c.State, state.ID(k.ID), k)
+	return a.note(c, a.ID)
+}
+
+// Accept makes the files that start at first a result of n, and saves n. Beside an earlier result
+// they are a replication if they agree with it, and otherwise leave the need contested.
+func Accept(c *rules.Context, n Need, first string) {
+	for _, earlier := range n.Results {
+		files := Files(&c.View, first)
+		if !agree(files, Files(&c.View, earlier)) {
+			continue
+		}
+		for _, a := range files {
+			a.Replicates = earlier
+			SaveArtifact(c, a)
+		}
+		n.Replications = append(slices.Clip(n.Replications), first)
+		SaveNeed(c, n)
+		return
+	}
+	n.Results, n.Status = append(slices.Clip(n.Results), first), Fulfilled
+	if len(n.Results) > 1 {
+		n.Status = Contested
+	}
+	SaveNeed(c, n)
+}
+
+// agree compares two results by their answers, apart from spacing, or else by their files' bytes.
+// Letter case counts, as it does between mW and MW.
+func agree(x, y []Artifact) bool {
+	if len(x) > 0 && len(y) > 0 && x[0].Answer != "" && y[0].Answer != "" {
+		return slices.Equal(strings.Fields(x[0].Answer), strings.Fields(y[0].Answer))
+	}
+	digests := func(files []Artifact) (all []string) {
+		for _, a := range files {
+			all = append(all, string(a.Digest[:]))
+		}
+		slices.Sort(all)
+		return all
+	}
+	return slices.Equal(digests(x), digests(y))
+}

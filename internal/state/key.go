@@ -1,0 +1,66 @@
+package state
+
+import (
+	"encoding/binary"
+	"strconv"
+
+	"github.com/zeebo/blake3"
+)
+
+// A Key addresses a row. Keys are joined with +, and sort by their parts in turn.
+type Key string
+
+// Num is a key that sorts as the number does.
+func Num(n uint64) Key {
+	var b [8]byte
+	binary.BigEndian.PutUint64(b[:], n)
+	return Key(b[:])
+}
+
+// Text is a key for a short name without NUL. No name's key is the start of another's.
+func Text(name string) Key { return Key(name + "\x00") }
+
+// Hash is a key for a digest.
+func Hash(h [32]byte) Key { return Key(h[:]) }
+
+// Long is a key for text of any length and content. It does not keep the order.
+func Long(text string) Key {
+	sum := blake3.Sum256([]byte(text))
+	return Key(sum[:16])
+}
+
+// ID is a key for an id such as n12, in the order of the chain. What is no id finds no row.
+func ID(id string) Key {
+	seq := Seq(id)
+	if seq == 0 {
+		return Num(0)
+	}
+	return Num(seq<<8 | uint64(id[0]))
+}
+
+// Seq returns the number in an id, or 0 unless id is one lower-case letter and a plain number.
+func Seq(id string) uint64 {
+	if len(id) < 2 || id[0] < 'a' || id[0] > 'z' || id[1] == '0' {
+		return 0
+	}
+	seq, err := strconv.ParseUint(id[1:], 10, 53)
+	if err != nil {
+		return 0
+	}
+	return seq
+}
+
+// MakeID returns the id of the thing that the event at seq made.
+func MakeID(letter byte, seq uint64) string {
+	return string(strconv.AppendUint(append(make([]byte, 0, 20), letter), seq, 10))
+}
+
+// Past returns the first key after all those that start with k, which must not be all 0xff.
+func (k Key) Past() Key {
+	for i := len(k) - 1; i >= 0; i-- {
+		if k[i] != 0xff {
+			return k[:i] + Key([]byte{k[i] + 1})
+		}
+	}
+	return ""
+}
