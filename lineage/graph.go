@@ -1,0 +1,141 @@
+// Package lineage selects from a graph of needs and artifacts, and writes the selection as a
+// picture, a page or data. It knows nothing of ledgers: a [Source] supplies the graph.
+//
+// Every edge runs from the earlier node to the later one:
+//
+//	derives   a parent artifact    → its child
+//	result    a need               → each artifact submitted for it
+//	exposes   a need or artifact   → a need that it brought to light
+//	after     a need               → a need that waits for it
+//	graft     an original artifact → the same bytes under another parent
+//
+// [Select] reads the part of a source that a [Selection] asks for, and counts what it cuts off.
+// [Write] turns the resulting [Graph] into any [Format]. The same graph gives the same bytes.
+package lineage
+
+import "time"
+
+// NodeKind says what a node stands for.
+type NodeKind string
+
+// The kinds of node.
+const (
+	Need     NodeKind = "need"
+	Artifact NodeKind = "artifact"
+	Group    NodeKind = "group" // several nodes, folded by [Selection.Collapse]
+)
+
+// EdgeKind says how two nodes are related.
+type EdgeKind string
+
+// The kinds of edge. The package comment gives their directions.
+const (
+	Derives EdgeKind = "derives"
+	Result  EdgeKind = "result"
+	Exposes EdgeKind = "exposes"
+	After   EdgeKind = "after"
+	Graft   EdgeKind = "graft"
+)
+
+// A Graph is a selection: nodes, oldest first, and the edges between them.
+type Graph struct {
+	// Origin identifies where the nodes' ids are unique, such as a ledger's id.
+	Origin string `json:"origin,omitempty"`
+	// Title is a caption for pictures.
+	Title string `json:"title,omitempty"`
+	// Focus holds the ids that the selection was made around.
+	Focus []string `json:"focus,omitempty"`
+	Nodes []Node   `json:"nodes"`
+	Edges []Edge   `json:"edges"`
+	Cut   Cut      `json:"cut,omitzero"`
+}
+
+// Cut counts the nodes that a selection left out, each once.
+type Cut struct {
+	// Beyond counts the nodes one edge outside those shown. What lies past them is not read.
+	Beyond int `json:"beyond"`
+	// Status counts the nodes left out by [Selection.Status].
+	Status int `json:"status"`
+	// Needs counts the needs left out by [Selection.ArtifactsOnly].
+	Needs int `json:"needs"`
+}
+
+// A Node is a need, an artifact or a group of them.
+type Node struct {
+	ID   string   `json:"id"`
+	Kind NodeKind `json:"kind"`
+	// Status may be any word. One that this package does not know is drawn plainly, by name.
+	Status string `json:"status"`
+	Label  string `json:"label"`
+	// Seq is the node's place in history. It is higher than that of every node above it.
+	Seq uint64 `json:"seq"`
+	// Type is an artifact's type or a need's kind.
+	Type  string    `json:"type,omitempty"`
+	Actor string    `json:"actor,omitempty"`
+	Time  time.Time `json:"time,omitzero"`
+	// Reason says why the node has its status.
+	Reason string `json:"reason,omitempty"`
+
+	// Need and Claim are the ids that an artifact was submitted under.
+	Need   string `json:"need,omitempty"`
+	Claim  string `json:"claim,omitempty"`
+	Digest string `json:"digest,omitempty"`
+	SHA256 string `json:"sha256,omitempty"`
+	Size   int64  `json:"size,omitzero"`
+	Marks
+
+	// Attempts are a need's claims that ended and left no artifact to say so.
+	Attempts []Attempt `json:"attempts,omitempty"`
+	// Attributes are further facts to show with the node.
+	Attributes map[string]string `json:"attributes,omitempty"`
+
+	// Count is the number of nodes in a group, Statuses has that number by status, and Members
+	// holds the ids of the oldest hundred.
+	Count    int            `json:"count,omitzero"`
+	Statuses map[string]int `json:"statuses,omitempty"`
+	Members  []string       `json:"members,omitempty"`
+
+	// CutUp and CutDown count the node's edges, in and out, whose other end was left out.
+	CutUp   int `json:"cut_up,omitzero"`
+	CutDown int `json:"cut_down,omitzero"`
+}
+
+// Marks are the judgements that an artifact carries beside its status. A group has a mark when
+// any member has it, but is pruned only when all are.
+type Marks struct {
+	Vetoed   bool `json:"vetoed,omitzero"`
+	Tainted  bool `json:"tainted,omitzero"`
+	Disputed bool `json:"disputed,omitzero"`
+	Pruned   bool `json:"pruned,omitzero"`
+	Redacted bool `json:"redacted,omitzero"`
+}
+
+// Names returns the JSON names of the marks that are set.
+func (m Marks) Names() []string {
+	var names []string
+	for i, set := range [...]bool{m.Vetoed, m.Tainted, m.Disputed, m.Pruned, m.Redacted} {
+		if set {
+			names = append(names, markNames[i])
+		}
+	}
+	return names
+}
+
+var markNames = [...]string{"vetoed", "tainted", "disputed", "pruned", "redacted"}
+
+// An Attempt is a claim that came to nothing.
+type Attempt struct {
+	Claim  string `json:"claim"`
+	Actor  string `json:"actor"`
+	Status string `json:"status"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// An Edge joins two nodes by their ids.
+type Edge struct {
+	From string   `json:"from"`
+	To   string   `json:"to"`
+	Kind EdgeKind `json:"kind"`
+	// Count is the number of edges that this one stands for in a collapsed graph.
+	Count int `json:"count,omitzero"`
+}

@@ -1,0 +1,135 @@
+const maxScale = 4;
+const unreadableScale = 0.25;
+const dragThreshold = 4;
+
+/** Pans and zooms the drawing on a stage, by setting its viewBox. */
+export class Camera {
+  /** The point of the drawing at the centre of the stage. */
+  x = 0;
+  y = 0;
+  scale = 1;
+  /** Whether the whole drawing is kept in view, as it is until the reader moves. */
+  fitting = true;
+  /** Whether the last press moved far enough to be a drag and not a click. */
+  dragged = false;
+  /** @type {Map<number, {x: number, y: number}>} */
+  #pointers = new Map();
+
+  /** @param {HTMLElement} stage */
+  constructor(stage) {
+    this.stage = stage;
+    new ResizeObserver(() => this.refresh()).observe(stage);
+    stage.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
+    stage.addEventListener("pointerdown", (event) => {
+      if (event.button !== 0) return;
+      this.dragged = false;
+      this.#pointers.set(event.pointerId, { x: event.clientX, y: event.clientY });
+    });
+    addEventListener("pointermove", (event) => this.#drag(event));
+    for (const end of /** @type {const} */ (["pointerup", "pointercancel"])) {
+      addEventListener(end, (event) => {
+        this.#pointers.delete(event.pointerId);
+        stage.classList.remove("dragging");
+      });
+    }
+  }
+
+  get #svg() {
+    return /** @type {SVGSVGElement} */ (this.stage.firstElementChild);
+  }
+
+  get #whole() {
+    const width = Number(this.#svg.getAttribute("width"));
+    const height = Number(this.#svg.getAttribute("height"));
+    return { width, height, scale: Math.min(1.4, this.stage.clientWidth / width, this.stage.clientHeight / height) };
+  }
+
+  /** Applies the view again, after the stage or the drawing has changed. */
+  refresh() {
+    if (this.stage.clientWidth === 0 || this.stage.clientHeight === 0) return;
+    if (this.fitting) {
+      const whole = this.#whole;
+      [this.x, this.y, this.scale] = [whole.width / 2, whole.height / 2, whole.scale];
+    }
+    const width = this.stage.clientWidth / this.scale;
+    const height = this.stage.clientHeight / this.scale;
+    this.#svg.setAttribute("viewBox", `${this.x - width / 2} ${this.y - height / 2} ${width} ${height}`);
+    this.stage.classList.toggle("far", this.scale < unreadableScale);
+  }
+
+  fit() {
+    this.fitting = true;
+    this.refresh();
+  }
+
+  /**
+   * Moves the drawing by a distance on the screen.
+   * @param {number} dx
+   * @param {number} dy
+   */
+  pan(dx, dy) {
+    this.fitting = false;
+    this.x -= dx / this.scale;
+    this.y -= dy / this.scale;
+    this.refresh();
+  }
+
+  /**
+   * @param {number} factor
+   * @param {{x: number, y: number}} [about] the point of the screen that stays still
+   */
+  zoom(factor, about) {
+    const box = this.stage.getBoundingClientRect();
+    const dx = about ? about.x - box.left - box.width / 2 : 0;
+    const dy = about ? about.y - box.top - box.height / 2 : 0;
+    const scale = Math.max(this.#whole.scale / 2, Math.min(maxScale, this.scale * factor));
+    this.x += dx / this.scale;
+    this.y += dy / this.scale;
+    this.scale = scale;
+    this.pan(dx, dy);
+  }
+
+  /**
+   * Brings a shape into view at a readable size, unless it is so already.
+   * @param {SVGGraphicsElement} shape
+   */
+  reveal(shape) {
+    const box = shape.getBBox();
+    const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+    const inView =
+      (2 * Math.abs(x - this.x) + box.width) * this.scale <= this.stage.clientWidth &&
+      (2 * Math.abs(y - this.y) + box.height) * this.scale <= this.stage.clientHeight;
+    if (inView && this.scale >= 0.6) return;
+    [this.x, this.y, this.scale, this.fitting] = [x, y, Math.max(this.scale, 1), false];
+    this.refresh();
+  }
+
+  /** @param {WheelEvent} event */
+  #wheel(event) {
+    event.preventDefault();
+    const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 24);
+    // A pinch on a touchpad arrives as small steps of the wheel with Ctrl held.
+    this.zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002)), { x: event.clientX, y: event.clientY });
+  }
+
+  /** @param {PointerEvent} event */
+  #drag(event) {
+    const from = this.#pointers.get(event.pointerId);
+    const to = { x: event.clientX, y: event.clientY };
+    if (!from || (!this.dragged && distance(from, to) < dragThreshold)) return;
+    this.dragged = true;
+    this.stage.classList.add("dragging");
+    const other = [...this.#pointers.values()].find((point) => point !== from);
+    if (!other) this.pan(to.x - from.x, to.y - from.y);
+    else if (distance(from, other) > 0) this.zoom(distance(to, other) / distance(from, other), other);
+    this.#pointers.set(event.pointerId, to);
+  }
+}
+
+/**
+ * @param {{x: number, y: number}} a
+ * @param {{x: number, y: number}} b
+ */
+function distance(a, b) {
+  return Math.hypot(a.x - b.x, a.y - b.y);
+}

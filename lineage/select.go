@@ -1,0 +1,129 @@
+package lineage
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// MaxNodes is the most nodes that [Select] returns, counted after any collapse.
+const MaxNodes = 200_000
+
+// All is the number of steps that sets no limit.
+const All = -1
+
+// Collapse names what a selection's nodes are folded by.
+type Collapse string
+
+// The ways to fold a graph.
+const (
+	ByType  Collapse = "type"  // artifacts of one type, and needs of one kind
+	ByNeed  Collapse = "need"  // a need with everything submitted for it
+	ByActor Collapse = "actor" // everything that one actor posted or submitted
+)
+
+// A Selection names part of a graph. The zero value is all of it.
+type Selection struct {
+	// Focus is the node whose ancestors and descendants are wanted. Each selected artifact brings
+	// its need along.
+	Focus string `json:"focus,omitempty"`
+	// Up and Down are how many edges to follow from the focus, or [All]. With neither set, both
+	// are All. With one set, the other is 0.
+	Up   *int `json:"up,omitzero"`
+	Down *int `json:"down,omitzero"`
+	// To asks for the paths between the focus and this node, whichever is older.
+	To string `json:"to,omitempty"`
+	// Attempts adds whatever else was submitted for the selected needs.
+	Attempts bool `json:"attempts,omitzero"`
+	// Status keeps the nodes that have one of these statuses or marks, and the focus.
+	Status []string `json:"status,omitempty"`
+	// ArtifactsOnly leaves needs out, and follows no path through one but the focus.
+	ArtifactsOnly bool     `json:"artifacts_only,omitzero"`
+	Collapse      Collapse `json:"collapse,omitempty"`
+}
+
+// Select reads a selection from a source. With a focus it reads the selected nodes and their
+// edges and nothing else, except that To also reads the later end's ancestors back to the time of
+// the earlier one.
+func Select(src Source, sel Selection) (*Graph, error) {
+	if err := sel.check(); err != nil {
+		return nil, err
+	}
+	g := newGatherer(src, sel)
+	if sel.Focus == "" {
+		for id, err := range src.IDs() {
+			if err == nil {
+				err = g.add(id)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+	} else if err := g.addAroundFocus(); err != nil {
+		return nil, err
+	}
+	graph, err := g.finish()
+	if err != nil {
+		return nil, err
+	}
+	if len(sel.Status) > 0 {
+		if err := g.checkStatusWords(); err != nil {
+			return nil, err
+		}
+	}
+	graph.Title = sel.title()
+	return graph, nil
+}
+
+func (s Selection) check() error {
+	limited := s.Up != nil || s.Down != nil
+	up, down := s.steps()
+	switch {
+	case s.Focus == "" && (limited || s.To != ""):
+		return invalid("--up, --down and --to start from a node: name one by its id, digest or file")
+	case s.To != "" && limited:
+		return invalid("--to selects whole paths, so it does not go with --up or --down")
+	case up < All || down < All:
+		return invalid("--up and --down take a number of steps, 0 or more, or all")
+	case !slices.Contains([]Collapse{"", ByType, ByNeed, ByActor}, s.Collapse):
+		return invalid("cannot collapse by %q: use type, need or actor", s.Collapse)
+	}
+	return nil
+}
+
+func (s Selection) steps() (up, down int) {
+	if s.Up == nil && s.Down == nil {
+		return All, All
+	}
+	if s.Up != nil {
+		up = *s.Up
+	}
+	if s.Down != nil {
+		down = *s.Down
+	}
+	return up, down
+}
+
+func (s Selection) isFocus(id string) bool { return id == s.Focus || id == s.To }
+
+func (s Selection) wantsStatus(n *Node) bool {
+	return len(s.Status) == 0 || slices.ContainsFunc(s.Status, func(word string) bool {
+		return word == n.Status || slices.Contains(n.Names(), word)
+	})
+}
+
+func (s Selection) title() string {
+	parts := []string{"Lineage"}
+	if s.To != "" {
+		parts[0] = fmt.Sprintf("Paths between %s and %s", s.Focus, s.To)
+	} else if s.Focus != "" {
+		parts[0] = "Lineage of " + s.Focus
+	}
+	if len(s.Status) > 0 {
+		parts = append(parts, "only "+strings.Join(s.Status, " or "))
+	}
+	if s.Collapse != "" {
+		parts = append(parts, "by "+string(s.Collapse))
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,152 @@
+package lineage
+
+import (
+	"gonum.org/v1/gonum/graph"
+	"gonum.org/v1/gonum/graph/iterator"
+	"gonum.org/v1/gonum/graph/traverse"
+
+	"github.com/record/record/lineage/internal/digraph"
+)
+
+// lazyGraph shows one direction of a source to gonum, reading edges only when they are asked for.
+type lazyGraph struct {
+	next   func(id string) ([]string, error)
+	ids    []string
+	number map[string]digraph.Node
+	err    error
+}
+
+func (l *lazyGraph) node(id string) digraph.Node {
+	n, ok := l.number[id]
+	if !ok {
+		n = digraph.Node(len(l.ids))
+		l.number[id] = n
+		l.ids = append(l.ids, id)
+	}
+	return n
+}
+
+func (l *lazyGraph) From(n int64) graph.Nodes {
+	var ids []string
+	ids, l.err = l.next(l.ids[n])
+	nodes := make([]graph.Node, len(ids))
+	for i, id := range ids {
+		nodes[i] = l.node(id)
+	}
+	return iterator.NewOrderedNodes(nodes)
+}
+
+func (l *lazyGraph) Edge(u, v int64) graph.Edge { return digraph.Edge{int(u), int(v)} }
+
+// walk returns start and the ids within the given number of steps of it, nearest first.
+func walk(start string, steps int, next func(id string) ([]string, error)) ([]string, error) {
+	l := &lazyGraph{next: next, number: map[string]digraph.Node{}}
+	var search traverse.BreadthFirst
+	search.Walk(l, l.node(start), func(_ graph.Node, depth int) bool { return depth == steps || l.err != nil })
+	return l.ids, l.err
+}
+
+// follows reports whether the selection walks along an edge.
+func (s Selection) follows(e Edge) bool {
+	return !s.ArtifactsOnly || e.Kind == Derives || e.Kind == Graft || s.isFocus(e.From) && e.Kind == Result ||
+		s.isFocus(e.To) && e.Kind == Exposes
+}
+
+func (g *gatherer) above(id string) ([]string, error) {
+	edges, err := g.src.In(id)
+	var ids []string
+	for _, e := range edges {
+		if g.sel.follows(e) {
+			ids = append(ids, e.From)
+		}
+	}
+	return ids, err
+}
+
+func (g *gatherer) below(id string) ([]string, error) {
+	edges, err := g.src.Out(id)
+	var ids []string
+	for _, e := range edges {
+		if g.sel.follows(e) {
+			ids = append(ids, e.To)
+		}
+	}
+	return ids, err
+}
+
+// addAroundFocus gathers the focus, the nodes that the selection reaches from it, and their needs.
+func (g *gatherer) addAroundFocus() error {
+	if err := g.add(g.sel.Focus); err != nil {
+		return err
+	}
+	reach := g.relatives
+	if g.sel.To != "" {
+		reach = g.paths
+	}
+	ids, err := reach()
+	if err != nil {
+		return err
+	}
+	if err := g.addAll(ids); err != nil {
+		return err
+	}
+	if err := g.addAll(g.needs); err != nil || !g.sel.Attempts {
+		return err
+	}
+	for _, need := range g.needs {
+		edges, err := g.src.Out(need)
+		for _, e := range edges {
+			if e.Kind == Result && err == nil {
+				err = g.add(e.To)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *gatherer) relatives() ([]string, error) {
+	up, down := g.sel.steps()
+	ancestors, err := walk(g.sel.Focus, up, g.above)
+	if err != nil {
+		return nil, err
+	}
+	descendants, err := walk(g.sel.Focus, down, g.below)
+	return append(ancestors, descendants...), err
+}
+
+// paths climbs from the later end, no further back in time than the earlier end, and then keeps
+// what the earlier end reaches along the edges that it climbed.
+func (g *gatherer) paths() ([]string, error) {
+	first, err := g.src.Node(g.sel.Focus)
+	if err != nil {
+		return nil, err
+	}
+	last, err := g.src.Node(g.sel.To)
+	if err != nil {
+		return nil, err
+	}
+	if first.Seq > last.Seq {
+		first, last = last, first
+	}
+	climbed := map[string][]string{}
+	_, err = walk(last.ID, All, func(id string) ([]string, error) {
+		if n, err := g.src.Node(id); err != nil || n.Seq <= first.Seq {
+			return nil, err
+		}
+		parents, err := g.above(id)
+		for _, parent := range parents {
+			climbed[parent] = append(climbed[parent], id)
+		}
+		return parents, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if first.ID != last.ID && len(climbed[first.ID]) == 0 {
+		return nil, invalid("no path joins %s and %s: neither was built on the other", first.ID, last.ID)
+	}
+	return walk(first.ID, All, func(id string) ([]string, error) { return climbed[id], nil })
+}

@@ -1,0 +1,146 @@
+package lineage
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+	"github.com/rivo/uniseg"
+
+	"github.com/record/record/lineage/internal/canvas"
+)
+
+const separator = " · "
+
+func joinWords(words ...string) string {
+	return strings.Join(slices.DeleteFunc(words, func(w string) bool { return w == "" }), separator)
+}
+
+func count(n int, noun string) string {
+	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
+}
+
+// clip makes text printable and cuts it to a number of characters.
+func clip(text string, limit int) string {
+	rest := text
+	// One character can hold any number of accents, so the bytes are bounded too.
+	for n := 0; rest != "" && n < limit; n++ {
+		_, after, _, _ := uniseg.FirstGraphemeClusterInString(rest, -1)
+		if len(text)-len(after) > 8*limit {
+			break
+		}
+		rest = after
+	}
+	if rest != "" {
+		text = text[:len(text)-len(rest)] + "…"
+	}
+	return canvas.Printable(text)
+}
+
+func (n *Node) name() string { return cmp.Or(n.Label, n.ID) }
+
+// facts is the line under a node's name.
+func (n *Node) facts() string {
+	switch {
+	case n.Kind == Need:
+		return joinWords(n.ID, n.Status, n.kindIfNew())
+	case n.Kind != Group:
+		return joinWords(n.ID, n.Status, n.Actor)
+	case n.Need != "":
+		return joinWords(n.Need, n.Status, count(n.Count-1, "artifact"))
+	}
+	return count(n.Count, cmp.Or(n.Type, "node"))
+}
+
+// kindIfNew returns the node's type, unless its name says that already.
+func (n *Node) kindIfNew() string {
+	if n.Kind == Group || strings.Contains(n.Label, n.Type) {
+		return ""
+	}
+	return n.Type
+}
+
+// tally spells out what a group holds, as in "3 accepted, 1 failed".
+func (n *Node) tally() string {
+	var parts []string
+	for _, status := range slices.SortedFunc(maps.Keys(n.Statuses), statusOrder) {
+		members := n.Statuses[status]
+		if n.Need != "" && status == n.Status {
+			members-- // the need itself
+		}
+		if members > 0 {
+			parts = append(parts, humanize.Comma(int64(members))+" "+status)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// emptyAttempts tells of the claims that left no artifact.
+func (n *Node) emptyAttempts() string {
+	if len(n.Attempts) == 0 {
+		return ""
+	}
+	return count(len(n.Attempts), "claim") + " came to nothing"
+}
+
+// looseEnds tells how many of the node's edges the selection cut.
+func (n *Node) looseEnds() string {
+	var parts []string
+	if n.CutUp > 0 {
+		parts = append(parts, "+"+humanize.Comma(int64(n.CutUp))+" before")
+	}
+	if n.CutDown > 0 {
+		parts = append(parts, "+"+humanize.Comma(int64(n.CutDown))+" after")
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return strings.Join(parts, ", ") + " not shown"
+}
+
+// description is everything that a node's box says, a line at a time, for formats that lay text
+// out themselves.
+func (n *Node) description() []string {
+	lines := strings.Split(clip(n.name(), 200), "\n")
+	if n.Kind == Artifact {
+		lines = append(lines, clip(n.kindIfNew(), 80))
+	}
+	lines = append(lines, n.look().symbol+" "+clip(n.facts(), 160), clip(n.tally(), 200), clip(n.Reason, 200),
+		strings.ToUpper(strings.Join(n.Names(), ", ")), n.emptyAttempts(), n.looseEnds())
+	for i, line := range lines {
+		lines[i] = canvas.OneLine(line)
+	}
+	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+}
+
+// Summary says in one line what the graph holds and what its selection left out.
+func (g *Graph) Summary() string {
+	kinds := map[NodeKind]int{}
+	for i := range g.Nodes {
+		kinds[g.Nodes[i].Kind]++
+	}
+	var parts []string
+	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
+		parts = append(parts, count(kinds[kind], string(kind)))
+	}
+	summary := cmp.Or(strings.Join(parts, ", "), "Nothing to show") + "."
+	parts = nil
+	if g.Cut.Beyond > 0 {
+		parts = append(parts, count(g.Cut.Beyond, "node")+" one step further")
+	}
+	if g.Cut.Status > 0 {
+		parts = append(parts, count(g.Cut.Status, "node")+" of another status")
+	}
+	if g.Cut.Needs > 0 {
+		parts = append(parts, count(g.Cut.Needs, "need"))
+	}
+	if len(parts) > 0 {
+		summary += " Not shown: " + strings.Join(parts, ", ") + "."
+	}
+	return summary
+}
+
+func (g *Graph) title() string { return canvas.OneLine(clip(cmp.Or(g.Title, "Lineage"), 200)) }

@@ -1,0 +1,182 @@
+package lineage
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/record/record/lineage/internal/canvas"
+)
+
+// A Format is a way to write a graph.
+type Format string
+
+// The formats.
+const (
+	SVG     Format = "svg"
+	PNG     Format = "png"
+	HTML    Format = "html" // one page that works offline
+	DOT     Format = "dot"
+	Mermaid Format = "mermaid"
+	JSON    Format = "json" // the [Graph] itself
+	PROV    Format = "prov" // W3C PROV-JSON
+)
+
+// ParseFormat reads the name of a format, or one of its file extensions, in any letter case.
+func ParseFormat(name string) (Format, error) {
+	switch format := Format(strings.ToLower(name)); format {
+	case SVG, PNG, HTML, DOT, Mermaid, JSON, PROV:
+		return format, nil
+	case "htm":
+		return HTML, nil
+	case "gv":
+		return DOT, nil
+	case "mmd":
+		return Mermaid, nil
+	case "prov-json", "provjson":
+		return PROV, nil
+	}
+	return "", invalid("%q is not a lineage format: use svg, png, html, dot, mermaid, json or prov", name)
+}
+
+// FormatOf returns the format that a file's name asks for.
+func FormatOf(path string) (Format, error) {
+	if strings.HasSuffix(strings.ToLower(path), ".prov.json") {
+		return PROV, nil
+	}
+	format, err := ParseFormat(strings.TrimPrefix(filepath.Ext(path), "."))
+	if err != nil {
+		return "", invalid("the name %q does not tell a format: end it in .svg, .png, .html, .dot, .mmd, .json or .prov.json, or give --format", path)
+	}
+	return format, nil
+}
+
+// Options say how to write a graph. The zero value writes SVG with the Auto engine.
+type Options struct {
+	Format    Format
+	Engine    Engine
+	Direction Direction
+	// Note, if set, is told of anything that falls short without being an error.
+	Note func(message string)
+}
+
+// Check refuses options that [Write] would refuse, so that a caller can know before it selects.
+func (o Options) Check() error {
+	switch {
+	case !slices.Contains([]Format{"", SVG, PNG, HTML, DOT, Mermaid, JSON, PROV}, o.Format):
+		return invalid("%q is not a lineage format: use svg, png, html, dot, mermaid, json or prov", o.Format)
+	case !slices.Contains([]Engine{"", Auto, Graphviz, Layered}, o.Engine):
+		return invalid("%q is not an engine: use auto, graphviz or layered", o.Engine)
+	case !slices.Contains([]Direction{"", Down, Right}, o.Direction):
+		return invalid("%q is not a direction: use down or right", o.Direction)
+	}
+	return nil
+}
+
+func (o Options) note(format string, args ...any) {
+	if o.Note != nil {
+		o.Note(fmt.Sprintf(format, args...))
+	}
+}
+
+// Write writes a graph. When it refuses a graph or cannot lay it out, it has written nothing.
+func Write(ctx context.Context, w io.Writer, g *Graph, opts Options) error {
+	if err := opts.Check(); err != nil {
+		return err
+	}
+	index, err := g.index()
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriterSize(w, 64<<10)
+	switch opts.Format {
+	case DOT:
+		writeDOT(out, g, opts)
+	case Mermaid:
+		writeMermaid(out, g, index, opts)
+	case JSON:
+		err = writeJSON(out, g)
+	case PROV:
+		err = writeJSON(out, newProv(g, index))
+	default:
+		err = writePicture(ctx, out, g, index, opts)
+	}
+	if err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+// index maps ids to places in g.Nodes, and refuses a graph whose parts do not fit together.
+func (g *Graph) index() (map[string]int, error) {
+	index := make(map[string]int, len(g.Nodes))
+	for i := range g.Nodes {
+		n := &g.Nodes[i]
+		if _, twice := index[n.ID]; twice || n.ID == "" {
+			return nil, invalid("node %d has the id %q, which is empty or taken", i, n.ID)
+		}
+		if n.Kind != Need && n.Kind != Artifact && n.Kind != Group {
+			return nil, invalid("node %q has the kind %q: use need, artifact or group", n.ID, n.Kind)
+		}
+		index[n.ID] = i
+	}
+	for _, e := range g.Edges {
+		for _, id := range [...]string{e.From, e.To} {
+			if _, ok := index[id]; !ok {
+				return nil, invalid("an edge joins %q and %q, but the graph has no node %q", e.From, e.To, id)
+			}
+		}
+	}
+	return index, nil
+}
+
+func writeJSON(w *bufio.Writer, value any) error {
+	encoder := jsontext.NewEncoder(w, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+	return json.MarshalEncode(encoder, value, json.Deterministic(true))
+}
+
+func writePicture(ctx context.Context, w *bufio.Writer, g *Graph, index map[string]int, opts Options) error {
+	p, err := arrange(ctx, g, index, opts)
+	if err != nil {
+		return err
+	}
+	switch opts.Format {
+	case PNG:
+		return writePNG(w, p, opts)
+	case HTML:
+		return writeHTML(w, p)
+	}
+	svg := canvas.NewSVG(w, p.size(), g.title()+". "+g.Summary(), false)
+	p.draw(svg)
+	svg.End()
+	return nil
+}
+
+const (
+	maxPixels = 40e6
+	maxSide   = 32_000.0 // more than this, and common viewers refuse the image
+	bestScale = 3.0      // 288 dots an inch
+	minScale  = 0.75     // below this the small print cannot be read
+)
+
+func writePNG(w io.Writer, p *picture, opts Options) error {
+	size := p.size()
+	scale := min(bestScale, math.Sqrt(maxPixels/(size.X*size.Y)), maxSide/max(size.X, size.Y))
+	if scale < minScale {
+		return tooLarge("a picture of %.0f by %.0f points could not be read as a PNG (SVG and HTML take more)", size.X, size.Y)
+	}
+	pixels := canvas.NewPixels(size, scale)
+	p.draw(pixels)
+	if missing := pixels.Missing(); missing != "" {
+		opts.note("no font on this machine has %q, so the PNG shows boxes there; install one, or write SVG", clip(missing, 20))
+	}
+	return pixels.WritePNG(w)
+}
