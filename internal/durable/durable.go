@@ -79,16 +79,26 @@ func Truncate(path string, size int64) error {
 
 // WriteFile replaces path with data, whole or not at all.
 func WriteFile(path string, data []byte, perm fs.FileMode) error {
+	return writeAndName(path, data, perm, os.Rename)
+}
+
+// WriteNewFile is WriteFile that fails with fs.ErrExist instead of replacing a file.
+func WriteNewFile(path string, data []byte, perm fs.FileMode) error {
+	return writeAndName(path, data, perm, os.Link)
+}
+
+func writeAndName(path string, data []byte, perm fs.FileMode, name func(from, to string) error) error {
 	f, err := CreateTemp(filepath.Dir(path), perm)
 	if err != nil {
 		return err
 	}
 	_, err = f.Write(data)
 	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
-		err = Rename(f.Name(), path)
+		err = name(f.Name(), path)
 	}
+	_ = os.Remove(f.Name())
 	if err != nil {
-		_ = os.Remove(f.Name())
+		return err
 	}
-	return err
+	return SyncDir(filepath.Dir(path))
 }

@@ -41,6 +41,12 @@ func (LedgerCreated) EventType() string { return "ledger.created" }
 
 // Admit implements Body.
 func (b LedgerCreated) Admit(c *Context) error {
+	settingsRow.Put(c.State, "", b)
+	return b.Check()
+}
+
+// Check refuses settings that no ledger can have.
+func (b LedgerCreated) Check() error {
 	if b.Format > Format {
 		return newerFormat(b.Format)
 	}
@@ -50,7 +56,6 @@ func (b LedgerCreated) Admit(c *Context) error {
 	if b.Pressure != ByUrgency && b.Pressure != ByNovelty {
 		return Invalid("the pressure must be %s or %s, not %.40q", ByUrgency, ByNovelty, b.Pressure)
 	}
-	settingsRow.Put(c.State, "", b)
 	return CheckName("ledger id", b.ID)
 }
 

@@ -161,6 +161,12 @@ func (n Need) unclaimed() Need {
 	return n
 }
 
+// BackingOff reports whether a claim that names no need should pass over n. A back-off that a
+// clock's step has stretched past the longest one is over.
+func (n Need) BackingOff(now rules.Time) bool {
+	return now < n.NotBefore && n.NotBefore <= now.Add(maxBackOff)
+}
+
 // afterFailure counts a failed attempt. A failed contest takes nothing from the result that stands.
 func (n Need) afterFailure(at rules.Time) Need {
 	if n = n.unclaimed(); n.Done() {

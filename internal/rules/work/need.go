@@ -58,6 +58,9 @@ func (n Need) Done() bool { return n.Status == Fulfilled || n.Status == Conteste
 
 func (n Need) unfinished() bool { return n.Status != "" && !n.Done() && n.Status != Stopped }
 
+// HasKind reports whether the need is of a kind, in any letter case.
+func (n Need) HasKind(kind string) bool { return fold(n.Kind) == fold(kind) }
+
 // HeldAgainst reports whether a hold keeps actor from writing. n must be up to date: see At.
 func (n Need) HeldAgainst(actor string) bool { return n.Hold.By != "" && n.Hold.By != actor }
 

@@ -1,0 +1,93 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/state"
+)
+
+// MaxChange is the most bytes that the events of one change may have together.
+const MaxChange = 64 << 20
+
+// A Change collects events that are stored together or not at all. Its view shows the events
+// emitted so far.
+type Change struct {
+	rules.View
+	Actor string
+
+	request chain.Request
+	head    chain.Head // before the change
+	events  []rules.Event
+	size    int
+	objects []artifact.Staged
+	then    []func(context.Context) error
+	repeat  uint64
+}
+
+// NextID returns the id of what the next event would make.
+func (c *Change) NextID(letter byte) string { return state.MakeID(letter, c.nextSeq()) }
+
+func (c *Change) nextSeq() uint64 { return c.head.Seq + uint64(len(c.events)) + 1 }
+
+// Head returns the last event before the change.
+func (c *Change) Head() chain.Head { return c.head }
+
+var deterministic = json.Deterministic(true)
+
+// Emit adds an event if the rules admit it. They judge it as read back from its JSON, exactly as a
+// replay will. A refused event leaves the change as it was.
+func (c *Change) Emit(body rules.Body) error {
+	encoded, err := json.Marshal(body, deterministic)
+	if err != nil {
+		return rules.Invalid("the text cannot be recorded: %v", err)
+	}
+	if c.size+len(encoded) > MaxChange {
+		return rules.Invalid("one change may have at most 64 MiB of events; split it up")
+	}
+	e := chain.Event{Time: time.UnixMilli(int64(c.Now)).UTC(), Actor: c.Actor, Type: body.EventType(), More: true, Body: encoded}
+	if e.Seq = c.nextSeq(); len(c.events) == 0 {
+		e.Request = c.request
+	}
+	event, err := rules.Decode(e)
+	if err == nil {
+		err = rules.Apply(c.State, event)
+	}
+	if err == nil {
+		c.events, c.size = append(c.events, event), c.size+len(encoded)
+	}
+	return err
+}
+
+// Store makes staged bytes durable before the change is.
+func (c *Change) Store(object artifact.Staged) { c.objects = append(c.objects, object) }
+
+// Then runs a step once the change is durable, while no other writer can.
+func (c *Change) Then(step func(context.Context) error) { c.then = append(c.then, step) }
+
+// Repeat, in place of any event, answers with the earlier events from seq to the end of their change.
+func (c *Change) Repeat(seq uint64) { c.repeat = seq }
+
+// seal ends the change and appends its lines.
+func (c *Change) seal(lines []byte) ([]byte, error) {
+	if len(c.events) == 0 {
+		return lines, nil
+	}
+	c.events[len(c.events)-1].More = false
+	head := c.head
+	for i := range c.events {
+		e := &c.events[i].Event
+		e.Prev = head.Hash
+		line, err := chain.FormatLine(e)
+		if err != nil {
+			return nil, rules.Invalid("%v", err)
+		}
+		lines, head = append(lines, line...), e.Head
+	}
+	return lines, rules.EndChange(c.State, head)
+}

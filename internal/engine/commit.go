@@ -1,0 +1,182 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/index"
+	"github.com/record/record/internal/replay"
+	"github.com/record/record/internal/rules"
+)
+
+// The file system merges the fsyncs of objects that are committed at once.
+const objectsAtOnce = 32
+
+// errRefresh asks for work that is too slow to do while holding the writers' turn.
+var errRefresh = errors.New("the index fell behind or failed, again and again")
+
+// commitGroup takes one turn, and commits every write that is waiting by then with one fsync.
+func (e *Engine) commitGroup() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.LeaveNoTrace && e.index != nil {
+		_ = e.index.Close()
+		e.index = nil
+	}
+	e.LeaveNoTrace = false
+
+	var group []*pending
+	var err error
+	for attempt := range 4 {
+		if err = nil; attempt > 0 || e.index == nil || !e.checked || e.contradicted != nil {
+			_, err = e.refresh(e.alive)
+		}
+		if err == nil {
+			err = e.takeTurn(&group)
+		}
+		if !errors.Is(err, errRefresh) {
+			break
+		}
+	}
+	if group == nil {
+		group = e.writes.take()
+	}
+	for _, p := range group {
+		p.err = cmp.Or(err, p.err)
+		close(p.done)
+	}
+	if err == nil {
+		e.foldIfDue(e.alive, tailWhileOpen, index.Routine)
+	}
+}
+
+func (e *Engine) takeTurn(group *[]*pending) error {
+	turn, err := e.Log.Begin(e.alive)
+	if err != nil {
+		return err
+	}
+	defer turn.End() //nolint:errcheck // the outcome is settled by then, and closing frees the lock anyway
+
+	s := e.index.State
+	err = replay.Advance(e.alive, e.Log, s, turn.Head().Seq, tailInRebuild)
+	if s.Err() != nil || (err == nil && rules.Head(s) != turn.Head()) {
+		return errRefresh
+	}
+	if err != nil {
+		return err
+	}
+
+	*group = append(*group, e.writes.take()...)
+	s.Keep()
+	defer s.Rollback(0)
+	b := batch{log: e.Log, stored: turn.Head(), view: rules.View{State: s, Now: rules.At(turn.Now())}}
+	for _, p := range *group {
+		p.err = b.add(p)
+	}
+	if s.Err() != nil {
+		return errRefresh
+	}
+	// From here on the group is seen through, even if the engine is closing.
+	ctx := context.WithoutCancel(e.alive)
+	if err := b.commit(ctx, turn); err != nil {
+		return err
+	}
+	s.Keep()
+	for _, step := range b.then {
+		step(ctx)
+	}
+	return nil
+}
+
+// A batch is the changes of one group, applied to the state but not stored yet.
+type batch struct {
+	log     chain.Log
+	stored  chain.Head
+	view    rules.View
+	lines   []byte
+	events  []rules.Event
+	objects []artifact.Staged
+	then    []func(context.Context)
+}
+
+func (b *batch) add(p *pending) (err error) {
+	savepoint := b.view.Savepoint()
+	defer func() {
+		if err != nil {
+			b.view.Rollback(savepoint)
+		}
+	}()
+	c := &Change{View: b.view, Actor: p.Actor, request: p.Request, head: rules.Head(b.view.State)}
+	if err := plan(c, p.Write); err != nil {
+		return err
+	}
+	lines, err := c.seal(b.lines)
+	answered := c.events
+	if err == nil && c.repeat != 0 {
+		answered, err = b.earlier(c.repeat)
+	}
+	if err == nil {
+		err = p.Reply(&b.view, answered)
+	}
+	if err != nil {
+		return err
+	}
+	b.lines, b.events, b.objects = lines, append(b.events, c.events...), append(b.objects, c.objects...)
+	for _, step := range c.then {
+		b.then = append(b.then, func(ctx context.Context) { p.err = errors.Join(p.err, step(ctx)) })
+	}
+	return nil
+}
+
+func plan(c *Change, w Write) error {
+	if w.Request.ID == "" {
+		return w.Plan(c)
+	}
+	earlier, answered := rules.Answered(c.State, w.Actor, w.Request.ID)
+	if !answered {
+		return w.Plan(c)
+	}
+	if earlier.Digest != w.Request.Digest {
+		return rules.RequestReused(w.Request.ID, earlier)
+	}
+	c.Repeat(earlier.First)
+	return nil
+}
+
+func (b *batch) earlier(from uint64) ([]rules.Event, error) {
+	if from <= b.stored.Seq {
+		return replay.Change(context.Background(), b.log, from, b.stored.Seq)
+	}
+	events := b.events[from-b.stored.Seq-1:]
+	return events[:slices.IndexFunc(events, func(e rules.Event) bool { return !e.More })+1], nil
+}
+
+// commit makes the objects durable, and then the events that name them.
+func (b *batch) commit(ctx context.Context, turn chain.Turn) error {
+	var commits errgroup.Group
+	commits.SetLimit(objectsAtOnce)
+	seen := map[artifact.Digest]bool{}
+	for _, object := range b.objects {
+		if digest := object.Content().Digest; !seen[digest] {
+			seen[digest] = true
+			commits.Go(func() error { return object.Commit(ctx) })
+		}
+	}
+	if err := commits.Wait(); err != nil {
+		return fmt.Errorf("storing an artifact: %w", err)
+	}
+	if len(b.lines) == 0 {
+		return nil
+	}
+	if err := turn.Append(ctx, b.lines); err != nil {
+		return fmt.Errorf("appending to the chain: %w", err)
+	}
+	return nil
+}

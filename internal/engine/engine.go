@@ -1,0 +1,131 @@
+// Package engine joins a log, an index and the rules. It keeps the state up with the chain, runs
+// reads against it, and commits concurrent writes in groups.
+package engine
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/index"
+	"github.com/record/record/internal/rules"
+)
+
+// How many events may be applied only in memory before they are folded into the index.
+const (
+	tailAtClose   = 128    // what the next process must replay, against the ten fsyncs of a fold
+	tailWhileOpen = 4096   // a handle that stays open has no need to replay its own writes
+	tailInRebuild = 50_000 // bounds a rebuild's memory
+)
+
+// ErrClosed reports the use of a closed engine.
+var ErrClosed = errors.New("the ledger is closed")
+
+// Config is what an engine is made of. Every field must be set.
+type Config struct {
+	Log      chain.Log
+	IndexDir string
+	LockWait time.Duration
+	// LeaveNoTrace makes reads use an index of their own, until the first write.
+	LeaveNoTrace bool
+	Notify       func(message string)
+	Progress     func(task string, done, total int64)
+}
+
+// An Engine is safe for concurrent use.
+type Engine struct {
+	Config
+	alive context.Context // ends at Close
+	stop  context.CancelFunc
+
+	mu       sync.RWMutex // guards the fields below, and the state
+	index    *index.Index
+	checked  bool   // the index is known to be of this chain
+	foldFrom uint64 // after a failed fold, the tail at which to try again
+	warned   string
+	// contradicted is set while the chain lacks the event that the index ends with.
+	contradicted error
+
+	writes queue
+}
+
+// New returns an engine. It opens nothing until it is used.
+func New(config Config) *Engine {
+	alive, stop := context.WithCancel(context.Background())
+	return &Engine{Config: config, alive: alive, stop: stop}
+}
+
+// Read runs read on the state as of the last durable event. It runs it again if the index had to be
+// rebuilt. On a damaged chain it warns, and reads what comes before the damage.
+func (e *Engine) Read(ctx context.Context, read func(*rules.View) error) error {
+	for rebuilt := false; ; {
+		e.mu.Lock()
+		now, err := e.refreshToRead(ctx)
+		x := e.index
+		e.mu.Unlock()
+		if err != nil {
+			return err
+		}
+
+		e.mu.RLock()
+		replaced := e.index != x || !e.checked
+		if !replaced {
+			err = read(&rules.View{State: x.State, Now: rules.At(now)})
+		}
+		e.mu.RUnlock()
+		switch fault := x.Err(); {
+		case fault != nil && rebuilt:
+			return fault
+		case fault != nil:
+			rebuilt = true
+		case !replaced:
+			return err
+		}
+	}
+}
+
+// ReadApart is Read on a snapshot of its own, for a long read that must not hold up this engine's
+// writes.
+func (e *Engine) ReadApart(ctx context.Context, read func(*rules.View) error) error {
+	e.mu.RLock()
+	apart := New(e.Config)
+	e.mu.RUnlock()
+	if e.alive.Err() != nil {
+		return ErrClosed
+	}
+	return errors.Join(apart.Read(ctx, read), apart.Close())
+}
+
+func (e *Engine) refreshToRead(ctx context.Context) (time.Time, error) {
+	tip, err := e.refresh(ctx)
+	if !errors.Is(err, chain.ErrDamaged) {
+		return tip.Now, err
+	}
+	if e.warned != err.Error() {
+		e.warned = err.Error()
+		e.Notify(err.Error() + "; showing what can still be read. For details: record verify")
+	}
+	return tip.Now, nil
+}
+
+// Close waits for writes in progress, and leaves the index fit for the next process.
+func (e *Engine) Close() error {
+	e.stop()
+	e.writes.close()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	x := e.index
+	if x == nil {
+		return nil
+	}
+	if gain := uint64(tailAtClose); !x.IsScratch() && e.checked {
+		if x.Stored().Head.Seq == 0 {
+			gain = 1
+		}
+		e.foldIfDue(context.Background(), gain, index.Routine)
+	}
+	e.index = nil
+	return x.Close()
+}

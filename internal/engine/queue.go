@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/rules"
+)
+
+// A Write is one request to change the ledger. Its functions run under the writers' lock, and may
+// run twice, so they do no I/O and leave no trace outside their arguments and the reply.
+type Write struct {
+	Actor   string
+	Request chain.Request
+	// Plan emits the change's events. If it returns an error, nothing is written.
+	Plan func(*Change) error
+	// Reply builds the answer from those events, or from the earlier ones if this is a retry.
+	Reply func(*rules.View, []rules.Event) error
+}
+
+type pending struct {
+	Write
+	err  error
+	done chan struct{}
+}
+
+// A queue holds the writes that wait for the next group.
+type queue struct {
+	mu       sync.Mutex
+	waiting  []*pending
+	draining bool
+	closed   bool
+	drainer  sync.WaitGroup
+}
+
+// Write commits a change, and returns once it is durable. Cancelling ctx withdraws a write that
+// still waits for its turn; one that has begun is seen through, so the result is always known.
+func (e *Engine) Write(ctx context.Context, w Write) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	p := &pending{Write: w, done: make(chan struct{})}
+	if !e.writes.add(p, e.commitGroup) {
+		return ErrClosed
+	}
+	select {
+	case <-p.done:
+	case <-ctx.Done():
+		if e.writes.withdraw(p) {
+			return ctx.Err()
+		}
+		<-p.done
+	}
+	return p.err
+}
+
+func (q *queue) add(p *pending, commitGroup func()) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.closed {
+		return false
+	}
+	q.waiting = append(q.waiting, p)
+	if !q.draining {
+		q.draining = true
+		q.drainer.Go(func() {
+			for q.goOn() {
+				commitGroup()
+			}
+		})
+	}
+	return true
+}
+
+func (q *queue) goOn() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.draining = len(q.waiting) > 0
+	return q.draining
+}
+
+func (q *queue) take() []*pending {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	group := q.waiting
+	q.waiting = nil
+	return group
+}
+
+func (q *queue) withdraw(p *pending) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	i := slices.Index(q.waiting, p)
+	if i >= 0 {
+		q.waiting = slices.Delete(q.waiting, i, i+1)
+	}
+	return i >= 0
+}
+
+func (q *queue) close() {
+	q.mu.Lock()
+	q.closed = true
+	q.mu.Unlock()
+	q.drainer.Wait()
+}

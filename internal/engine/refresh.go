@@ -1,0 +1,158 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/filelock"
+	"github.com/record/record/internal/index"
+	"github.com/record/record/internal/replay"
+	"github.com/record/record/internal/rules"
+)
+
+var errForeignIndex = errors.New("it belongs to another ledger")
+
+// refresh brings the state up to the log's tip, without the writers' turn. If the error wraps
+// chain.ErrDamaged, the state can still be read.
+func (e *Engine) refresh(ctx context.Context) (chain.Tip, error) {
+	for discarded, rebuilding := false, false; ; {
+		if err := e.openIndex(ctx); err != nil {
+			return chain.Tip{}, err
+		}
+		// The tip is pinned after the index is opened, so an honest index is never ahead of it.
+		tip, err := e.Log.Pin(ctx)
+		if err != nil {
+			return tip, err
+		}
+		if err = e.checkIndex(ctx, tip); err == nil {
+			err = replay.Advance(ctx, e.Log, e.index.State, tip.Head.Seq, tailInRebuild)
+		}
+		if fault := e.index.Err(); fault != nil || errors.Is(err, errForeignIndex) {
+			if discarded {
+				return tip, fmt.Errorf("the index cannot be rebuilt: %w", cmp.Or(fault, err))
+			}
+			discarded = true
+			if err := e.discardIndex(ctx, cmp.Or(fault, err)); err != nil {
+				return tip, err
+			}
+			continue
+		}
+		if err != nil {
+			return tip, cmp.Or(tip.Damage, err)
+		}
+
+		at := rules.Head(e.index.State).Seq
+		if rebuilding = rebuilding || at < tip.Head.Seq; rebuilding {
+			e.Progress("indexing", int64(at), int64(tip.Head.Seq))
+		}
+		switch {
+		case at < tip.Head.Seq:
+			e.foldIfDue(ctx, 1, index.OneOfMany)
+			continue
+		case e.index.IsScratch():
+		case rebuilding:
+			rebuilding = false
+			e.foldIfDue(ctx, 1, index.LastOfMany)
+		default:
+			e.foldIfDue(ctx, tailWhileOpen, index.Routine)
+		}
+		if e.checked {
+			return tip, tip.Damage
+		}
+	}
+}
+
+func (e *Engine) openIndex(ctx context.Context) error {
+	if e.alive.Err() != nil {
+		return ErrClosed
+	}
+	if e.index != nil {
+		return nil
+	}
+	e.checked = false
+	if e.LeaveNoTrace {
+		e.index = index.Scratch()
+		return nil
+	}
+	x, err := index.Open(ctx, e.IndexDir, e.LockWait)
+	if errors.Is(err, filelock.ErrTimeout) || ctx.Err() != nil {
+		_ = x.Close()
+		return cmp.Or(err, ctx.Err())
+	}
+	if err != nil {
+		// A ledger that this user may only read can still be replayed from its start.
+		_ = x.Close()
+		x = index.Scratch()
+	} else if x.Discarded != nil {
+		e.Notify(fmt.Sprintf("rebuilding the index: %v", x.Discarded))
+	}
+	e.index = x
+	return nil
+}
+
+func (e *Engine) discardIndex(ctx context.Context, why error) error {
+	e.Notify(fmt.Sprintf("rebuilding the index: %v", why))
+	x := e.index
+	e.index = nil
+	return x.Discard(ctx)
+}
+
+// checkIndex makes sure that the state's head is an event of the chain.
+func (e *Engine) checkIndex(ctx context.Context, tip chain.Tip) error {
+	head := rules.Head(e.index.State)
+	trusted := e.checked && e.contradicted == nil
+	e.contradicted = nil
+	if head.Seq == 0 || head == tip.Head || (trusted && head.Seq < tip.Head.Seq) {
+		e.checked = true
+		return nil
+	}
+	if head.Seq < tip.Head.Seq {
+		link, err := e.linkAt(ctx, head.Seq)
+		if e.checked = link.Head == head; e.checked || err != nil {
+			return err
+		}
+	}
+	if first, err := replay.Change(ctx, e.Log, 1, 1); err == nil {
+		if created, ok := first[0].Content.(rules.LedgerCreated); ok && created.ID != rules.Settings(e.index.State).ID {
+			return errForeignIndex
+		}
+	}
+	// The index is now the best witness of what was acknowledged: it is kept, and reads may use it.
+	e.checked = true
+	e.contradicted = notInChain(head, tip.Head)
+	return e.contradicted
+}
+
+func notInChain(indexed, tip chain.Head) error {
+	if indexed.Seq > tip.Seq {
+		return fmt.Errorf("%w: the index is ahead of it, at event %d against %d, so events were lost", chain.ErrDamaged, indexed.Seq, tip.Seq)
+	}
+	return fmt.Errorf("%w: its event %d is not the one that was indexed, so it was rewritten or replaced", chain.ErrDamaged, indexed.Seq)
+}
+
+func (e *Engine) linkAt(ctx context.Context, seq uint64) (chain.Link, error) {
+	for block, err := range e.Log.Read(ctx, seq, seq) {
+		link, _ := chain.CheckLine(block.Data)
+		return link, err
+	}
+	return chain.Link{}, nil
+}
+
+// foldIfDue folds a tail of at least gain events. The index is only a cache, so a failure costs
+// time and nothing else.
+func (e *Engine) foldIfDue(ctx context.Context, gain uint64, pace index.Pace) {
+	tail := e.index.Tail()
+	if tail < max(gain, e.foldFrom) || e.contradicted != nil {
+		return
+	}
+	head := rules.Head(e.index.State)
+	if err := e.index.Fold(ctx, gain, pace); err != nil {
+		e.foldFrom = 2 * tail
+		e.Notify(fmt.Sprintf("the index was not updated, which only slows later commands: %v", err))
+		return
+	}
+	e.foldFrom, e.checked = 0, rules.Head(e.index.State) == head
+}
