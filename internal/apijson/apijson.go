@@ -1,0 +1,33 @@
+// Package apijson is the JSON of requests and replies, the same in every front end.
+package apijson
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+var options = json.JoinOptions(
+	json.Deterministic(true),
+	json.RejectUnknownMembers(true),
+	json.WithMarshalers(json.MarshalToFunc(func(e *jsontext.Encoder, d time.Duration) error {
+		return e.WriteToken(jsontext.String(d.String()))
+	})),
+	json.WithUnmarshalers(json.UnmarshalFromFunc(func(dec *jsontext.Decoder, d *time.Duration) error {
+		var text string
+		err := json.UnmarshalDecode(dec, &text)
+		if err == nil {
+			*d, err = time.ParseDuration(text)
+		}
+		return err
+	})),
+)
+
+// Marshal writes durations as text such as "15m0s", and empty lists as [].
+func Marshal(v any, more ...json.Options) ([]byte, error) {
+	return json.Marshal(v, json.JoinOptions(more...), options)
+}
+
+// Unmarshal refuses members that v has no place for.
+func Unmarshal(data []byte, v any) error { return json.Unmarshal(data, v, options) }

@@ -1,0 +1,62 @@
+package ledger
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/work"
+)
+
+// An Artifact is one record of some bytes.
+type Artifact struct {
+	ID string `json:"id"`
+	// Status is accepted, partial or failed; lease-lost, held or stopped for work that was kept
+	// but refused; pending or rejected under a mission's gate; or superseded after a resolution.
+	Status string `json:"status"`
+	artifact.Content
+	Need    string    `json:"need"`
+	Claim   string    `json:"claim"`
+	Name    string    `json:"name,omitzero"`
+	Type    string    `json:"type,omitzero"`
+	Parents []string  `json:"parents"`
+	Actor   string    `json:"actor"`
+	Time    time.Time `json:"time"`
+	Reason  string    `json:"reason,omitzero"` // of a failure
+
+	Answer     string    `json:"answer,omitzero"`
+	Source     string    `json:"source,omitzero"`
+	Vintage    string    `json:"vintage,omitzero"`
+	Fetched    time.Time `json:"fetched,omitzero"`
+	Replicates string    `json:"replicates,omitzero"` // the earlier result that it agrees with
+
+	Attrs map[string]string `json:"attrs,omitempty"`
+}
+
+func artifactView(_ *rules.View, a work.Artifact) Artifact {
+	return Artifact{
+		ID: a.ID, Status: a.Status, Content: a.Content, Need: a.Need, Claim: a.Claim, Name: a.Name, Type: a.Type,
+		Parents: slices.Clone(a.Parents), Actor: a.Actor, Time: a.Time.Std(), Reason: a.Reason,
+		Answer: a.Answer, Source: a.Source, Vintage: a.Vintage, Fetched: a.Fetched.Std(), Replicates: a.Replicates,
+		Attrs: maps.Clone(a.Attrs),
+	}
+}
+
+var getArtifact = declare(operation[Ref, Artifact]{
+	name: "artifact.get", summary: "Show one artifact's record, by id or digest.", access: ReadAccess,
+	read: func(r reading, ref Ref) (Artifact, error) {
+		a, err := findArtifact(r.View, ref.ID)
+		if err != nil {
+			return Artifact{}, err
+		}
+		return artifactView(r.View, a), nil
+	},
+})
+
+// GetArtifact returns the one record that a reference fits.
+func (l *Ledger) GetArtifact(ctx context.Context, ref string) (Artifact, error) {
+	return getArtifact.call(ctx, l, Ref{ref})
+}

@@ -1,0 +1,73 @@
+package ledger
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/work"
+)
+
+// A Claim is one attempt at a need.
+type Claim struct {
+	ID string `json:"id"`
+	// Status is live, or how it ended: fulfilled, failed, lapsed, released, revoked, handed-off or
+	// stopped.
+	Status    string            `json:"status"`
+	Need      string            `json:"need"`
+	Actor     string            `json:"actor"`
+	Granted   time.Time         `json:"granted"`
+	Expires   time.Time         `json:"expires"`
+	Ended     time.Time         `json:"ended,omitzero"`
+	Reason    string            `json:"reason,omitzero"`
+	Contest   bool              `json:"contest,omitzero"`
+	Artifacts []string          `json:"artifacts,omitempty"` // all that was submitted under it
+	Attrs     map[string]string `json:"attrs,omitempty"`
+}
+
+// claimView takes a claim that is up to date, as work.GetClaim returns it.
+func claimView(v *rules.View, k work.Claim) Claim {
+	view := Claim{
+		ID: k.ID, Status: k.Status, Need: k.Need, Actor: k.Actor, Granted: k.Granted.Std(), Expires: k.Expires.Std(),
+		Ended: k.Ended.Std(), Reason: k.Reason, Contest: k.Contest, Attrs: maps.Clone(k.Attrs),
+	}
+	for _, a := range work.ArtifactsOf(v, k) {
+		view.Artifacts = append(view.Artifacts, a.ID)
+	}
+	return view
+}
+
+func claimByID(v *rules.View, id string) (Claim, error) {
+	k, err := work.GetClaim(v, cleanID(id))
+	if err != nil {
+		return Claim{}, err
+	}
+	return claimView(v, k), nil
+}
+
+var getClaim = declare(operation[Ref, Claim]{
+	name: "claim.get", summary: "Show one claim.", access: ReadAccess,
+	read: func(r reading, ref Ref) (Claim, error) { return claimByID(r.View, ref.ID) },
+})
+
+// GetClaim returns a claim.
+func (l *Ledger) GetClaim(ctx context.Context, id string) (Claim, error) {
+	return getClaim.call(ctx, l, Ref{id})
+}
+
+var listAttempts = declare(operation[Ref, []Claim]{
+	name: "need.attempts", summary: "List every claim on a need, and how it ended.", access: ReadAccess,
+	read: func(r reading, ref Ref) ([]Claim, error) {
+		n, err := work.GetNeed(r.View, cleanID(ref.ID))
+		claims := collect(work.ClaimsFrom(r.View, n.LastClaim), 0, func(k work.Claim) Claim { return claimView(r.View, k) }).Items
+		slices.Reverse(claims)
+		return claims, err
+	},
+})
+
+// Attempts lists every claim on a need, oldest first.
+func (l *Ledger) Attempts(ctx context.Context, need string) ([]Claim, error) {
+	return listAttempts.call(ctx, l, Ref{need})
+}

@@ -1,0 +1,133 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/work"
+)
+
+// DefaultLease is how long a claim lasts unless it asks for another time or is renewed.
+const DefaultLease = 15 * time.Minute
+
+// Every claim looks through the overdue leases. Past a few it records their lapses, some at a time.
+const (
+	overdueTolerated = 64
+	overdueSwept     = 1024
+)
+
+// ClaimRequest asks for one need, or for the best one that fits.
+type ClaimRequest struct {
+	Need    string        `json:"need,omitzero"`
+	Skills  []string      `json:"skills,omitempty"` // the kinds that fit; none means any
+	Lease   time.Duration `json:"lease,omitzero"`
+	Contest bool          `json:"contest,omitzero"` // Need has a result, and this is to give another
+	Token   string        `json:"token,omitzero"`   // a fresh random one is made unless the caller brings its own
+}
+
+var claim = declare(operation[ClaimRequest, Grant]{
+	name: "claim", summary: "Take a need under a lease, and get the token that proves it.", access: WriteAccess,
+	prepare: func(ctx context.Context, l *Ledger, req *ClaimRequest) error { return l.ensureToken(ctx, &req.Token) },
+	plan: func(w writing, req ClaimRequest) error {
+		n, err := chooseNeed(w, req)
+		if err != nil {
+			return err
+		}
+		return w.Emit(work.ClaimGranted{
+			Need: n.ID, TokenHash: hashToken(req.Token), Expires: w.Now.Add(cmp.Or(req.Lease, DefaultLease)), Contest: req.Contest,
+		})
+	},
+	reply: func(v *rules.View, req ClaimRequest, events []rules.Event) (Grant, error) {
+		return grantView(v, req.Token, events)
+	},
+})
+
+// Claim takes the need that the request names, or else the one with the most pressure that fits
+// and waits on nothing. If there is none, or it is taken, the error's class is [Unavailable].
+func (l *Ledger) Claim(ctx context.Context, req ClaimRequest) (Grant, error) {
+	return claim.call(ctx, l, req)
+}
+
+func chooseNeed(w writing, req ClaimRequest) (work.Need, error) {
+	if req.Lease < 0 || req.Lease > work.MaxLease {
+		return work.Need{}, rules.Invalid("a lease must last from 1 ms to 366 days, not %s", req.Lease)
+	}
+	for _, skill := range req.Skills {
+		if err := rules.CheckName("skill", strings.TrimSpace(skill)); err != nil {
+			return work.Need{}, err
+		}
+	}
+	if req.Need != "" {
+		return namedNeed(w, req)
+	}
+	if req.Contest {
+		return work.Need{}, rules.Invalid("name the need whose result you contest")
+	}
+	if err := sweepOverdue(w); err != nil {
+		return work.Need{}, err
+	}
+	var passedOver work.Need
+	top := work.Top(&w.View, work.Search{
+		Pools: []work.Pool{work.Anyone, work.OwnedBy(w.Actor)}, Kinds: req.Skills, Limit: 1,
+		Accept: func(n work.Need) bool {
+			if n.BackingOff(w.Now) || n.HeldAgainst(w.Actor) {
+				passedOver = n
+				return false
+			}
+			return true
+		},
+	})
+	if len(top) == 0 {
+		return work.Need{}, nothingToClaim(w, req, passedOver)
+	}
+	return top[0], nil
+}
+
+func namedNeed(w writing, req ClaimRequest) (work.Need, error) {
+	n, err := work.GetNeed(&w.View, cleanID(req.Need))
+	if err != nil || len(req.Skills) == 0 {
+		return n, err
+	}
+	for _, skill := range req.Skills {
+		if n.HasKind(skill) {
+			return n, nil
+		}
+	}
+	return n, rules.Busy("nothing-to-claim", "%s is of the kind %s, which is not among your skills", n.ID, n.Kind)
+}
+
+func nothingToClaim(w writing, req ClaimRequest, passedOver work.Need) error {
+	what := "no need is ready to claim"
+	if len(req.Skills) > 0 {
+		what = fmt.Sprintf("no need of the kind %s is ready to claim", strings.Join(req.Skills, " or "))
+	}
+	next := "see: record need list"
+	if passedOver.HeldAgainst(w.Actor) {
+		next = fmt.Sprintf("%s is on hold until %s", passedOver.ID, passedOver.Hold.Until)
+	} else if passedOver.ID != "" {
+		next = fmt.Sprintf("%s rests until %s after a failed attempt, unless you name it: record claim %[1]s", passedOver.ID, passedOver.NotBefore)
+	}
+	return rules.Busy("nothing-to-claim", "%s; %s", what, next)
+}
+
+func sweepOverdue(w writing) error {
+	var overdue []string
+	for n := range work.Overdue(&w.View) {
+		if overdue = append(overdue, n.Claim); len(overdue) == overdueSwept {
+			break
+		}
+	}
+	if len(overdue) <= overdueTolerated {
+		return nil
+	}
+	for _, id := range overdue {
+		if err := w.Emit(work.ClaimLapsed{Claim: id}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

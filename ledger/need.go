@@ -1,0 +1,144 @@
+package ledger
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/work"
+)
+
+// A Need is something that is missing.
+type Need struct {
+	ID string `json:"id"`
+	// Status is open, claimed, held, parked, pending, fulfilled, contested or stopped.
+	Status  string    `json:"status"`
+	Kind    string    `json:"kind"`
+	Subject string    `json:"subject"`
+	Urgency int       `json:"urgency"`
+	Actor   string    `json:"actor"`
+	Posted  time.Time `json:"posted"`
+
+	Pressure float64       `json:"pressure"`
+	Terms    PressureTerms `json:"terms"`
+
+	Parent    string   `json:"parent,omitzero"`
+	After     []string `json:"after,omitempty"`
+	WaitingOn []string `json:"waiting_on,omitempty"` // those of After that have no result yet
+	Owner     string   `json:"owner,omitzero"`       // the only actor who may claim it
+
+	Failures     int       `json:"failures"`      // attempts that failed or lapsed
+	AttemptsLeft int       `json:"attempts_left"` // before it is parked
+	NotBefore    time.Time `json:"not_before,omitzero"`
+	Claim        string    `json:"claim,omitzero"` // the live one
+	Expires      time.Time `json:"expires,omitzero"`
+	Hold         *Hold     `json:"hold,omitzero"`
+
+	Results      []string `json:"results,omitempty"`      // the artifacts that stand as its result
+	Replications []string `json:"replications,omitempty"` // later results that agree with one of those
+
+	Attrs map[string]string `json:"attrs,omitempty"`
+}
+
+// PressureTerms add up to a need's pressure.
+type PressureTerms struct {
+	Urgency float64 `json:"urgency"` // 2 · urgency, or by novelty 2 / (1 + failures)
+	Related float64 `json:"related"` // other unfinished needs with the same subject, up to 3
+	Depth   float64 `json:"depth"`   // 0.5 · the needs above it
+	Age     float64 `json:"age"`     // 0.2 · ln(1 + minutes)
+}
+
+// A Hold pauses everyone else's writes to a need.
+type Hold struct {
+	By     string    `json:"by"`
+	Reason string    `json:"reason"`
+	Until  time.Time `json:"until"`
+}
+
+// needView takes a need that is up to date, as work.GetNeed returns it.
+func needView(v *rules.View, n work.Need) Need {
+	pressure := work.PressureOf(v, n)
+	view := Need{
+		ID: n.ID, Status: n.Status, Kind: n.Kind, Subject: n.Subject, Urgency: n.Urgency, Actor: n.Actor, Posted: n.Posted.Std(),
+		Pressure: pressure.Total(), Terms: PressureTerms(pressure),
+		Parent: n.Parent, After: slices.Clone(n.After), WaitingOn: work.WaitingOn(v, n), Owner: n.Owner,
+		Failures: n.Tried, AttemptsLeft: n.ParkAt - n.Tried, Claim: n.Claim, Expires: n.Expires.Std(),
+		Results: work.ResultsOf(v, n), Replications: slices.Clone(n.Replications), Attrs: maps.Clone(n.Attrs),
+	}
+	if n.Status == work.Open && n.BackingOff(v.Now) {
+		view.NotBefore = n.NotBefore.Std()
+	}
+	if n.Hold.By != "" {
+		view.Hold = &Hold{By: n.Hold.By, Reason: n.Hold.Reason, Until: n.Hold.Until.Std()}
+		if n.Status == work.Open || n.Status == work.Claimed {
+			view.Status = work.Held
+		}
+	}
+	return view
+}
+
+func needByID(v *rules.View, id string) (Need, error) {
+	n, err := work.GetNeed(v, cleanID(id))
+	if err != nil {
+		return Need{}, err
+	}
+	return needView(v, n), nil
+}
+
+var getNeed = declare(operation[Ref, Need]{
+	name: "need.get", summary: "Show one need.", access: ReadAccess,
+	read: func(r reading, ref Ref) (Need, error) { return needByID(r.View, ref.ID) },
+})
+
+// GetNeed returns a need.
+func (l *Ledger) GetNeed(ctx context.Context, id string) (Need, error) {
+	return getNeed.call(ctx, l, Ref{id})
+}
+
+// ListNeedsRequest chooses needs.
+type ListNeedsRequest struct {
+	Status string   `json:"status,omitzero"` // a need's status, or "all"; the default is open
+	Kinds  []string `json:"kinds,omitempty"` // none means any
+	Limit  int      `json:"limit,omitzero"`  // zero means all
+}
+
+var needStatuses = []string{work.Open, work.Claimed, work.Held, work.Parked, "pending", work.Fulfilled, work.Contested, work.Stopped, "all"}
+
+var listNeeds = declare(operation[ListNeedsRequest, List[Need]]{
+	name: "need.list", summary: "List open needs by pressure, or needs in another status.", access: ReadAccess,
+	read: func(r reading, req ListNeedsRequest) (List[Need], error) {
+		limit, err := checkLimit(req.Limit)
+		if err != nil {
+			return List[Need]{}, err
+		}
+		view := func(n work.Need) Need { return needView(r.View, n) }
+		status := cleanID(req.Status)
+		if status == "" || status == work.Open {
+			top := work.Top(r.View, work.Search{Pools: work.Pools(r.View), Kinds: req.Kinds, Limit: limit})
+			return collect(slices.Values(top), req.Limit, view), nil
+		}
+		if !slices.Contains(needStatuses, status) {
+			return List[Need]{}, rules.Invalid("there is no status %.40q; choose from %s", req.Status, strings.Join(needStatuses, ", "))
+		}
+		stored := status
+		if status == "all" || status == work.Held {
+			stored = ""
+		}
+		return collect(func(yield func(work.Need) bool) {
+			for n := range work.WithStatus(r.View, stored) {
+				fits := len(req.Kinds) == 0 || slices.ContainsFunc(req.Kinds, n.HasKind)
+				if fits && (status != work.Held || n.Hold.By != "") && !yield(n) {
+					return
+				}
+			}
+		}, req.Limit, view), nil
+	},
+})
+
+// ListNeeds lists open needs by pressure, the highest first, or needs in another status.
+func (l *Ledger) ListNeeds(ctx context.Context, req ListNeedsRequest) (List[Need], error) {
+	return listNeeds.call(ctx, l, req)
+}

@@ -1,0 +1,74 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/work"
+	"github.com/record/record/internal/state"
+)
+
+// The defaults of a need.
+const (
+	DefaultUrgency  = 3
+	DefaultAttempts = 3
+)
+
+// PostNeedRequest says what is missing.
+type PostNeedRequest struct {
+	Kind     string   `json:"kind"` // the skill that it takes
+	Subject  string   `json:"subject"`
+	Urgency  int      `json:"urgency,omitzero"`  // from 1 to 5
+	Parent   string   `json:"parent,omitzero"`   // the need or artifact that exposed it
+	After    []string `json:"after,omitempty"`   // needs that must have a result first
+	Attempts int      `json:"attempts,omitzero"` // failures after which it is parked
+}
+
+var postNeed = declare(operation[PostNeedRequest, Need]{
+	name: "need.post", summary: "Say what is missing, for anyone to claim.", access: WriteAccess,
+	plan: func(w writing, req PostNeedRequest) error {
+		posted, err := req.event(&w.View)
+		if err != nil {
+			return err
+		}
+		return w.Emit(posted)
+	},
+	reply: func(v *rules.View, _ PostNeedRequest, events []rules.Event) (Need, error) {
+		e, _ := last[work.NeedPosted](events)
+		return needByID(v, state.MakeID('n', e.Seq))
+	},
+})
+
+// PostNeed posts a need.
+func (l *Ledger) PostNeed(ctx context.Context, req PostNeedRequest) (Need, error) {
+	return postNeed.call(ctx, l, req)
+}
+
+func (req PostNeedRequest) event(v *rules.View) (work.NeedPosted, error) {
+	parent := cleanID(req.Parent)
+	if parent != "" && parent[0] != 'n' {
+		a, err := findArtifact(v, parent)
+		if err != nil {
+			return work.NeedPosted{}, err
+		}
+		parent = a.ID
+	}
+	return work.NeedPosted{
+		Kind: strings.TrimSpace(req.Kind), Subject: strings.TrimSpace(req.Subject),
+		Urgency: cmp.Or(req.Urgency, DefaultUrgency), Attempts: cmp.Or(req.Attempts, DefaultAttempts),
+		Parent: parent, After: cleanIDs(req.After),
+	}, nil
+}
+
+var reopenNeed = declare(operation[Ref, Need]{
+	name: "need.reopen", summary: "Give a parked need a new allowance of attempts.", access: WriteAccess,
+	plan:  func(w writing, ref Ref) error { return w.Emit(work.NeedReopened{Need: cleanID(ref.ID)}) },
+	reply: func(v *rules.View, ref Ref, _ []rules.Event) (Need, error) { return needByID(v, ref.ID) },
+})
+
+// ReopenNeed gives a parked need a new allowance of attempts.
+func (l *Ledger) ReopenNeed(ctx context.Context, id string) (Need, error) {
+	return reopenNeed.call(ctx, l, Ref{id})
+}

@@ -1,0 +1,92 @@
+package ledger
+
+import (
+	"context"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/apijson"
+	"github.com/record/record/internal/engine"
+	"github.com/record/record/internal/rules"
+)
+
+// reading is what a read operation has at hand. It must not call the ledger's other operations.
+type reading struct {
+	*rules.View
+	ctx    context.Context
+	ledger *Ledger
+}
+
+// writing is what a write operation has at hand.
+type writing struct {
+	*engine.Change
+	staged []artifact.Staged // one for each of the request's files
+	store  artifact.Store    // only for steps given to Then
+}
+
+func (op *operation[Request, Reply]) runRead(ctx context.Context, l *Ledger, request Request) (reply Reply, err error) {
+	read := l.engine.Read
+	if op.slow {
+		read = l.engine.ReadApart
+	}
+	err = read(ctx, func(v *rules.View) (err error) {
+		reply, err = op.read(reading{View: v, ctx: ctx, ledger: l}, request)
+		return err
+	})
+	return reply, err
+}
+
+func (op *operation[Request, Reply]) runWrite(ctx context.Context, l *Ledger, request Request) (reply Reply, err error) {
+	var files []File
+	if carrier, ok := any(request).(fileCarrier); ok {
+		files = carrier.files()
+	}
+	if op.precheck != nil && mayBeLarge(files) {
+		if err := l.engine.Read(ctx, func(v *rules.View) error { return op.precheck(v, request) }); err != nil {
+			return reply, err
+		}
+	}
+	staged, err := l.stage(ctx, files)
+	if err != nil {
+		return reply, err
+	}
+	defer discard(staged)
+
+	write := engine.Write{
+		Actor: l.actor,
+		Plan:  func(c *engine.Change) error { return op.plan(writing{c, staged, l.store}, request) },
+		Reply: func(v *rules.View, events []rules.Event) (err error) {
+			reply, err = op.reply(v, request, events)
+			return err
+		},
+	}
+	if l.requestID != "" {
+		if write.Request, err = identify(l.requestID, op.name, request, staged); err != nil {
+			return reply, err
+		}
+	}
+	err = l.engine.Write(ctx, write)
+	return reply, err
+}
+
+func identify(id, operation string, request any, staged []artifact.Staged) (chain.Request, error) {
+	parts := []any{operation, request}
+	for _, object := range staged {
+		parts = append(parts, object.Content().Digest)
+	}
+	encoded, err := apijson.Marshal(parts)
+	if err != nil {
+		return chain.Request{}, rules.Invalid("the text cannot be recorded: %v", err)
+	}
+	return chain.Request{ID: id, Digest: chain.Sum(encoded)}, nil
+}
+
+// last returns the last of the events whose body is a B, and that body.
+func last[B rules.Body](events []rules.Event) (event rules.Event, body B) {
+	for _, e := range events {
+		if b, ok := e.Content.(B); ok {
+			event, body = e, b
+		}
+	}
+	return event, body
+}

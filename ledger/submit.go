@@ -1,0 +1,148 @@
+package ledger
+
+import (
+	"context"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/work"
+	"github.com/record/record/internal/state"
+)
+
+// SubmitRequest hands in work under a claim. A failure or an answer needs no file: its text then
+// stands as the bytes.
+type SubmitRequest struct {
+	Need    string   `json:"need"`
+	Token   string   `json:"token"`
+	Files   []File   `json:"files,omitempty"`
+	Parents []string `json:"parents,omitempty"` // the default is the grant's Parents
+	Type    string   `json:"type,omitzero"`
+	Partial bool     `json:"partial,omitzero"` // the claim goes on
+	Failed  string   `json:"failed,omitzero"`  // why the attempt failed; the need reopens
+
+	Answer  string    `json:"answer,omitzero"` // needs Source and Vintage
+	Source  string    `json:"source,omitzero"`
+	Vintage string    `json:"vintage,omitzero"` // the edition or date of the source's data
+	Fetched time.Time `json:"fetched,omitzero"` // beside a source, the default is now
+
+	Attrs map[string]string `json:"attrs,omitempty"`
+}
+
+// A Submission is the artifacts that were submitted together. They share one status.
+type Submission struct {
+	Status    string     `json:"status"`
+	Artifacts []Artifact `json:"artifacts"`
+}
+
+func (req SubmitRequest) files() []File {
+	switch {
+	case len(req.Files) > 0:
+		return req.Files
+	case req.Failed != "":
+		return []File{{Name: "failure.txt", Text: req.Failed + "\n"}}
+	case req.Answer != "":
+		return []File{{Name: "answer.txt", Text: req.Answer + "\n"}}
+	}
+	return nil
+}
+
+var submit = declare(operation[SubmitRequest, Submission]{
+	name: "submit", summary: "Hand in a result, a partial result or a failure under a claim.", access: WriteAccess,
+	precheck: func(v *rules.View, req SubmitRequest) error {
+		_, _, _, err := req.resolve(v)
+		return err
+	},
+	plan: planSubmit,
+	reply: func(v *rules.View, _ SubmitRequest, events []rules.Event) (Submission, error) {
+		return submissionView(v, events)
+	},
+	refusal: Submission.refusal,
+})
+
+// Submit hands in work. Work that comes too late, or while the need is held or stopped, is kept all
+// the same: Submit then returns its records beside an error whose code is their status. Submitting
+// the same again gives the first answer, and records nothing.
+func (l *Ledger) Submit(ctx context.Context, req SubmitRequest) (Submission, error) {
+	return submit.call(ctx, l, req)
+}
+
+// resolve finds what the request names.
+func (req SubmitRequest) resolve(v *rules.View) (k work.Claim, n work.Need, parents []string, err error) {
+	switch {
+	case rules.Blank(req.Need):
+		err = rules.Invalid("%v: it has no need; name the need that it answers", artifact.ErrInvalid)
+	case rules.Blank(req.Token):
+		err = rules.Invalid("%v: it has no token; record claim gives one", artifact.ErrInvalid)
+	case req.Partial && req.Failed != "":
+		err = rules.Invalid("work is partial or failed, not both")
+	case len(req.files()) == 0:
+		err = rules.Invalid("there is nothing to submit; give a file, an answer or the reason for a failure")
+	default:
+		n, err = work.GetNeed(v, cleanID(req.Need))
+	}
+	if err == nil {
+		k, err = work.ByToken(v, hashToken(req.Token))
+	}
+	if err == nil {
+		err = work.CheckIssuedFor(k, n.ID)
+	}
+	if err == nil {
+		parents, err = artifactIDs(v, req.Parents)
+	}
+	if err == nil && len(parents) == 0 {
+		parents = work.DefaultParents(v, n)
+	}
+	return k, n, parents, err
+}
+
+func planSubmit(w writing, req SubmitRequest) error {
+	k, n, parents, err := req.resolve(&w.View)
+	if err != nil {
+		return err
+	}
+	bodies := req.events(w, k, n, parents)
+	if first, ok := submittedBefore(&w.View, bodies, req.Fetched.IsZero()); ok {
+		w.Repeat(state.Seq(first))
+		return nil
+	}
+	for i, body := range bodies {
+		if err := w.Emit(body); err != nil {
+			return err
+		}
+		w.Store(w.staged[i])
+	}
+	return nil
+}
+
+func (req SubmitRequest) events(w writing, k work.Claim, n work.Need, parents []string) []work.ArtifactSubmitted {
+	body := work.ArtifactSubmitted{
+		Record:     artifact.Record{Need: n.ID, Claim: k.ID, TokenHash: hashToken(req.Token), Type: strings.TrimSpace(req.Type), Parents: parents},
+		Reason:     req.Failed,
+		Statement:  work.Statement{Answer: req.Answer, Source: req.Source, Vintage: req.Vintage, Fetched: rules.At(req.Fetched)},
+		Provenance: work.Provenance{Attrs: maps.Clone(req.Attrs)},
+	}
+	if req.Partial {
+		body.Mode = work.Partial
+	} else if req.Failed != "" {
+		body.Mode = work.Failed
+	}
+	if body.Source != "" && body.Fetched == 0 {
+		body.Fetched = w.Now
+	}
+	body.Status = work.Judge(k, n, w.Actor, body.Mode)
+
+	files := req.files()
+	bodies := make([]work.ArtifactSubmitted, len(files))
+	for i, f := range files {
+		// A file's name need not be UTF-8, and is only a label here.
+		body.Name, body.Content = strings.ToValidUTF8(f.Name, "\uFFFD"), w.staged[i].Content()
+		if len(files) > 1 {
+			body.Part, body.Parts = i+1, len(files)
+		}
+		bodies[i] = body
+	}
+	return bodies
+}
