@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/ledger"
+)
+
+func init() { register(groupWork, claimCommand) }
+
+func claimCommand(a *app) *cobra.Command {
+	req := ledger.ClaimRequest{Lease: ledger.DefaultLease}
+	command := &cobra.Command{
+		Use:   "claim [NEED]",
+		Short: "Take a need under a lease",
+		Long: `Claim a need, or the one with the most pressure that fits your skills and waits on nothing.
+
+The token proves the claim. It is shown only now: the ledger keeps nothing but its hash. The exit
+code is 3 if there is nothing to claim, or someone else holds the need.`,
+		Example: "  record claim --skill count --lease 30m\n  record claim n2 --json",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	flags := command.Flags()
+	flags.StringArrayVar(&req.Skills, "skill", nil, "a kind of need that you can do; repeatable (default: any)")
+	flags.Var(durationValue{&req.Lease}, "lease", "how long the claim lasts unless it is renewed")
+	flags.BoolVar(&req.Contest, "contest", false, "claim a fulfilled need, to give a result of your own")
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+		if len(args) == 1 {
+			if req.Need = args[0]; req.Need == "" {
+				return usagef("the need's id is empty; leave it out to take the best need")
+			}
+		}
+		grant, err := l.Claim(ctx, req)
+		if err != nil {
+			return err
+		}
+		return a.printGrant(grant)
+	})
+	return command
+}

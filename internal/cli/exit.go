@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/record/record/internal/termtext"
+	"github.com/record/record/ledger"
+)
+
+var exitCodes = map[ledger.Class]int{ledger.BadInput: 2, ledger.Unavailable: 3, ledger.Refused: 4, ledger.Failed: 5}
+
+// An exitCode ends a command that has said all there is to say.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+// errFaults ends a check that has reported what it found.
+const errFaults exitCode = 1
+
+// usagef reports wrong usage or bad input.
+func usagef(format string, args ...any) error {
+	return &ledger.Error{Class: ledger.BadInput, Code: "invalid", Message: fmt.Sprintf(format, args...)}
+}
+
+// classify gives any error a class and a code. Outside the ledger, a file that does not exist is
+// one that the user named.
+func classify(err error) *ledger.Error {
+	if known, ok := errors.AsType[*ledger.Error](err); ok {
+		return &ledger.Error{Class: known.Class, Code: known.Code, Message: err.Error()}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return &ledger.Error{Class: ledger.BadInput, Code: "not-found", Message: err.Error()}
+	}
+	return &ledger.Error{Class: ledger.Failed, Code: "failed", Message: err.Error()}
+}
+
+// finish is the one place where errors become messages and exit codes.
+func (a *app) finish(err error) int {
+	a.progress.clear()
+	code, settled := errors.AsType[exitCode](err)
+	if err != nil && !settled {
+		failure := classify(err)
+		if a.json && !a.answered {
+			_ = a.printJSON(withError{Error: failure})
+		}
+		_ = a.stdout.Flush()
+		fmt.Fprintf(os.Stderr, "record: %s (%s)\n", termtext.Line(failure.Message), failure.Code)
+		return exitCodes[failure.Class]
+	}
+	if err := a.stdout.Flush(); err != nil {
+		fmt.Fprintf(os.Stderr, "record: writing the answer: %v\n", err)
+		return exitCodes[ledger.Failed]
+	}
+	return int(code)
+}
+
+// withError is embedded beside a reply that comes with a refusal, as kept work does.
+type withError struct {
+	Error *ledger.Error `json:"error,omitzero"`
+}
+
+func errorMember(err error) withError {
+	if err == nil {
+		return withError{}
+	}
+	return withError{classify(err)}
+}

@@ -1,0 +1,25 @@
+package cli
+
+import "github.com/record/record/ledger"
+
+func (a *app) printGrant(g ledger.Grant) error {
+	return a.answer(g, func() {
+		a.fields("claim", g.ID, "need", g.Need, "kind", g.Kind, "subject", g.Subject, "build on", listed(g.Parents),
+			"token", g.Token, "expires", moment(g.Expires))
+		a.printAttempts("earlier attempts", g.Attempts)
+		_ = a.stdout.Flush()
+		a.hint("when you are done: record submit FILE --need %s --token %s", g.Need, g.Token)
+	})
+}
+
+func (a *app) printAttempts(title string, claims []ledger.Claim) {
+	if len(claims) == 0 {
+		return
+	}
+	a.printf("\n%s:\n", title)
+	var rows [][]string
+	for _, k := range claims {
+		rows = append(rows, []string{"  " + k.ID, k.Actor, k.Status, clip(listed(k.Artifacts)), k.Reason})
+	}
+	a.table(rows)
+}

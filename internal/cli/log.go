@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/internal/termtext"
+	"github.com/record/record/ledger"
+)
+
+func init() { register(groupRead, logCommand) }
+
+func logCommand(a *app) *cobra.Command {
+	var req ledger.LogRequest
+	command := &cobra.Command{
+		Use:     "log",
+		Short:   "List the latest events",
+		Example: "  record log --limit 10\n  record log --from 1 --json",
+		Args:    cobra.NoArgs,
+	}
+	command.Flags().Uint64Var(&req.From, "from", 0, "start at this `seq`")
+	limit := a.limitFlag(command)
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
+		req.Limit = limit()
+		events, err := l.Log(ctx, req)
+		if err != nil {
+			return err
+		}
+		return answerList(a, events, func() {
+			rows := [][]string{{"SEQ", "TIME", "ACTOR", "EVENT", "ABOUT"}}
+			for _, e := range events.Items {
+				rows = append(rows, []string{fmt.Sprint(e.Seq), moment(e.Time), clip(e.Actor), e.Type, gist(e)})
+			}
+			a.table(rows)
+		})
+	})
+	return command
+}
+
+// gist picks the members that say most about an event, whatever its type.
+func gist(e ledger.Event) string {
+	var body map[string]any
+	_ = json.Unmarshal(e.Body, &body)
+	var parts []string
+	for _, name := range []string{"status", "need", "claim", "artifact", "mission", "scope", "agreement", "question", "to", "kind", "name", "subject", "what", "answer", "text", "reason"} {
+		if value, ok := body[name].(string); ok && value != "" {
+			parts = append(parts, value)
+		}
+	}
+	return termtext.Clip(strings.Join(parts, " · "), 70)
+}

@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/ledger"
+)
+
+func needPostCommand(a *app) *cobra.Command {
+	req := ledger.PostNeedRequest{Urgency: ledger.DefaultUrgency, Attempts: ledger.DefaultAttempts}
+	command := &cobra.Command{
+		Use:   "post --kind KIND --subject SUBJECT",
+		Short: "Say what is missing, for anyone to claim",
+		Long:  "Post a need, and print its id.",
+		Example: `  record need post --kind count --subject "words in the README"
+  record need post --kind plot --subject "words by section" --after n2 --urgency 5`,
+		Args: cobra.NoArgs,
+	}
+	flags := command.Flags()
+	flags.StringVar(&req.Kind, "kind", "", "the skill that it takes")
+	flags.StringVar(&req.Subject, "subject", "", "what it is about")
+	flags.Var(countValue{&req.Urgency}, "urgency", "from 1 to 5")
+	flags.Var(textValue{&req.Parent}, "parent", "the need or artifact that exposed it")
+	flags.StringSliceVar(&req.After, "after", nil, "a need that must have a result first; repeatable")
+	flags.Var(countValue{&req.Attempts}, "attempts", "failed attempts after which it is parked")
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) (err error) {
+		if req.Parent != "" {
+			if req.Parent, err = resolve(ctx, l, req.Parent); err != nil {
+				return err
+			}
+		}
+		n, err := l.PostNeed(ctx, req)
+		if err != nil {
+			return err
+		}
+		return a.printPosted(n)
+	})
+	return command
+}

@@ -1,0 +1,8 @@
+package cli
+
+import "github.com/record/record/ledger"
+
+// printPosted prints the bare id, so that a shell can keep it in a variable.
+func (a *app) printPosted(n ledger.Need) error {
+	return a.answer(n, func() { a.printf("%s\n", n.ID) })
+}

@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/ledger"
+)
+
+func init() { register(groupWork, submitCommand) }
+
+func submitCommand(a *app) *cobra.Command {
+	var req ledger.SubmitRequest
+	command := &cobra.Command{
+		Use:   "submit [FILE...] --need NEED --token TOKEN",
+		Short: "Hand in a result or a failure",
+		Long: `Submit files under a claim; - is stdin. Files that are submitted together are accepted together.
+A failure or a short answer needs no file.
+
+Work whose claim has lapsed or ended is kept as lease-lost, and the exit code is 4. Submitting the
+same again is safe: it gets the first answer.`,
+		Example: `  record submit counts.csv --need n2 --token "$TOKEN"
+  record submit --need n2 --token "$TOKEN" --failed "the source is offline"
+  record submit --need n2 --token "$TOKEN" --answer 412 --source https://example.org/t1 --vintage 2026`,
+	}
+	need, token := needFlag(command), tokenFlag(command)
+	flags := command.Flags()
+	flags.StringArrayVar(&req.Parents, "parent", nil, "an artifact that this is built on, by id, digest or path; repeatable\n(default: the need's parent, and the results that it waited for)")
+	flags.StringVar(&req.Type, "type", "", "what sort of thing it is, such as table or figure")
+	flags.BoolVar(&req.Partial, "partial", false, "keep the claim: more is to come")
+	flags.Var(textValue{&req.Failed}, "failed", "record a failed attempt with this `reason`, and reopen the need")
+	flags.Var(textValue{&req.Answer}, "answer", "a short answer; needs --source and --vintage")
+	flags.StringVar(&req.Source, "source", "", "the `URL` that the result rests on")
+	flags.StringVar(&req.Vintage, "vintage", "", "the edition or date of the source's data")
+	flags.Var(timeValue{&req.Fetched}, "fetched", "when the source was read (default: now)")
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
+		req.Need, req.Token = need(), token()
+		if req.Files, err = filesOf(args); err != nil {
+			return err
+		}
+		if req.Parents, err = resolveAll(ctx, l, req.Parents); err != nil {
+			return err
+		}
+		submission, err := l.Submit(ctx, req)
+		return a.printSubmission(ctx, submission, req.Files, err)
+	})
+	return command
+}

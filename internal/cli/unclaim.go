@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/ledger"
+)
+
+func init() { register(groupWork, unclaimCommand) }
+
+func unclaimCommand(a *app) *cobra.Command {
+	var force bool
+	var reason string
+	command := &cobra.Command{
+		Use:   "unclaim [NEED]",
+		Short: "Give a need back, or free a stuck one",
+		Long: `Give a claimed need back, by its token. That does not count as a failed attempt.
+
+With --force and a reason, free a need without its token. The ledger records who did that and why,
+and keeps the former holder's later work as lease-lost.`,
+		Example: `  record unclaim --token "$RECORD_TOKEN"
+  record unclaim n2 --force --reason "its machine is gone"`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	token := tokenFlag(command)
+	command.Flags().BoolVar(&force, "force", false, "free NEED without its token")
+	command.Flags().StringVar(&reason, "reason", "", "why; needed with --force")
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
+		var k ledger.Claim
+		need := append(args, "")[0]
+		switch {
+		case force && need == "":
+			err = usagef("name the need to free")
+		case force:
+			k, err = l.Revoke(ctx, ledger.RevokeRequest{Need: need, Reason: reason})
+		case token() == "":
+			err = usagef("give the claim's --token, or free the need with --force and --reason")
+		default:
+			k, err = l.Unclaim(ctx, ledger.UnclaimRequest{Token: token(), Need: need, Reason: reason})
+		}
+		if err != nil {
+			return err
+		}
+		return a.answer(k, func() { a.printf("%s by %s is %s, and %s is free\n", k.ID, k.Actor, k.Status, k.Need) })
+	})
+	return command
+}
