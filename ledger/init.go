@@ -4,13 +4,9 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
 
-	"github.com/record/record/internal/durable"
+	"github.com/record/record/internal/address"
 	"github.com/record/record/internal/engine"
 	"github.com/record/record/internal/rules"
 )
@@ -21,30 +17,34 @@ type Settings struct {
 	Pressure string
 }
 
-// Init makes a ledger in a folder that is new or empty, and opens it. If there is a ledger already
-// the error's code is "exists".
+// Init makes a ledger in a folder that is new or empty, or in a PostgreSQL database, and opens it.
+// If there is a ledger already, as there is behind any server, the error's code is "exists".
 func Init(ctx context.Context, location string, settings Settings, options Options) (*Ledger, error) {
-	dir, err := filepath.Abs(location)
-	if err != nil {
-		return nil, asError(err)
+	if options.Actor == "" {
+		options.Actor = DefaultActor(".")
 	}
 	created := rules.LedgerCreated{Format: rules.Format, ID: strings.ToLower(rand.Text()), Pressure: cmp.Or(strings.ToLower(settings.Pressure), rules.ByUrgency)}
-	l := openFolder(dir, options)
-	if err = cmp.Or(created.Check(), rules.CheckName("actor", l.actor)); err == nil {
-		err = makeFolder(dir)
+	kind, location, err := backEndFor(location)
+	if err = cmp.Or(err, created.Check(), rules.CheckName("actor", options.Actor)); err != nil {
+		return nil, asError(err)
 	}
-	if err == nil {
-		err = l.engine.Write(ctx, engine.Write{
-			Actor: l.actor,
-			Plan: func(c *engine.Change) error {
-				if c.Head().Seq > 0 {
-					return &Error{Class: BadInput, Code: "exists", Message: "there is a ledger in " + dir + " already"}
-				}
-				return c.Emit(created)
-			},
-			Reply: func(*rules.View, []rules.Event) error { return nil },
-		})
+	if kind.create == nil {
+		return nil, exists(location)
 	}
+	l, err := layOut(ctx, location, options)
+	if err != nil {
+		return nil, err
+	}
+	err = l.engine.Write(ctx, engine.Write{
+		Actor: l.actor,
+		Plan: func(c *engine.Change) error {
+			if c.Head().Seq > 0 {
+				return exists(location)
+			}
+			return c.Emit(created)
+		},
+		Reply: func(*rules.View, []rules.Event) error { return nil },
+	})
 	if err != nil {
 		_ = l.Close()
 		return nil, asError(err)
@@ -52,27 +52,6 @@ func Init(ctx context.Context, location string, settings Settings, options Optio
 	return l, nil
 }
 
-// makeFolder lays out a ledger with no events, or finishes doing so.
-func makeFolder(dir string) error {
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return rules.Invalid("%s is a file, and a ledger is a folder", dir)
-	}
-	entries, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if len(entries) > 0 && !isLedger(dir) && (len(entries) > 1 || entries[0].Name() != "lost+found") {
-		return rules.Invalid("%s holds other files; give the ledger a new or empty folder", dir)
-	}
-	if err := durable.Mkdir(filepath.Join(dir, "chain")); err != nil {
-		return err
-	}
-	if err := durable.Mkdir(filepath.Join(dir, "objects")); err != nil {
-		return err
-	}
-	attributes := filepath.Join(dir, ".gitattributes")
-	if _, err := os.Stat(attributes); err == nil {
-		return nil
-	}
-	return durable.WriteFile(attributes, []byte("* -text\n"), 0o666)
+func exists(location string) error {
+	return &Error{Class: BadInput, Code: "exists", Message: "there is a ledger in " + address.Public(location) + " already"}
 }

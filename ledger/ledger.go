@@ -12,12 +12,12 @@ package ledger
 import (
 	"cmp"
 	"context"
-	"os"
-	"path/filepath"
+	"errors"
 	"time"
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
+	"github.com/record/record/internal/address"
 	"github.com/record/record/internal/engine"
 )
 
@@ -27,7 +27,7 @@ type Options struct {
 	Actor string
 	// LockWait bounds the wait for other writers. The default is [chain.DefaultLockWait].
 	LockWait time.Duration
-	// Now is the clock.
+	// Now is the clock of a ledger in a folder. A database or a server uses its own.
 	Now func() time.Time
 	// Notify is told what a user should know though nothing failed, such as a rebuilt index.
 	Notify func(message string)
@@ -44,29 +44,29 @@ type Ledger struct {
 
 // shared is what the handles made by As and Once have in common.
 type shared struct {
-	location string
-	options  Options
-	log      chain.Log
-	store    artifact.Store
-	engine   *engine.Engine
+	address string // as it was given, with any password; a folder is absolute
+	options Options
+
+	// A handle has either these three, or remote.
+	log    chain.Log
+	store  artifact.Store
+	engine *engine.Engine
+	remote remote
+
+	release func() error // frees the back end's connections, if it has any
 }
 
-// Open opens the ledger in a folder. See [Find] for the one that the record command would use.
-func Open(_ context.Context, location string, options Options) (*Ledger, error) {
-	dir, err := filepath.Abs(location)
+// Open opens the ledger in a folder or at a URL. See [Find] for the one that the record command
+// would use.
+func Open(ctx context.Context, location string, options Options) (*Ledger, error) {
+	kind, location, err := backEndFor(location)
 	if err != nil {
 		return nil, asError(err)
 	}
-	if !isLedger(dir) {
-		if !isLedger(filepath.Join(dir, folderName)) {
-			return nil, noLedger("there is no ledger in " + dir)
-		}
-		dir = filepath.Join(dir, folderName)
-	}
-	return openFolder(dir, options), nil
+	return newHandle(ctx, kind.open, location, options)
 }
 
-func openFolder(dir string, options Options) *Ledger {
+func newHandle(ctx context.Context, open opener, location string, options Options) (*Ledger, error) {
 	options.LockWait = cmp.Or(options.LockWait, chain.DefaultLockWait)
 	if options.Notify == nil {
 		options.Notify = func(string) {}
@@ -77,24 +77,19 @@ func openFolder(dir string, options Options) *Ledger {
 	if options.Actor == "" {
 		options.Actor = DefaultActor(".")
 	}
-	log := chain.NewFileLog(dir, chain.FileOptions{LockWait: options.LockWait, Now: options.Now, Notify: options.Notify})
-	// A ledger with no lock was never written in this place. It may be a published copy, to which
-	// reading should add nothing.
-	_, err := os.Stat(filepath.Join(dir, "lock"))
-	return &Ledger{actor: options.Actor, shared: &shared{
-		location: dir,
-		options:  options,
-		log:      log,
-		store:    artifact.NewFolder(filepath.Join(dir, "objects")),
-		engine: engine.New(engine.Config{
-			Log: log, IndexDir: filepath.Join(dir, "index"), LockWait: options.LockWait, LeaveNoTrace: err != nil,
-			Notify: options.Notify, Progress: options.Progress,
-		}),
-	}}
+	s := &shared{address: location, options: options}
+	if err := open(ctx, s); err != nil {
+		return nil, asError(err)
+	}
+	return &Ledger{shared: s, actor: options.Actor}, nil
 }
 
-// Location returns where the ledger is.
-func (l *Ledger) Location() string { return l.location }
+// Location returns where the ledger is, fit to be shown: a URL has no password in it.
+func (l *Ledger) Location() string { return address.Public(l.address) }
+
+// Address returns what another process needs in RECORD_LEDGER to open this ledger. It may hold a
+// password, so it is never to be shown or stored.
+func (l *Ledger) Address() string { return l.address }
 
 // Actor returns the name that this handle writes under.
 func (l *Ledger) Actor() string { return l.actor }
@@ -113,4 +108,12 @@ func (l *Ledger) Once(requestID string) *Ledger {
 }
 
 // Close waits for writes that have begun, and frees the handle's resources.
-func (l *Ledger) Close() error { return asError(l.engine.Close()) }
+func (l *Ledger) Close() (err error) {
+	if l.engine != nil {
+		err = l.engine.Close()
+	}
+	if l.release != nil {
+		err = errors.Join(err, l.release())
+	}
+	return asError(err)
+}

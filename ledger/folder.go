@@ -1,0 +1,64 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/durable"
+	"github.com/record/record/internal/rules"
+)
+
+func init() { backEnds[""] = backEnd{open: openFolder, create: createFolder} }
+
+func openFolder(_ context.Context, s *shared) error {
+	if !isLedger(s.address) {
+		if !isLedger(filepath.Join(s.address, folderName)) {
+			return noLedger("there is no ledger in " + s.address)
+		}
+		s.address = filepath.Join(s.address, folderName)
+	}
+	dir := s.address
+	// A ledger with no lock was never written in this place. It may be a published copy, to which
+	// reading should add nothing.
+	_, err := os.Stat(filepath.Join(dir, "lock"))
+	log := chain.NewFileLog(dir, chain.FileOptions{LockWait: s.options.LockWait, Now: s.options.Now, Notify: s.options.Notify})
+	s.attach(log, artifact.NewFolder(filepath.Join(dir, "objects")), filepath.Join(dir, "index"), err != nil)
+	return nil
+}
+
+func createFolder(ctx context.Context, s *shared) error {
+	if err := makeFolder(s.address); err != nil {
+		return err
+	}
+	return openFolder(ctx, s)
+}
+
+// makeFolder lays out a ledger with no events, or finishes doing so.
+func makeFolder(dir string) error {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return rules.Invalid("%s is a file, and a ledger is a folder", dir)
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if len(entries) > 0 && !isLedger(dir) && (len(entries) > 1 || entries[0].Name() != "lost+found") {
+		return rules.Invalid("%s holds other files; give the ledger a new or empty folder", dir)
+	}
+	if err := durable.Mkdir(filepath.Join(dir, "chain")); err != nil {
+		return err
+	}
+	if err := durable.Mkdir(filepath.Join(dir, "objects")); err != nil {
+		return err
+	}
+	attributes := filepath.Join(dir, ".gitattributes")
+	if _, err := os.Stat(attributes); err == nil {
+		return nil
+	}
+	return durable.WriteFile(attributes, []byte("* -text\n"), 0o666)
+}
