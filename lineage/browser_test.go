@@ -201,7 +201,7 @@ func testTheme(b tab) {
 
 func testReplace(b tab) {
 	b.click("a6")
-	next := written(b, selected(b, story(), sel{Focus: "a12"}), lineage.HTML)
+	next := written(b, selected(b, story(), sel{Focus: []string{"a12"}}), lineage.HTML)
 	b.eval(`recordViewer.replace(new DOMParser().parseFromString(` + quoted(b.T, next) + `, "text/html"))`)
 	b.expectNodes("true", "n1 a2 n3 a6 n11 a12")
 	b.expectNodes(isSelected, "a6")
@@ -235,7 +235,7 @@ func testMermaid(b tab) {
 	}
 	library = bytes.ReplaceAll(library, []byte("<!--"), []byte(`\x3c!--`))
 	b.open(append(append([]byte(`<!doctype html><meta charset="utf-8"><body><script>`), library...), "</script>"...), "")
-	for _, g := range []*lineage.Graph{awkward(), selected(b, story(), sel{Focus: "a6", Collapse: lineage.ByActor}), story()} {
+	for _, g := range []*lineage.Graph{awkward(), selected(b, story(), sel{Focus: []string{"a6"}, Collapse: lineage.ByActor}), story()} {
 		drawn := strings.Split(b.eval(`mermaid.render("m", `+quoted(b.T, written(b, g, lineage.Mermaid))+`).then(({svg}) => {
 			document.body.innerHTML = svg;
 			const labels = [...document.querySelectorAll(".node .nodeLabel")].map(n => n.innerText.replaceAll("\u2060", "").replace(/\s+/g, " "));

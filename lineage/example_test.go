@@ -17,7 +17,7 @@ func Example() {
 		},
 		Edges: []lineage.Edge{{From: "a1", To: "a2", Kind: lineage.Derives}, {From: "a2", To: "a3", Kind: lineage.Derives}},
 	}
-	part, err := lineage.Select(whole.Source(), lineage.Selection{Focus: "a3", Up: new(1)})
+	part, err := lineage.Select(whole.Source(), lineage.Selection{Focus: []string{"a3"}, Up: new(1)})
 	if err != nil {
 		log.Fatal(err)
 	}

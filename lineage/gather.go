@@ -17,6 +17,7 @@ const leftOut = -1
 type gatherer struct {
 	src     Source
 	sel     Selection
+	focus   map[string]bool
 	graph   Graph
 	place   map[string]int // by id: the index in graph.Nodes of the node or its group, or leftOut
 	kept    []string
@@ -28,8 +29,15 @@ type gatherer struct {
 }
 
 func newGatherer(src Source, sel Selection) *gatherer {
+	focus := map[string]bool{}
+	for _, id := range sel.Focus {
+		focus[id] = true
+	}
+	if sel.To != "" {
+		focus[sel.To] = true
+	}
 	return &gatherer{
-		src: src, sel: sel, graph: Graph{Nodes: []Node{}, Edges: []Edge{}},
+		src: src, sel: sel, focus: focus, graph: Graph{Nodes: []Node{}, Edges: []Edge{}},
 		place: map[string]int{}, listed: map[string]bool{}, seen: map[string]bool{},
 		groups: map[groupKey]int{}, members: oldestMembers{},
 	}
@@ -55,7 +63,7 @@ func (g *gatherer) add(id string) error {
 	g.seen[n.Status] = true
 	g.noteNeed(&n)
 	g.place[id] = leftOut
-	switch focus := g.sel.isFocus(id); {
+	switch focus := g.focus[id]; {
 	case !focus && g.sel.ArtifactsOnly && n.Kind == Need:
 		g.graph.Cut.Needs++
 		return nil
@@ -80,7 +88,7 @@ func (g *gatherer) noteNeed(n *Node) {
 	if n.Kind == Need {
 		need = n.ID
 	}
-	if g.sel.Focus != "" && need != "" && !g.listed[need] {
+	if len(g.focus) > 0 && need != "" && !g.listed[need] {
 		g.listed[need] = true
 		g.needs = append(g.needs, need)
 	}
@@ -104,7 +112,7 @@ func (g *gatherer) links() (map[link]int, error) {
 		}
 		return (!read || at == leftOut) && (!throughNeed || !g.sel.ArtifactsOnly)
 	}
-	whole := g.sel.Focus == "" && g.graph.Cut.Status == 0
+	whole := len(g.focus) == 0 && g.graph.Cut.Status == 0
 	for _, id := range g.kept {
 		n := &g.graph.Nodes[g.place[id]]
 		in, err := g.src.In(id)
@@ -156,12 +164,16 @@ func (g *gatherer) finish() (*Graph, error) {
 			g.graph.Edges = append(g.graph.Edges, e)
 		}
 	}
-	for _, id := range []string{g.sel.Focus, g.sel.To} {
-		if id != "" {
-			g.graph.Focus = slices.Compact(append(g.graph.Focus, nodes[g.place[id]].ID))
-		}
+	focused := map[string]bool{}
+	for id := range g.focus {
+		focused[nodes[g.place[id]].ID] = true
 	}
 	slices.SortFunc(nodes, func(a, b Node) int { return oldestFirst(&a, &b) })
+	for i := range nodes {
+		if focused[nodes[i].ID] {
+			g.graph.Focus = append(g.graph.Focus, nodes[i].ID)
+		}
+	}
 	graph := g.graph
 	return &graph, nil
 }

@@ -24,9 +24,9 @@ const (
 
 // A Selection names part of a graph. The zero value is all of it.
 type Selection struct {
-	// Focus is the node whose ancestors and descendants are wanted. Each selected artifact brings
-	// its need along.
-	Focus string `json:"focus,omitempty"`
+	// Focus holds the nodes whose ancestors and descendants are wanted. Each selected artifact
+	// brings its need along.
+	Focus []string `json:"focus,omitempty"`
 	// Up and Down are how many edges to follow from the focus, or [All]. With neither set, both
 	// are All. With one set, the other is 0.
 	Up   *int `json:"up,omitzero"`
@@ -50,7 +50,7 @@ func Select(src Source, sel Selection) (*Graph, error) {
 		return nil, err
 	}
 	g := newGatherer(src, sel)
-	if sel.Focus == "" {
+	if len(sel.Focus) == 0 {
 		for id, err := range src.IDs() {
 			if err == nil {
 				err = g.add(id)
@@ -79,8 +79,10 @@ func (s Selection) check() error {
 	limited := s.Up != nil || s.Down != nil
 	up, down := s.steps()
 	switch {
-	case s.Focus == "" && (limited || s.To != ""):
+	case len(s.Focus) == 0 && (limited || s.To != ""):
 		return invalid("--up, --down and --to start from a node: name one by its id, digest or file")
+	case s.To != "" && len(s.Focus) > 1:
+		return invalid("--to joins two nodes, and the first could be any of %s; name one by its id", strings.Join(s.Focus, ", "))
 	case s.To != "" && limited:
 		return invalid("--to selects whole paths, so it does not go with --up or --down")
 	case up < All || down < All:
@@ -104,8 +106,6 @@ func (s Selection) steps() (up, down int) {
 	return up, down
 }
 
-func (s Selection) isFocus(id string) bool { return id == s.Focus || id == s.To }
-
 func (s Selection) wantsStatus(n *Node) bool {
 	return len(s.Status) == 0 || slices.ContainsFunc(s.Status, func(word string) bool {
 		return word == n.Status || slices.Contains(n.Names(), word)
@@ -115,9 +115,9 @@ func (s Selection) wantsStatus(n *Node) bool {
 func (s Selection) title() string {
 	parts := []string{"Lineage"}
 	if s.To != "" {
-		parts[0] = fmt.Sprintf("Paths between %s and %s", s.Focus, s.To)
-	} else if s.Focus != "" {
-		parts[0] = "Lineage of " + s.Focus
+		parts[0] = fmt.Sprintf("Paths between %s and %s", s.Focus[0], s.To)
+	} else if len(s.Focus) > 0 {
+		parts[0] = "Lineage of " + clip(strings.Join(s.Focus, ", "), 60)
 	}
 	if len(s.Status) > 0 {
 		parts = append(parts, "only "+strings.Join(s.Status, " or "))

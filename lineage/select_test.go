@@ -24,17 +24,18 @@ func TestSelect(t *testing.T) {
 		cut  lineage.Cut
 	}{
 		{sel{}, "n1 a2 n3 a4 a5 a6 n7 a8 n9 a10 n11 a12 n13", lineage.Cut{}},
-		{sel{Focus: "a6"}, "n1 a2 n3 a6 n9 a10 n11 a12 n13", lineage.Cut{Beyond: 3}},
-		{sel{Focus: "a10", Up: new(1)}, "n3 a6 n7 a8 n9 a10", lineage.Cut{Beyond: 6}},
-		{sel{Focus: "a10", Up: new(0)}, "n9 a10", lineage.Cut{Beyond: 3}},
-		{sel{Focus: "a6", Up: new(lineage.All), Attempts: true}, "n1 a2 n3 a4 a5 a6", lineage.Cut{Beyond: 4}},
-		{sel{Focus: "a6", ArtifactsOnly: true}, "a2 a6 a10 a12", lineage.Cut{Beyond: 3, Needs: 4}},
-		{sel{Focus: "n3", Down: new(1), ArtifactsOnly: true}, "n3 a4 a5 a6", lineage.Cut{Beyond: 5}},
+		{sel{Focus: []string{"a6"}}, "n1 a2 n3 a6 n9 a10 n11 a12 n13", lineage.Cut{Beyond: 3}},
+		{sel{Focus: []string{"a10"}, Up: new(1)}, "n3 a6 n7 a8 n9 a10", lineage.Cut{Beyond: 6}},
+		{sel{Focus: []string{"a10"}, Up: new(0)}, "n9 a10", lineage.Cut{Beyond: 3}},
+		{sel{Focus: []string{"a6"}, Up: new(lineage.All), Attempts: true}, "n1 a2 n3 a4 a5 a6", lineage.Cut{Beyond: 4}},
+		{sel{Focus: []string{"a6"}, ArtifactsOnly: true}, "a2 a6 a10 a12", lineage.Cut{Beyond: 3, Needs: 4}},
+		{sel{Focus: []string{"n3"}, Down: new(1), ArtifactsOnly: true}, "n3 a4 a5 a6", lineage.Cut{Beyond: 5}},
+		{sel{Focus: []string{"a4", "a8"}, Down: new(1)}, "n3 a4 n7 a8 n9 a10", lineage.Cut{Beyond: 4}},
 		{sel{ArtifactsOnly: true}, "a2 a4 a5 a6 a8 a10 a12", lineage.Cut{Needs: 6}},
-		{sel{Focus: "a2", To: "a10"}, "n1 a2 n3 a6 n9 a10", lineage.Cut{Beyond: 6}},
-		{sel{Focus: "a10", To: "a8"}, "n7 a8 n9 a10", lineage.Cut{Beyond: 2}},
+		{sel{Focus: []string{"a2"}, To: "a10"}, "n1 a2 n3 a6 n9 a10", lineage.Cut{Beyond: 6}},
+		{sel{Focus: []string{"a10"}, To: "a8"}, "n7 a8 n9 a10", lineage.Cut{Beyond: 2}},
 		{sel{Status: []string{"failed", "lease-lost", "tainted"}}, "a4 a5 a10", lineage.Cut{Status: 10}},
-		{sel{Focus: "a2", Status: []string{"failed"}}, "a2 a4", lineage.Cut{Status: 9}},
+		{sel{Focus: []string{"a2"}, Status: []string{"failed"}}, "a2 a4", lineage.Cut{Status: 9}},
 		{sel{Status: []string{"held"}}, "", lineage.Cut{Status: 13}},
 	} {
 		if g := selected(t, story(), c.sel); ids(g) != c.want || g.Cut != c.cut {
@@ -45,12 +46,13 @@ func TestSelect(t *testing.T) {
 
 func TestSelectRefuses(t *testing.T) {
 	for want, s := range map[string]sel{
-		"no node":           {Focus: "a99"},
+		"no node":           {Focus: []string{"a99"}},
 		"start from a node": {Up: new(1)},
-		"whole paths":       {Focus: "a2", To: "a6", Down: new(1)},
-		"0 or more":         {Focus: "a2", Up: new(-2)},
+		"any of a2, a4":     {Focus: []string{"a2", "a4"}, To: "a6"},
+		"whole paths":       {Focus: []string{"a2"}, To: "a6", Down: new(1)},
+		"0 or more":         {Focus: []string{"a2"}, Up: new(-2)},
 		"cannot collapse":   {Collapse: "colour"},
-		"no path joins":     {Focus: "a12", To: "a8"},
+		"no path joins":     {Focus: []string{"a12"}, To: "a8"},
 		"is not a status":   {Status: []string{"acepted"}},
 	} {
 		if _, err := lineage.Select(story().Source(), s); !errors.Is(err, lineage.ErrInvalid) || !strings.Contains(err.Error(), want) {
@@ -79,11 +81,11 @@ func TestSelectAgreesWithAPlainWalk(t *testing.T) {
 	for seed := range uint64(120) {
 		g, random := randomRun(seed, 25, 8), rand.New(rand.NewPCG(seed, 1))
 		x, y := g.Nodes[random.IntN(10)].ID, g.Nodes[10+random.IntN(len(g.Nodes)-10)].ID
-		s := sel{Focus: y, Up: new(random.IntN(5)), Down: new(random.IntN(5))}
+		s := sel{Focus: []string{y}, Up: new(random.IntN(5)), Down: new(random.IntN(5))}
 		want := plainReach(g, y, *s.Up, true)
 		maps.Copy(want, plainReach(g, y, *s.Down, false))
 		if above := plainReach(g, y, 60, true); seed%2 == 0 && above[x] {
-			s, want = sel{Focus: y, To: x}, plainReach(g, x, 60, false)
+			s, want = sel{Focus: []string{y}, To: x}, plainReach(g, x, 60, false)
 			maps.DeleteFunc(want, func(id string, _ bool) bool { return !above[id] })
 		}
 		for _, n := range g.Nodes {
@@ -165,7 +167,7 @@ func (c chain) In(id string) ([]lineage.Edge, error) {
 func (c chain) Out(id string) ([]lineage.Edge, error) { return c.step(c.at(id)) }
 
 func TestSmallSelectionReadsOnlyWhatItShows(t *testing.T) {
-	for _, s := range []sel{{Focus: "500", Up: new(2), Down: new(3)}, {Focus: "498", To: "503"}} {
+	for _, s := range []sel{{Focus: []string{"500"}, Up: new(2), Down: new(3)}, {Focus: []string{"498"}, To: "503"}} {
 		src := chain{length: 1_000_000, read: map[string]bool{}}
 		g, err := lineage.Select(src, s)
 		if read := strings.Join(slices.Sorted(maps.Keys(src.read)), " "); err != nil || read != "498 499 500 501 502 503" || ids(g) != read {
@@ -175,7 +177,7 @@ func TestSmallSelectionReadsOnlyWhatItShows(t *testing.T) {
 }
 
 func TestSourceErrorsAreReturned(t *testing.T) {
-	for _, s := range []sel{{}, {Focus: "2"}, {Focus: "8"}, {Focus: "2", To: "8"}} {
+	for _, s := range []sel{{}, {Focus: []string{"2"}}, {Focus: []string{"8"}}, {Focus: []string{"2"}, To: "8"}} {
 		if _, err := lineage.Select(chain{length: 9, broken: "5"}, s); !errors.Is(err, errDisk) {
 			t.Errorf("%+v: got %v", s, err)
 		}

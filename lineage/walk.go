@@ -38,25 +38,31 @@ func (l *lazyGraph) From(n int64) graph.Nodes {
 
 func (l *lazyGraph) Edge(u, v int64) graph.Edge { return digraph.Edge{int(u), int(v)} }
 
-// walk returns start and the ids within the given number of steps of it, nearest first.
-func walk(start string, steps int, next func(id string) ([]string, error)) ([]string, error) {
-	l := &lazyGraph{next: next, number: map[string]digraph.Node{}}
+// walk returns the starts and the ids within the given number of steps of them, nearest first.
+func walk(starts []string, steps int, next func(id string) ([]string, error)) ([]string, error) {
+	// Gonum walks from one node, so an empty id stands one step before all the starts.
+	l := &lazyGraph{number: map[string]digraph.Node{}, next: func(id string) ([]string, error) {
+		if id == "" {
+			return starts, nil
+		}
+		return next(id)
+	}}
 	var search traverse.BreadthFirst
-	search.Walk(l, l.node(start), func(_ graph.Node, depth int) bool { return depth == steps || l.err != nil })
-	return l.ids, l.err
+	search.Walk(l, l.node(""), func(_ graph.Node, depth int) bool { return steps != All && depth > steps || l.err != nil })
+	return l.ids[1:], l.err
 }
 
 // follows reports whether the selection walks along an edge.
-func (s Selection) follows(e Edge) bool {
-	return !s.ArtifactsOnly || e.Kind == Derives || e.Kind == Graft || s.isFocus(e.From) && e.Kind == Result ||
-		s.isFocus(e.To) && e.Kind == Exposes
+func (g *gatherer) follows(e Edge) bool {
+	return !g.sel.ArtifactsOnly || e.Kind == Derives || e.Kind == Graft ||
+		g.focus[e.From] && e.Kind == Result || g.focus[e.To] && e.Kind == Exposes
 }
 
 func (g *gatherer) above(id string) ([]string, error) {
 	edges, err := g.src.In(id)
 	var ids []string
 	for _, e := range edges {
-		if g.sel.follows(e) {
+		if g.follows(e) {
 			ids = append(ids, e.From)
 		}
 	}
@@ -67,7 +73,7 @@ func (g *gatherer) below(id string) ([]string, error) {
 	edges, err := g.src.Out(id)
 	var ids []string
 	for _, e := range edges {
-		if g.sel.follows(e) {
+		if g.follows(e) {
 			ids = append(ids, e.To)
 		}
 	}
@@ -76,7 +82,7 @@ func (g *gatherer) below(id string) ([]string, error) {
 
 // addAroundFocus gathers the focus, the nodes that the selection reaches from it, and their needs.
 func (g *gatherer) addAroundFocus() error {
-	if err := g.add(g.sel.Focus); err != nil {
+	if err := g.addAll(g.sel.Focus); err != nil {
 		return err
 	}
 	reach := g.relatives
@@ -120,7 +126,7 @@ func (g *gatherer) relatives() ([]string, error) {
 // paths climbs from the later end, no further back in time than the earlier end, and then keeps
 // what the earlier end reaches along the edges that it climbed.
 func (g *gatherer) paths() ([]string, error) {
-	first, err := g.src.Node(g.sel.Focus)
+	first, err := g.src.Node(g.sel.Focus[0])
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +138,7 @@ func (g *gatherer) paths() ([]string, error) {
 		first, last = last, first
 	}
 	climbed := map[string][]string{}
-	_, err = walk(last.ID, All, func(id string) ([]string, error) {
+	_, err = walk([]string{last.ID}, All, func(id string) ([]string, error) {
 		if n, err := g.src.Node(id); err != nil || n.Seq <= first.Seq {
 			return nil, err
 		}
@@ -148,5 +154,5 @@ func (g *gatherer) paths() ([]string, error) {
 	if first.ID != last.ID && len(climbed[first.ID]) == 0 {
 		return nil, invalid("no path joins %s and %s: neither was built on the other", first.ID, last.ID)
 	}
-	return walk(first.ID, All, func(id string) ([]string, error) { return climbed[id], nil })
+	return walk([]string{first.ID}, All, func(id string) ([]string, error) { return climbed[id], nil })
 }

@@ -79,7 +79,7 @@ func TestSVGTellsStatusesApartWithoutColour(t *testing.T) {
 }
 
 func TestEveryFormatShowsMarksAndCuts(t *testing.T) {
-	g := selected(t, story(), sel{Focus: "a10", Up: new(1)})
+	g := selected(t, story(), sel{Focus: []string{"a10"}, Up: new(1)})
 	g.Nodes[1].Marks = lineage.Marks{Disputed: true, Pruned: true, Redacted: true}
 	g.Nodes[1].Status = "embargoed"
 	for _, format := range formats {
@@ -96,7 +96,7 @@ func TestEveryFormatShowsMarksAndCuts(t *testing.T) {
 }
 
 func TestSameGraphSameBytes(t *testing.T) {
-	for _, s := range []sel{{Focus: "a6", Down: new(1)}, {Collapse: lineage.ByActor}, {Status: []string{"held"}}} {
+	for _, s := range []sel{{Focus: []string{"a6"}, Down: new(1)}, {Collapse: lineage.ByActor}, {Status: []string{"held"}}} {
 		for _, format := range formats {
 			if !bytes.Equal(written(t, selected(t, story(), s), format), written(t, selected(t, story(), s), format)) {
 				t.Errorf("%s of %+v differs between runs", format, s)
@@ -148,7 +148,7 @@ func TestGraphvizReadsDOT(t *testing.T) {
 }
 
 func TestJSONRoundTrips(t *testing.T) {
-	for _, want := range []*lineage.Graph{awkward(), selected(t, story(), sel{Focus: "a6", Collapse: lineage.ByNeed})} {
+	for _, want := range []*lineage.Graph{awkward(), selected(t, story(), sel{Focus: []string{"a6"}, Collapse: lineage.ByNeed})} {
 		var got lineage.Graph
 		if err := json.Unmarshal(written(t, want, lineage.JSON), &got); err != nil {
 			t.Fatal(err)
@@ -167,7 +167,7 @@ func TestPROVIsValid(t *testing.T) {
 	}
 	grafted := story()
 	grafted.Edges = append(grafted.Edges, lineage.Edge{From: "a2", To: "a8", Kind: lineage.Graft})
-	for _, g := range []*lineage.Graph{grafted, awkward(), {}, selected(t, story(), sel{Focus: "a6", Collapse: lineage.ByActor})} {
+	for _, g := range []*lineage.Graph{grafted, awkward(), {}, selected(t, story(), sel{Focus: []string{"a6"}, Collapse: lineage.ByActor})} {
 		doc, err := jsonschema.UnmarshalJSON(bytes.NewReader(written(t, g, lineage.PROV)))
 		if err != nil {
 			t.Fatal(err)
