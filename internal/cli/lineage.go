@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/ledger"
+	"github.com/record/record/lineage"
+)
+
+func init() { register(groupAudit, lineageCommand) }
+
+func lineageCommand(a *app) *cobra.Command {
+	var (
+		req                                             ledger.LineageRequest
+		output, format, engine, direction, to, collapse string
+	)
+	command := &cobra.Command{
+		Use:   "lineage [ID]",
+		Short: "Draw the graph of needs and artifacts, or the part around one of them",
+		Long: `Draw the graph of needs and artifacts. With an id, a digest or a file, draw its ancestors and
+descendants. Whatever a selection leaves out is shown as a count.
+
+The format comes from --format, or from the name given to -o: .svg, .png, .html, .dot, .mmd
+(Mermaid), .json or .prov.json (W3C PROV). With neither, a terminal gets a list and a pipe gets SVG.`,
+		Example: `  record lineage -o lineage.svg
+  record lineage report.pdf --up 3 -o report.html
+  record lineage a4 --to a19 --format mermaid
+  record lineage --collapse type --artifacts-only -o overview.png`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
+			opts := lineage.Options{Engine: lineage.Engine(squeeze(engine)), Direction: lineage.Direction(squeeze(direction))}
+			if opts.Format, err = a.lineageFormat(output, format); err == nil {
+				err = opts.Check()
+			}
+			if err == nil && to != "" {
+				req.To, err = digestOrID(to)
+			}
+			if err != nil {
+				return drawingError(err)
+			}
+			req.Collapse = lineage.Collapse(collapse)
+			g, err := lineageOf(ctx, l, args, req)
+			if err != nil {
+				return err
+			}
+			if output == "" || output == "-" {
+				return a.printGraph(ctx, g, opts)
+			}
+			if err := a.saveGraph(ctx, g, output, opts); err != nil {
+				return err
+			}
+			return a.answer(savedGraph{output, opts.Format, len(g.Nodes), len(g.Edges), g.Cut}, func() { a.printf("wrote %s: %s\n", output, g.Summary()) })
+		}),
+	}
+	flags := command.Flags()
+	flags.VarP(textValue{&output}, "output", "o", "the `file` to write (default: stdout)")
+	flags.Var(textValue{&format}, "format", "svg, png, html, dot, mermaid, json or prov")
+	flags.Var(stepsValue{&req.Up}, "up", "how far to follow ancestors: a number, or all")
+	flags.Var(stepsValue{&req.Down}, "down", "how far to follow descendants; given alone, each leaves the other side out")
+	flags.Var(textValue{&to}, "to", "only the paths between ID and this id, digest or file")
+	flags.Var(atValue{&req}, "at", "the graph as it was after that event, or at that time")
+	flags.StringSliceVar(&req.Status, "status", nil, "only nodes with one of these statuses or marks, such as failed,tainted")
+	flags.Var(textValue{&collapse}, "collapse", "fold nodes by type, need or actor")
+	flags.BoolVar(&req.ArtifactsOnly, "artifacts-only", false, "leave needs out")
+	flags.BoolVar(&req.Attempts, "with-attempts", false, "add whatever else was submitted for the selected needs")
+	flags.StringVar(&engine, "engine", "auto", "what lays a picture out: auto, graphviz or layered")
+	flags.Var(textValue{&direction}, "direction", "the way that arrows run: down or right (default: whichever suits a page)")
+	return command
+}
+
+// lineageOf reads the graph around each id, digest or file in args.
+func lineageOf(ctx context.Context, l *ledger.Ledger, args []string, req ledger.LineageRequest) (*lineage.Graph, error) {
+	for _, arg := range args {
+		ref, err := digestOrID(arg)
+		if err != nil {
+			return nil, err
+		}
+		req.Focus = append(req.Focus, ref)
+	}
+	g, err := l.Lineage(ctx, req)
+	if len(args) == 1 {
+		err = namingFile(args[0], req.Focus[0], err)
+	}
+	return g, err
+}
+
+// namingFile puts a file's name into the error that its digest was not found.
+func namingFile(arg, ref string, err error) error {
+	if arg != ref && ledger.Code(err) == "not-found" && strings.Contains(err.Error(), ref[:12]) {
+		return fmt.Errorf("the bytes of %s are not recorded, or it has changed since: %w", arg, err)
+	}
+	return err
+}
+
+// stepsValue is a flag for a number of edges to follow.
+type stepsValue struct{ steps **int }
+
+func (stepsValue) Type() string   { return "steps" }
+func (stepsValue) String() string { return "" }
+
+func (v stepsValue) Set(text string) error {
+	n, err := strconv.Atoi(squeeze(text))
+	if squeeze(text) == "all" {
+		n = lineage.All
+	} else if err != nil || n < 0 {
+		return errors.New("give a whole number from 0, or all")
+	}
+	*v.steps = &n
+	return nil
+}
+
+// atValue is a flag for a point in history.
+type atValue struct{ req *ledger.LineageRequest }
+
+func (atValue) Type() string   { return "seq|time" }
+func (atValue) String() string { return "" }
+
+func (v atValue) Set(text string) error {
+	seq, err := strconv.ParseUint(squeeze(text), 10, 64)
+	switch {
+	case err == nil && seq == 0:
+		return errors.New("events count from 1")
+	case err == nil:
+		v.req.AtSeq = seq
+		return nil
+	}
+	if v.req.AtTime, err = parseTime(text); err != nil || v.req.AtTime.IsZero() {
+		return errors.New("give an event's number, or a time with the year first, as in 2026-12-25T10:00:00Z")
+	}
+	return nil
+}

@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/internal/whytree"
+	"github.com/record/record/ledger"
+	"github.com/record/record/lineage"
+)
+
+func init() { register(groupAudit, whyCommand) }
+
+func whyCommand(a *app) *cobra.Command {
+	req := ledger.LineageRequest{Selection: lineage.Selection{Up: new(lineage.All), Attempts: true}}
+	command := &cobra.Command{
+		Use:   "why ID",
+		Short: "Show where an artifact came from, and what failed on the way",
+		Long: `Show a tree of where an artifact came from: its parents, the need and claim of each, and the
+attempts that failed. Name it by id, by digest or by a file with its bytes. A digest or a file
+gives a tree for each record of those bytes.`,
+		Example: "  record why report.pdf\n  record why a19 --up 2",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+			g, err := lineageOf(ctx, l, args, req)
+			if err != nil {
+				return err
+			}
+			subject := nodeByID(g, g.Focus[len(g.Focus)-1])
+			// The question about a need that has results is where those came from.
+			if results := whytree.Results(g, subject.ID); len(results) > 0 {
+				req.Focus = results
+				if g, err = l.Lineage(ctx, req); err != nil {
+					return err
+				}
+			}
+			return a.answer(struct {
+				ID     string `json:"id"`
+				Status string `json:"status"`
+				*lineage.Graph
+			}{subject.ID, subject.Status, g}, func() {
+				for _, line := range whytree.Lines(g) {
+					a.printf("%s\n", line)
+				}
+			})
+		}),
+	}
+	command.Flags().Var(stepsValue{&req.Up}, "up", "how far back to go: a number, or all (the default)")
+	command.Flags().Var(atValue{&req}, "at", "the answer as it was after that event, or at that time")
+	return command
+}
+
+func nodeByID(g *lineage.Graph, id string) lineage.Node {
+	return g.Nodes[slices.IndexFunc(g.Nodes, func(n lineage.Node) bool { return n.ID == id })]
+}

@@ -1,0 +1,136 @@
+package ledger
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/work"
+	"github.com/record/record/internal/state"
+	"github.com/record/record/lineage"
+)
+
+// graphSource shows the state to the lineage package. Each answer takes a few rows of the index.
+type graphSource struct{ reading }
+
+func isNeed(id string) bool { return id[0] == 'n' }
+
+// IDs merges the needs and the artifacts, each of which is stored in the order of the chain.
+func (s graphSource) IDs() iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		var needs []string
+		for n := range work.Needs.Under(s.State, "") {
+			needs = append(needs, n.ID)
+		}
+		for a := range work.Artifacts.Under(s.State, "") {
+			for ; len(needs) > 0 && state.Seq(needs[0]) < state.Seq(a.ID); needs = needs[1:] {
+				if !yield(needs[0], nil) {
+					return
+				}
+			}
+			if !yield(a.ID, nil) {
+				return
+			}
+		}
+		for _, id := range needs {
+			if !yield(id, nil) {
+				return
+			}
+		}
+	}
+}
+
+func (s graphSource) Node(id string) (lineage.Node, error) {
+	if isNeed(id) {
+		n, err := work.GetNeed(s.View, id)
+		return needNode(s.View, n), cmp.Or(err, s.ctx.Err())
+	}
+	a, err := work.GetArtifact(s.View, id)
+	return artifactNode(artifactView(s.View, a)), cmp.Or(err, s.ctx.Err())
+}
+
+func (s graphSource) In(id string) (edges []lineage.Edge, err error) {
+	add := func(kind lineage.EdgeKind, from ...string) {
+		for _, from := range from {
+			if from != "" {
+				edges = append(edges, lineage.Edge{From: from, To: id, Kind: kind})
+			}
+		}
+	}
+	if isNeed(id) {
+		n, err := work.GetNeed(s.View, id)
+		add(lineage.Exposes, n.Parent)
+		add(lineage.After, n.After...)
+		return edges, cmp.Or(err, s.ctx.Err())
+	}
+	a, err := work.GetArtifact(s.View, id)
+	add(lineage.Result, a.Need)
+	add(lineage.Derives, a.Parents...)
+	return edges, cmp.Or(err, s.ctx.Err())
+}
+
+func (s graphSource) Out(id string) (edges []lineage.Edge, err error) {
+	follow := func(kind lineage.EdgeKind, relation work.Relation) {
+		for to := range work.Linked(s.View, id, relation) {
+			edges = append(edges, lineage.Edge{From: id, To: to, Kind: kind})
+		}
+	}
+	follow(lineage.Exposes, work.Exposes)
+	if !isNeed(id) {
+		follow(lineage.Derives, work.Derives)
+		return edges, s.ctx.Err()
+	}
+	follow(lineage.After, work.Precedes)
+	n, err := work.GetNeed(s.View, id)
+	for k := range work.ClaimsFrom(s.View, n.LastClaim) {
+		for _, a := range work.ArtifactsOf(s.View, k) {
+			edges = append(edges, lineage.Edge{From: id, To: a.ID, Kind: lineage.Result})
+		}
+	}
+	return edges, cmp.Or(err, s.ctx.Err())
+}
+
+func needNode(v *rules.View, n work.Need) lineage.Node {
+	view := needView(v, n)
+	node := lineage.Node{
+		ID: n.ID, Kind: lineage.Need, Status: view.Status, Label: n.Subject, Seq: state.Seq(n.ID),
+		Type: n.Kind, Actor: n.Actor, Time: view.Posted, Attributes: view.Attrs,
+	}
+	if view.Status == work.Held {
+		node.Reason = view.Hold.Reason
+	}
+	for k := range work.ClaimsFrom(v, n.LastClaim) {
+		if k.Status == work.Live {
+			node.Claim, node.Attributes = k.ID, withFacts(node.Attributes, "claimed by", k.Actor)
+		} else if k.LastArtifact == "" {
+			node.Attempts = append(node.Attempts, lineage.Attempt{Claim: k.ID, Actor: k.Actor, Status: k.Status, Reason: k.Reason})
+		}
+	}
+	slices.Reverse(node.Attempts)
+	return node
+}
+
+func artifactNode(a Artifact) lineage.Node {
+	return lineage.Node{
+		ID: a.ID, Kind: lineage.Artifact, Status: a.Status, Label: cmp.Or(a.Answer, a.Name, a.Type, a.ID), Seq: state.Seq(a.ID),
+		Type: a.Type, Actor: a.Actor, Time: a.Time, Reason: a.Reason, Need: a.Need, Claim: a.Claim,
+		Digest: a.Digest.String(), SHA256: a.SHA256.String(), Size: a.Size,
+		Attributes: withFacts(a.Attrs, "source", a.Source, "vintage", a.Vintage, "replicates", a.Replicates),
+	}
+}
+
+// withFacts adds names and values, given in turn, to attributes that the caller owns. It leaves
+// out empty values.
+func withFacts(attributes map[string]string, pairs ...string) map[string]string {
+	for pair := range slices.Chunk(pairs, 2) {
+		if pair[1] == "" {
+			continue
+		}
+		if attributes == nil {
+			attributes = map[string]string{}
+		}
+		attributes[pair[0]] = pair[1]
+	}
+	return attributes
+}
