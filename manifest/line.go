@@ -119,10 +119,16 @@ func unescape(name string) (string, error) {
 		if !found {
 			return out.String(), nil
 		}
-		if after == "" || !strings.Contains(`\nr`, after[:1]) {
+		switch {
+		case strings.HasPrefix(after, `\`):
+			out.WriteByte('\\')
+		case strings.HasPrefix(after, "n"):
+			out.WriteByte('\n')
+		case strings.HasPrefix(after, "r"):
+			out.WriteByte('\r')
+		default:
 			return "", errors.New(`the line starts with \, so each \ in its name must be part of \\, \n or \r`)
 		}
-		out.WriteByte("\\\n\r"[strings.Index(`\nr`, after[:1])])
 		name = after[1:]
 	}
 }
