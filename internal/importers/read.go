@@ -31,7 +31,10 @@ func Read(path string, options Options) (*plan.Plan, error) {
 		return nil, err
 	}
 	p := &plan.Plan{}
-	if err := found.read(p, options); err != nil {
+	if err = found.read(p, options); err == nil {
+		err = fit(p)
+	}
+	if err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
 	return p, nil

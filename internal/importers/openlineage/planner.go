@@ -66,7 +66,8 @@ func (p *planner) addNeed(r *run) {
 	first := r.events[0]
 	need := &plan.Need{
 		Origin: runOrigin(r.id), Kind: "job", Subject: first.job.Name,
-		Attrs: attrs(r.id, first).With("namespace", first.job.Namespace),
+		Attempts: 1, // a run that failed is history, and no work for anyone to claim
+		Attrs:    attrs(r.id, first).With("namespace", first.job.Namespace),
 	}
 	if parent := r.parent(); parent != "" {
 		need.Parent = plan.Ref{Origin: runOrigin(parent), Name: parent}
@@ -125,7 +126,7 @@ func (p *planner) input(a *attempt, dataset name) plan.Ref {
 			p.addAttempt(writer)
 		}
 	}
-	ref := plan.Ref{Series: dataset.series(), Origin: dataset.series() + sortable(read.time) + "~", Name: dataset.Name}
+	ref := plan.Ref{OrEarlier: true, Origin: dataset.series() + sortable(read.time) + "~", Name: dataset.Name}
 	if earliest, known := p.earliest[dataset]; known && !earliest.After(read.time) {
 		return ref
 	}
@@ -143,7 +144,9 @@ func (p *planner) input(a *attempt, dataset name) plan.Ref {
 }
 
 // series is how the origins of a dataset's versions start. They go on with the time of the write.
-func (n name) series() string { return fmt.Sprintf("openlineage:dataset:%q%q@", n.Namespace, n.Name) }
+func (n name) series() string {
+	return fmt.Sprintf("openlineage:dataset:%q%q version ", n.Namespace, n.Name)
+}
 
 func (n name) artifact(version string, e *event) plan.Artifact {
 	return plan.Artifact{

@@ -39,9 +39,9 @@ func (a Attrs) Made() Attrs { return a.With(AttrMadeBy, "import") }
 // Ref points at a need or artifact of this import or of an earlier one.
 type Ref struct {
 	Origin string
-	// Series, if set, widens the match to the last origin with this prefix that sorts at or before
-	// Origin. Versions of one thing form a series.
-	Series string
+	// OrEarlier takes an origin of the form "NAME version V" to mean the last version of NAME that
+	// does not sort after V.
+	OrEarlier bool
 	// Name is what the source calls it, for the note that is kept if it is not found.
 	Name string
 }
@@ -50,6 +50,7 @@ type Ref struct {
 type Need struct {
 	Origin        string
 	Kind, Subject string
+	Attempts      int // failures after which it is parked; zero for the default
 	Parent        Ref // zero for none
 	Attrs         Attrs
 }
