@@ -8,6 +8,7 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/contest"
 	"github.com/record/record/internal/rules/work"
 )
 
@@ -33,14 +34,35 @@ type Artifact struct {
 	Fetched    time.Time `json:"fetched,omitzero"`
 	Replicates string    `json:"replicates,omitzero"` // the earlier result that it agrees with
 
+	Vetoed    bool   `json:"vetoed"`
+	Tainted   bool   `json:"tainted"` // it is derived from a vetoed artifact, or is a graft of one
+	Disputed  bool   `json:"disputed"`
+	Contested bool   `json:"contested"`         // its need has a different result that also stands
+	Pruned    bool   `json:"pruned"`            // it was pruned, or all its parents are
+	Original  string `json:"original,omitzero"` // what it is a graft of
+
 	Attrs map[string]string `json:"attrs,omitempty"`
 }
 
-func artifactView(_ *rules.View, a work.Artifact) Artifact {
+// Marks names those of vetoed, tainted, disputed, contested and pruned that hold, in that order.
+func (a Artifact) Marks() (names []string) {
+	holds := []bool{a.Vetoed, a.Tainted, a.Disputed, a.Contested, a.Pruned}
+	for i, name := range []string{"vetoed", "tainted", "disputed", "contested", "pruned"} {
+		if holds[i] {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func artifactView(v *rules.View, a work.Artifact) Artifact {
+	marks := contest.MarksOf(v, a.ID)
 	return Artifact{
 		ID: a.ID, Status: a.Status, Content: a.Content, Need: a.Need, Claim: a.Claim, Name: a.Name, Type: a.Type,
 		Parents: slices.Clone(a.Parents), Actor: a.Actor, Time: a.Time.Std(), Reason: a.Reason,
 		Answer: a.Answer, Source: a.Source, Vintage: a.Vintage, Fetched: a.Fetched.Std(), Replicates: a.Replicates,
+		Vetoed: marks.Vetoed(), Tainted: marks.Tainted(), Disputed: marks.Disputed(), Contested: contest.Contested(v, a),
+		Pruned: marks.Pruned(), Original: marks.Original,
 		Attrs: maps.Clone(a.Attrs),
 	}
 }

@@ -21,6 +21,8 @@ type Grant struct {
 	Parents []string `json:"parents"`
 	// Attempts are the latest twenty earlier claims on the need, oldest first.
 	Attempts []Claim `json:"attempts"`
+	// Handoff is the latest that an earlier claimant left.
+	Handoff *Handoff `json:"handoff,omitzero"`
 }
 
 func grantView(v *rules.View, token string, events []rules.Event) (Grant, error) {
@@ -41,5 +43,8 @@ func grantOf(v *rules.View, k work.Claim, token string) (Grant, error) {
 	}
 	attempts := collect(work.ClaimsFrom(v, k.Prev), attemptsInGrant, func(earlier work.Claim) Claim { return claimView(v, earlier) }).Items
 	slices.Reverse(attempts)
-	return Grant{Claim: claimView(v, k), Token: token, Kind: n.Kind, Subject: n.Subject, Parents: work.DefaultParents(v, n), Attempts: attempts}, nil
+	return Grant{
+		Claim: claimView(v, k), Token: token, Kind: n.Kind, Subject: n.Subject, Parents: work.DefaultParents(v, n),
+		Attempts: attempts, Handoff: handoffTo(v, k),
+	}, nil
 }

@@ -7,6 +7,7 @@ func (a *app) printGrant(g ledger.Grant) error {
 		a.fields("claim", g.ID, "need", g.Need, "kind", g.Kind, "subject", g.Subject, "build on", listed(g.Parents),
 			"token", g.Token, "expires", moment(g.Expires))
 		a.printAttempts("earlier attempts", g.Attempts)
+		a.printHandoff(g.Handoff)
 		_ = a.stdout.Flush()
 		a.hint("when you are done: record submit FILE --need %s --token %s", g.Need, g.Token)
 	})

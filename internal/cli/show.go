@@ -15,7 +15,7 @@ func init() { register(groupRead, showCommand) }
 
 // shows prints each kind of thing, by the letter of its ids. Other files add theirs from init.
 var shows = map[byte]func(ctx context.Context, a *app, l *ledger.Ledger, id string) error{
-	'n': showNeed, 'c': showClaim, 'a': showArtifact,
+	'n': showNeed, 'c': showClaim, 'a': showArtifact, 'r': showRemark,
 }
 
 func showCommand(a *app) *cobra.Command {
@@ -48,10 +48,15 @@ func showNeed(ctx context.Context, a *app, l *ledger.Ledger, id string) error {
 	if err != nil {
 		return err
 	}
+	remarks, err := l.Remarks(ctx, id)
+	if err != nil {
+		return err
+	}
 	return a.answer(struct {
 		ledger.Need
-		Attempts []ledger.Claim `json:"attempts"`
-	}{n, attempts}, func() {
+		Attempts []ledger.Claim  `json:"attempts"`
+		Remarks  []ledger.Remark `json:"remarks"`
+	}{n, attempts, remarks}, func() {
 		var hold string
 		if n.Hold != nil {
 			hold = fmt.Sprintf("by %s until %s: %s", n.Hold.By, moment(n.Hold.Until), n.Hold.Reason)
@@ -60,6 +65,7 @@ func showNeed(ctx context.Context, a *app, l *ledger.Ledger, id string) error {
 			"urgency", fmt.Sprint(n.Urgency), "posted", moment(n.Posted)+" by "+n.Actor, "parent", n.Parent, "after", listed(n.After),
 			"hold", hold, "claim", n.Claim, "expires", moment(n.Expires), "results", listed(n.Results), "replications", listed(n.Replications))...)
 		a.printAttempts("attempts", attempts)
+		a.printRemarks(remarks)
 	})
 }
 
@@ -79,11 +85,19 @@ func showArtifact(ctx context.Context, a *app, l *ledger.Ledger, id string) erro
 	if err != nil {
 		return err
 	}
-	return a.answer(f, func() {
-		a.fields(withAttrs(f.Attrs, "artifact", f.ID, "status", f.Status, "reason", f.Reason, "name", f.Name, "type", f.Type,
-			"need", f.Need, "claim", f.Claim, "submitted", moment(f.Time)+" by "+f.Actor, "parents", listed(f.Parents),
+	remarks, err := l.Remarks(ctx, f.ID)
+	if err != nil {
+		return err
+	}
+	return a.answer(struct {
+		ledger.Artifact
+		Remarks []ledger.Remark `json:"remarks"`
+	}{f, remarks}, func() {
+		a.fields(withAttrs(f.Attrs, "artifact", f.ID, "status", listed(append([]string{f.Status}, f.Marks()...)), "reason", f.Reason, "name", f.Name, "type", f.Type,
+			"need", f.Need, "claim", f.Claim, "submitted", moment(f.Time)+" by "+f.Actor, "parents", listed(f.Parents), "graft of", f.Original,
 			"answer", f.Answer, "source", f.Source, "vintage", f.Vintage, "fetched", moment(f.Fetched), "replicates", f.Replicates,
 			"size", counted(f.Size, "byte"), "blake3", f.Digest.String(), "sha256", f.SHA256.String())...)
+		a.printRemarks(remarks)
 	})
 }
 

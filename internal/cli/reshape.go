@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/ledger"
+)
+
+func init() {
+	register(groupContest, forkCommand)
+	register(groupContest, pruneCommand)
+	register(groupContest, graftCommand)
+}
+
+func forkCommand(a *app) *cobra.Command {
+	var req ledger.ForkRequest
+	command := &cobra.Command{
+		Use:     "fork ARTIFACT --subject SUBJECT...",
+		Short:   "Open competing lines of work from an artifact",
+		Long:    "Post one need for each subject. Their results are built on the artifact unless they say otherwise.",
+		Example: `  record fork a4 --subject "linear fit" --subject "spline fit"`,
+		Args:    cobra.MinimumNArgs(1),
+	}
+	flags := command.Flags()
+	flags.StringArrayVar(&req.Subjects, "subject", nil, "a line of work; repeatable")
+	flags.StringVar(&req.Kind, "kind", "", "the skill that they take (default: that of the artifact's need)")
+	flags.IntVar(&req.Urgency, "urgency", 0, "from 1 to 5 (default: that of the artifact's need)")
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
+		if len(req.Subjects) == 0 {
+			return usagef("give a --subject for each line of work")
+		}
+		req.Subjects = append(req.Subjects, args[1:]...)
+		if req.Artifact, err = resolve(ctx, l, args[0]); err != nil {
+			return err
+		}
+		needs, err := l.Fork(ctx, req)
+		if err != nil {
+			return err
+		}
+		return a.answer(needs, func() {
+			var rows [][]string
+			for _, n := range needs {
+				rows = append(rows, []string{n.ID, clip(n.Kind), clip(n.Subject)})
+			}
+			a.table(rows)
+		})
+	})
+	return command
+}
+
+func pruneCommand(a *app) *cobra.Command {
+	var req ledger.PruneRequest
+	command := &cobra.Command{
+		Use:     "prune ARTIFACT --reason REASON",
+		Short:   "Mark a dead branch",
+		Long:    "Mark an artifact as a dead branch, along with every artifact whose parents are all pruned. They are\ngreyed in graphs and left out of releases, and they are kept.",
+		Example: `  record prune a9 --reason "the spline overfits"`,
+		Args:    cobra.ExactArgs(1),
+	}
+	command.Flags().StringVar(&req.Reason, "reason", "", "why")
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
+		if req.Artifact, err = resolve(ctx, l, args[0]); err != nil {
+			return err
+		}
+		f, err := l.Prune(ctx, req)
+		if err != nil {
+			return err
+		}
+		return a.answer(f, func() { a.printf("%s is pruned\n", f.ID) })
+	})
+	return command
+}
+
+func graftCommand(a *app) *cobra.Command {
+	var req ledger.GraftRequest
+	command := &cobra.Command{
+		Use:     "graft ARTIFACT --onto PARENT --reason REASON",
+		Short:   "Record the same bytes under another parent",
+		Long:    "Record an artifact's bytes again, under a new need and with another parent. The graft is linked to\nits original, which stays as it is.",
+		Example: `  record graft a9 --onto a12 --reason "the correction leaves this figure unchanged"`,
+		Args:    cobra.ExactArgs(1),
+	}
+	command.Flags().StringVar(&req.Onto, "onto", "", "the new parent, by id, digest or path")
+	command.Flags().StringVar(&req.Reason, "reason", "", "why")
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+		if req.Onto == "" {
+			return usagef("name the new parent with --onto")
+		}
+		ids, err := resolveAll(ctx, l, []string{args[0], req.Onto})
+		if err != nil {
+			return err
+		}
+		req.Artifact, req.Onto = ids[0], ids[1]
+		f, err := l.Graft(ctx, req)
+		if err != nil {
+			return err
+		}
+		return a.answer(f, func() { a.printf("%s is %s grafted onto %s\n", f.ID, f.Original, listed(f.Parents)) })
+	})
+	return command
+}

@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/ledger"
+)
+
+func init() { register(groupContest, resolveCommand) }
+
+func resolveCommand(a *app) *cobra.Command {
+	var req ledger.ResolveRequest
+	command := &cobra.Command{
+		Use:   "resolve NEED --pick ARTIFACT --reason REASON",
+		Short: "Pick the result that stands",
+		Long: `Settle a need that is contested, or whose result is vetoed or disputed. The pick stands, and the
+vetoes and disputes on it are lifted. Other results are kept as superseded.
+
+You cannot pick a result that you produced or replicated.`,
+		Example: `  record resolve n2 --pick a6 --reason "it uses the revised table"`,
+		Args:    cobra.ExactArgs(1),
+	}
+	command.Flags().StringVar(&req.Pick, "pick", "", "the result that stands, by id, digest or path")
+	command.Flags().StringVar(&req.Reason, "reason", "", "why")
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
+		if req.Need = args[0]; req.Pick != "" {
+			if req.Pick, err = resolve(ctx, l, req.Pick); err != nil {
+				return err
+			}
+		}
+		n, err := l.Resolve(ctx, req)
+		if err != nil {
+			return err
+		}
+		return a.answer(n, func() { a.printf("%s is %s by %s\n", n.ID, n.Status, listed(n.Results)) })
+	})
+	return command
+}

@@ -1,0 +1,127 @@
+package contest
+
+import (
+	"slices"
+
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/work"
+	"github.com/record/record/internal/state"
+)
+
+func init() { rules.After(inherit) }
+
+// Marks are what stands against an artifact. They are counts, so that one cause can go while others
+// stay, and so that reading them never walks the lineage.
+type Marks struct {
+	Vetoes          int
+	Disputes        int
+	SpoiledParents  int // parents that are vetoed or tainted
+	VetoedOriginals int // vetoed artifacts that it is a graft of, at any remove
+
+	Cut           bool // it was pruned itself
+	PrunedParents int
+	AllPruned     bool // it has parents, and every one is pruned
+
+	Original string // what it is a graft of
+}
+
+var (
+	marks  = state.NewTable[Marks]("mark")  // most artifacts have no row
+	grafts = state.NewList[string]("graft") // original, graft
+)
+
+// MarksOf returns an artifact's marks, in one lookup.
+func MarksOf(v *rules.View, id string) Marks {
+	m, _ := marks.Get(v.State, state.ID(id))
+	return m
+}
+
+// Vetoed reports whether a veto stands against the artifact itself.
+func (m Marks) Vetoed() bool { return m.Vetoes > 0 }
+
+// Tainted reports whether the artifact is derived from a vetoed one, or is a graft of one.
+func (m Marks) Tainted() bool { return m.SpoiledParents > 0 || m.VetoedOriginals > 0 }
+
+// Disputed reports whether some actor's standing verdict is a dispute.
+func (m Marks) Disputed() bool { return m.Disputes > 0 }
+
+// Pruned reports whether the artifact was pruned, or grows from pruned artifacts alone.
+func (m Marks) Pruned() bool { return m.Cut || m.AllPruned }
+
+func (m Marks) spoiled() bool { return m.Vetoed() || m.Tainted() }
+
+// Contested reports whether a is, or replicates, one of several results that stand for its need.
+// Stopping the need does not settle that.
+func Contested(v *rules.View, a work.Artifact) bool {
+	if a.Status != work.Accepted {
+		return false
+	}
+	n, _ := work.Needs.Get(v.State, state.ID(a.Need))
+	return len(n.Results) > 1
+}
+
+func inherit(c *rules.Context, b work.ArtifactSubmitted) error {
+	var m Marks
+	for _, parent := range b.Parents {
+		above := MarksOf(&c.View, parent)
+		m.SpoiledParents += count(above.spoiled())
+		m.PrunedParents += count(above.Pruned())
+	}
+	if m != (Marks{}) {
+		m.AllPruned = m.PrunedParents == len(b.Parents)
+		marks.Put(c.State, state.ID(c.NewID('a')), m)
+	}
+	return nil
+}
+
+func count(yes bool) int {
+	if yes {
+		return 1
+	}
+	return 0
+}
+
+// changeMarks changes an artifact's marks, and passes the change down as far as it makes a difference.
+func changeMarks(c *rules.Context, id string, change func(*Marks)) {
+	type step struct {
+		id     string
+		change func(*Marks)
+	}
+	for todo := []step{{id, change}}; len(todo) > 0; {
+		next := todo[len(todo)-1]
+		todo = todo[:len(todo)-1]
+
+		old := MarksOf(&c.View, next.id)
+		m := old
+		if next.change(&m); m.PrunedParents != old.PrunedParents {
+			a, _ := work.GetArtifact(&c.View, next.id)
+			m.AllPruned = m.PrunedParents == len(a.Parents)
+		}
+		if m == (Marks{}) {
+			marks.Delete(c.State, state.ID(next.id))
+		} else {
+			marks.Put(c.State, state.ID(next.id), m)
+		}
+
+		spoiled, pruned := count(m.spoiled())-count(old.spoiled()), count(m.Pruned())-count(old.Pruned())
+		if spoiled != 0 || pruned != 0 {
+			toChild := func(m *Marks) { m.SpoiledParents, m.PrunedParents = m.SpoiledParents+spoiled, m.PrunedParents+pruned }
+			for child := range work.Linked(&c.View, next.id, work.Derives) {
+				todo = append(todo, step{child, toChild})
+			}
+		}
+		if vetoed := m.vetoesOnBytes() - old.vetoesOnBytes(); vetoed != 0 {
+			for _, graft := range Grafts(&c.View, next.id) {
+				todo = append(todo, step{graft, func(m *Marks) { m.VetoedOriginals += vetoed }})
+			}
+		}
+	}
+}
+
+// vetoesOnBytes is what a graft takes over. It leaves its original's parents behind, but not a veto.
+func (m Marks) vetoesOnBytes() int { return count(m.Vetoed()) + m.VetoedOriginals }
+
+// Grafts lists the grafts of an artifact, oldest first.
+func Grafts(v *rules.View, original string) []string {
+	return slices.Collect(grafts.Under(v.State, state.ID(original)))
+}

@@ -1,0 +1,98 @@
+package contest
+
+import (
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/work"
+)
+
+func init() {
+	rules.Define[NeedHeld]()
+	rules.Define[NeedUnheld]()
+	rules.Define[NeedStopped]()
+}
+
+// NeedHeld pauses everyone else's writes to a need. Its holder may hold again, to move the end.
+type NeedHeld struct {
+	Need   string     `json:"need"`
+	Reason string     `json:"reason"`
+	Until  rules.Time `json:"until"`
+}
+
+// EventType implements rules.Body.
+func (NeedHeld) EventType() string { return "need.held" }
+
+// Admit implements rules.Body.
+func (b NeedHeld) Admit(c *rules.Context) error {
+	if rules.Blank(b.Reason) {
+		return rules.Invalid("a hold needs a reason")
+	}
+	if b.Until <= c.Now || b.Until > c.Now.Add(work.MaxLease) {
+		return rules.Invalid("a hold must last from 1 ms to 366 days")
+	}
+	n, err := writable(c, b.Need)
+	if err != nil {
+		return err
+	}
+	n.Hold = work.Hold{By: c.Actor, Reason: b.Reason, Until: b.Until}
+	work.SaveNeed(c, n)
+	say(c, n.ID, Remark{Word: Hold, Need: n.ID, Text: b.Reason})
+	return nil
+}
+
+// NeedUnheld ends a hold early.
+type NeedUnheld struct {
+	Need   string `json:"need"`
+	Force  bool   `json:"force,omitzero"` // the hold may be another actor's
+	Reason string `json:"reason,omitzero"`
+}
+
+// EventType implements rules.Body.
+func (NeedUnheld) EventType() string { return "need.unheld" }
+
+// Admit implements rules.Body.
+func (b NeedUnheld) Admit(c *rules.Context) error {
+	if b.Force && rules.Blank(b.Reason) {
+		return rules.Invalid("ending a hold by force needs a reason")
+	}
+	n, err := work.Touch(c, b.Need)
+	if err != nil {
+		return err
+	}
+	if n.Hold.By == "" {
+		return rules.Refuse("not-held", "%s is not on hold", n.ID)
+	}
+	if n.HeldAgainst(c.Actor) && !b.Force {
+		return rules.Refuse("held", "%s is on hold by %s until %s; wait, or end the hold on the record: record unhold %[1]s --force --reason R", n.ID, n.Hold.By, n.Hold.Until)
+	}
+	n.Hold = work.Hold{}
+	work.SaveNeed(c, n)
+	say(c, n.ID, Remark{Word: Unhold, Need: n.ID, Text: b.Reason})
+	return nil
+}
+
+// NeedStopped retires a need for good. Results that it has stay as they are.
+type NeedStopped struct {
+	Need   string `json:"need"`
+	Reason string `json:"reason"`
+}
+
+// EventType implements rules.Body.
+func (NeedStopped) EventType() string { return "need.stopped" }
+
+// Admit implements rules.Body.
+func (b NeedStopped) Admit(c *rules.Context) error {
+	if rules.Blank(b.Reason) {
+		return rules.Invalid("stopping a need takes a reason")
+	}
+	n, err := writable(c, b.Need)
+	if err != nil {
+		return err
+	}
+	if n.Claim != "" {
+		n = work.EndClaim(c, n, work.Stopped, b.Reason)
+	}
+	n.Status, n.Hold = work.Stopped, work.Hold{}
+	work.SaveNeed(c, n)
+	say(c, n.ID, Remark{Word: Stop, Need: n.ID, Text: b.Reason})
+	return nil
+}
