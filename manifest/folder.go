@@ -14,8 +14,13 @@ var (
 	errOutside    = errors.New("it leads out of the folder")
 	errLink       = errors.New("it is a symbolic link")
 	errNotRegular = errors.New("it is not a regular file")
-	errNotFolder  = errors.New("not a folder")
 )
+
+// An invalidError is a wrong argument.
+type invalidError string
+
+func (e invalidError) Error() string { return string(e) }
+func (invalidError) Unwrap() error   { return fs.ErrInvalid }
 
 // A folder opens files by their manifest names and keeps those names inside itself. It resolves
 // each subfolder once, where an os.Root would walk the whole path again for every file.
@@ -36,7 +41,7 @@ func openFolder(dir string, allowOutside bool) (*folder, error) {
 		return nil, err
 	}
 	if !info.IsDir() {
-		return nil, &fs.PathError{Op: "open", Path: dir, Err: errNotFolder}
+		return nil, invalidError(dir + " is not a folder; name the folder that holds the files")
 	}
 	root, err := realPath(dir)
 	return &folder{root: root, allowOutside: allowOutside}, err

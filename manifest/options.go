@@ -1,6 +1,7 @@
 package manifest
 
-// Options are what Create and Check have in common.
+// Options are what Create and Check have in common. A malformed glob, or a dir that is no
+// folder, gives an error that is [io/fs.ErrInvalid].
 type Options struct {
 	// Self is the path of the manifest's own file. It and its signatures (Self with .asc, .sig,
 	// .sign, .gpg, .minisig, .p7s, .sigstore or .sigstore.json added) do not count as files.

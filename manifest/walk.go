@@ -147,7 +147,7 @@ func parseGlob(text string) (glob, error) {
 	wholePath := strings.Contains(pattern, "/")
 	pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
 	if pattern == "" || !doublestar.ValidatePattern(pattern) {
-		return glob{}, fmt.Errorf(`%w: %q is not a glob; close each [ and {, or put \ before it`, fs.ErrInvalid, text)
+		return glob{}, invalidError(fmt.Sprintf(`%q is not a glob; close each [ and {, or put \ before it`, text))
 	}
 	return glob{pattern, wholePath, foldersOnly}, nil
 }

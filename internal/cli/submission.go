@@ -11,10 +11,11 @@ import (
 
 // printSubmission prints what was recorded of files, and passes on the error that came with it.
 // JSON is an object for one file and an array for several, except that a refusal is always an object.
-func (a *app) printSubmission(_ context.Context, s ledger.Submission, _ []ledger.File, refusal error) error {
+func (a *app) printSubmission(ctx context.Context, s ledger.Submission, files []ledger.File, refusal error) error {
 	if len(s.Artifacts) == 0 {
 		return refusal
 	}
+	a.warnOfConversions(ctx, files)
 	var value any = s.Artifacts
 	if len(s.Artifacts) == 1 {
 		value = struct {

@@ -17,7 +17,10 @@ import (
 var ErrCannotPin = errors.New("cannot be pinned")
 
 // An Added is a line that Pin wrote.
-type Added struct{ File, Line string }
+type Added struct {
+	File string `json:"file"`
+	Line string `json:"line"`
+}
 
 // CanPin reports why Pin would refuse a path outright.
 func CanPin(target string) error {

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"runtime"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/manifest"
+)
+
+func init() {
+	register(groupAudit, func(a *app) *cobra.Command {
+		return family("manifest", "Create, check and compare SHA-256 manifests; no ledger is needed",
+			manifestCreateCommand(a), manifestCheckCommand(a), manifestDiffCommand(a))
+	})
+}
+
+// manifestFlags adds the flags that create and check share.
+func (a *app) manifestFlags(command *cobra.Command, opt *manifest.Options) {
+	command.Flags().StringArrayVar(&opt.Exclude, "exclude", nil, "leave out files and folders that match this `glob`; repeatable")
+	command.Flags().BoolVar(&opt.AllowOutside, "allow-outside", false, "let names and links lead out of the folder")
+	opt.Progress = func(p manifest.Progress) {
+		a.progress.update("hashed "+humanize.IBytes(uint64(p.Bytes)), int64(p.Files), int64(p.TotalFiles))
+	}
+}
+
+// readManifest reads a file, or stdin for -.
+func readManifest(path string) (*manifest.Manifest, error) {
+	f, name := os.Stdin, "stdin"
+	if path != "-" {
+		if isFolder(path) {
+			return nil, usagef("%s is a folder; name the checksum file in it", path)
+		}
+		var err error
+		if f, err = os.Open(path); err != nil {
+			return nil, err
+		}
+		defer f.Close()
+		name = path
+	}
+	m, err := manifest.Read(f, name)
+	if _, malformed := errors.AsType[*manifest.SyntaxError](err); malformed {
+		return nil, usagef("%s", strings.ReplaceAll(err.Error(), "\n"+name+": ", ". Also "))
+	}
+	return m, err
+}
+
+// manifestError marks the errors of Create and Check that the user's arguments caused.
+func manifestError(err error) error {
+	if errors.Is(err, os.ErrInvalid) {
+		return usagef("%v", err)
+	}
+	return err
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+type skippedFile struct {
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
+}
+
+func (a *app) noteSkipped(skipped []manifest.Skipped) []skippedFile {
+	var notes []skippedFile
+	for _, s := range skipped {
+		a.hint("warning: skipped %s: %s", s.Name, s.Reason)
+		notes = append(notes, skippedFile(s))
+	}
+	return notes
+}
+
+// pathArgument writes a path so that it can be pasted into a shell as one argument.
+func pathArgument(path string) string {
+	if strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
+	return pastable(path)
+}
+
+func pastable(word string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@" + string(os.PathSeparator)
+	switch {
+	case word != "" && strings.Trim(word, plain) == "":
+		return word
+	case runtime.GOOS == "windows":
+		return `"` + word + `"`
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
