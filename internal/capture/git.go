@@ -1,0 +1,34 @@
+package capture
+
+import (
+	"context"
+	"os/exec"
+	"strings"
+)
+
+// checkout is the state of the git worktree that a command ran in.
+type checkout struct {
+	Commit string `json:"commit"`
+	Dirty  bool   `json:"dirty"` // a tracked file differs from the commit
+}
+
+// currentCheckout returns nil outside a repository, before its first commit, or without git.
+func currentCheckout(ctx context.Context) *checkout {
+	// Without the first option, status takes the index lock, and could fail the user's own git.
+	out, err := exec.CommandContext(ctx, "git", "--no-optional-locks", "status",
+		"--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no").Output()
+	if err != nil {
+		return nil
+	}
+	var c checkout
+	for line := range strings.Lines(string(out)) {
+		if commit, ok := strings.CutPrefix(line, "# branch.oid "); ok {
+			c.Commit = strings.TrimSpace(commit)
+		}
+		c.Dirty = c.Dirty || !strings.HasPrefix(line, "#")
+	}
+	if c.Commit == "(initial)" {
+		return nil
+	}
+	return &c
+}

@@ -1,0 +1,211 @@
+package importers
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/ledger"
+)
+
+// event writes an event of a run that is named like its job. Datasets are separated by spaces.
+func event(kind string, minute int, run, inputs, outputs string) string {
+	list := func(names string) string {
+		var datasets []string
+		for name := range strings.FieldsSeq(names) {
+			datasets = append(datasets, fmt.Sprintf(`{"namespace":"db","name":%q}`, name))
+		}
+		return strings.Join(datasets, ",")
+	}
+	when := time.Date(2026, 3, 2, 9, minute, 0, 0, time.UTC).Format(time.RFC3339)
+	return fmt.Sprintf(`{"eventType":%q,"eventTime":%q,"run":{"runId":%q},"job":{"namespace":"n","name":%[3]q},"inputs":[%s],"outputs":[%s]}`+"\n",
+		kind, when, run, list(inputs), list(outputs))
+}
+
+func eventFile(t testing.TB, events ...string) string {
+	path := filepath.Join(t.TempDir(), "events")
+	write(t, path, strings.Join(events, ""))
+	return path
+}
+
+func TestEventsInAnyOrderAndContainerGiveOneGraph(t *testing.T) {
+	events := linesOf(t, filepath.Join(fixture(t), "openlineage.jsonl"))
+	random := rand.New(rand.NewPCG(3, 4))
+	for round := range 6 {
+		random.Shuffle(len(events), func(i, j int) { events[i], events[j] = events[j], events[i] })
+		path := eventFile(t, slices.Concat(events, events[:3])...)
+		switch round % 3 {
+		case 1:
+			path = eventFile(t, "[", strings.Join(events, ","), "]")
+		case 2:
+			path = t.TempDir()
+			for i, e := range events {
+				write(t, filepath.Join(path, fmt.Sprint(i, ".JSON")), e)
+			}
+		}
+		l := ledgertest.New(t)
+		importPath(t, l, path)
+		wantGraph(t, l, "raw@00 for raw*", "orders@01 for load from raw@00", "orders@02 for dedupe from orders@01",
+			"(FAIL: division by zero) for report from orders@02", "totals@07 for report from orders@02")
+		if got := content(t, l, artifacts(t, l)[1].ID); !slices.Contains(events, got+"\n") || !strings.Contains(got, "COMPLETE") {
+			t.Fatalf("the bytes are %s", got)
+		}
+	}
+}
+
+func TestWhichVersionARunRead(t *testing.T) {
+	for name, c := range map[string]struct{ events, want []string }{
+		"a write during the run is too late": {
+			[]string{event("COMPLETE", 1, "w1", "", "t"), event("START", 2, "r", "", ""), event("COMPLETE", 3, "w2", "", "t"), event("COMPLETE", 4, "r", "t", "u")},
+			[]string{"t@01 for w1", "t@03 for w2", "u@04 for r from t@01"},
+		},
+		"unless the run reports the read after it": {
+			[]string{event("START", 2, "r", "", ""), event("COMPLETE", 3, "w", "", "t"), event("RUNNING", 4, "r", "t", ""), event("COMPLETE", 5, "r", "", "u")},
+			[]string{"t@03 for w", "u@05 for r from t@03"},
+		},
+		"a writer at the same instant comes first": {
+			[]string{event("COMPLETE", 1, "a", "t", "u"), event("COMPLETE", 1, "z", "", "t")},
+			[]string{"t@01 for z", "u@01 for a from t@01"},
+		},
+		"two runs that feed each other at one instant make no cycle": {
+			[]string{event("COMPLETE", 1, "a", "t", "u"), event("COMPLETE", 1, "b", "u", "t")},
+			[]string{"u@01 for u*", "t@01 for b from u@01", "u@01 for a from t@01"},
+		},
+		"a table that is rewritten from nothing has a source": {
+			[]string{event("START", 1, "a", "t", ""), event("COMPLETE", 2, "a", "t", "t v")},
+			[]string{"t@01 for t*", "t@02 for a from t@01", "v@02 for a from t@01"},
+		},
+		"an aborted write is no version": {
+			[]string{event("COMPLETE", 1, "a", "", "t"), event("abort", 2, "b", "", "t"), event("COMPLETE", 3, "c", "t", "")},
+			[]string{"t@01 for a", "(ABORT) for b", "c for c from t@01"},
+		},
+		"a retry under one id is another attempt": {
+			[]string{event("START", 1, "a", "", "x"), event("FAIL", 2, "a", "", ""), event("START", 3, "a", "", ""), event("COMPLETE", 4, "a", "", "t")},
+			[]string{"(FAIL) for a", "t@04 for a"},
+		},
+		"a failure after completion is kept": {
+			[]string{event("COMPLETE", 1, "a", "", "t"), event("COMPLETE", 2, "a", "", ""), event("FAIL", 3, "a", "", "")},
+			[]string{"t@01 for a", "(FAIL) for a*"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l, path := ledgertest.New(t), eventFile(t, c.events...)
+			importPath(t, l, path)
+			wantGraph(t, l, c.want...)
+			if again, _ := importPath(t, l, path); again.Events != 0 {
+				t.Fatalf("importing again added %+v", again)
+			}
+		})
+	}
+}
+
+func TestLaterImportsBuildOnEarlierOnes(t *testing.T) {
+	l := ledgertest.New(t)
+	monday := []string{event("COMPLETE", 1, "w1", "", "t"), event("COMPLETE", 8, "w2", "", "t"), event("START", 9, "slow", "t", "")}
+	if _, warnings := importPath(t, l, eventFile(t, monday...)); !strings.Contains(warnings, ":3: run slow of slow has not ended") {
+		t.Fatalf("warned %q", warnings)
+	}
+	importPath(t, l, eventFile(t, event("COMPLETE", 5, "between", "t", "u")))
+	importPath(t, l, eventFile(t, append(monday, event("COMPLETE", 10, "slow", "", "v"))...))
+	importPath(t, l, eventFile(t, append(monday, event("COMPLETE", 10, "slow", "", "v"), event("OTHER", 11, "slow", "", "w"))...))
+	wantGraph(t, l, "t@01 for w1", "t@08 for w2", "u@05 for between from t@01", "v@10 for slow from t@08", "w@11 for slow* from t@08")
+}
+
+func TestAParentRunBecomesTheParentNeed(t *testing.T) {
+	under := func(parent, e string) string {
+		return strings.Replace(e, `"run":{`, `"run":{"facets":{"parent":{"run":{"runId":"`+parent+`"}}},`, 1)
+	}
+	l := ledgertest.New(t)
+	added, warnings := importPath(t, l, eventFile(t,
+		under("DAG", event("COMPLETE", 1, "task", "", "")), under("gone", event("COMPLETE", 2, "dag", "", "")),
+		`{"eventTime":"2026-03-02T09:00:00Z","dataset":{"namespace":"db","name":"t"}}`))
+	if task := l.Need("n3"); task.Subject != "task" || task.Parent != "n2" || added.MissingParents["n2"] != "gone" {
+		t.Errorf("the task is %+v, and the notes are %v", task, added.MissingParents)
+	}
+	if !strings.Contains(warnings, "with no run are not imported (1 in all)") {
+		t.Errorf("warned %q", warnings)
+	}
+}
+
+func TestARunPastTheLimitsIsRefused(t *testing.T) {
+	names := func(n int) string {
+		var b strings.Builder
+		for i := range n {
+			fmt.Fprint(&b, " d", i)
+		}
+		return b.String()
+	}
+	for want, e := range map[string]string{
+		"10001 outputs are over": event("COMPLETE", 1, "a", "", names(10_001)),
+		"1002001 links":          event("COMPLETE", 1, "a", names(1001), names(1001)),
+		"over the limit of 16":   event("COMPLETE", 1, strings.Repeat("a", 20_000), "", ""),
+	} {
+		if _, err := Read(eventFile(t, e), Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v; want %q", err, want)
+		}
+	}
+}
+
+func chainOfRuns(t testing.TB, runs int) string {
+	events := make([]string, runs)
+	for i := range events {
+		events[i] = event("COMPLETE", i, fmt.Sprint("run", i), fmt.Sprint("t", i%50), fmt.Sprint("t", (i+1)%50))
+	}
+	return eventFile(t, events...)
+}
+
+func TestLargeImportsAtOnceAddEachThingOnce(t *testing.T) {
+	const runs = 400
+	p, err := Read(chainOfRuns(t, runs), Options{})
+	ledgertest.Check(t, err)
+	defer p.Close()
+	if first := request(p, p.Steps); len(first.Steps) > len(p.Steps)/2 {
+		t.Fatalf("one change has %d of %d steps", len(first.Steps), len(p.Steps))
+	}
+	l := ledgertest.New(t)
+	added := make([]ledger.Imported, 3)
+	var group sync.WaitGroup
+	for i := range added {
+		handle := l.Another()
+		group.Go(func() {
+			var err error
+			if added[i], err = Apply(t.Context(), handle, p, func(int, int) {}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	group.Wait()
+	total := ledger.Imported{MissingParents: map[string]string{}}
+	for _, some := range added {
+		accumulate(&total, some)
+	}
+	if total.Artifacts != runs+1 || total.ParentLinks != runs || l.Audit().Events != 1+3*(runs+1) {
+		t.Fatalf("added %+v", total)
+	}
+	l.WantSound()
+}
+
+func BenchmarkImportOpenLineage(b *testing.B) {
+	for _, runs := range []int{1000, 10_000} {
+		b.Run(fmt.Sprint(runs, "runs"), func(b *testing.B) {
+			path := chainOfRuns(b, runs)
+			for b.Loop() {
+				importPath(b, ledgertest.New(b), path)
+			}
+		})
+	}
+}
+
+func BenchmarkImportAgain(b *testing.B) {
+	l, path := ledgertest.New(b), chainOfRuns(b, 10_000)
+	importPath(b, l, path)
+	for b.Loop() {
+		importPath(b, l, path)
+	}
+}

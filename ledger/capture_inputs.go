@@ -1,0 +1,114 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"path"
+	"slices"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/work"
+	"github.com/record/record/internal/state"
+)
+
+// A RunInput is a file that a command reads.
+type RunInput struct {
+	Name   string          `json:"name"`
+	Digest artifact.Digest `json:"digest"`
+}
+
+type inputsQuery struct {
+	Inputs []RunInput `json:"inputs"`
+}
+
+var findInputs = declare(operation[inputsQuery, []string]{
+	name: "run.inputs", summary: "Find the artifact that each input of a command would be linked to.", access: ReadAccess,
+	read: func(r reading, query inputsQuery) ([]string, error) {
+		return matchInputs(r.View, query.Inputs, math.MaxUint64), nil
+	},
+})
+
+// MatchInputs returns for each input the id of an artifact with its bytes, or "". Among several it
+// prefers one with the same name, then an accepted one, then the newest. An empty file must match
+// by name.
+func (l *Ledger) MatchInputs(ctx context.Context, inputs []RunInput) ([]string, error) {
+	return findInputs.call(ctx, l, inputsQuery{inputs})
+}
+
+// matchInputs looks only at what was recorded before a seq, so that a retry gets the same answer.
+func matchInputs(v *rules.View, inputs []RunInput, before uint64) []string {
+	byDigest := map[artifact.Digest]map[likeness]string{}
+	ids := make([]string, len(inputs))
+	for i, input := range inputs {
+		if byDigest[input.Digest] == nil {
+			byDigest[input.Digest] = bestRecords(v, input.Digest, before)
+		}
+		for _, like := range likenesses(input.Name) {
+			ids[i] = cmp.Or(ids[i], byDigest[input.Digest][like])
+		}
+	}
+	return ids
+}
+
+// A likeness is what an input and a record have in common besides their bytes.
+type likeness struct{ name, base string }
+
+// likenesses lists the closest first. A file has only its base name when seen from another folder.
+func likenesses(name string) []likeness { return []likeness{{name: name}, {base: path.Base(name)}, {}} }
+
+// bestRecords returns, for each likeness, the newest accepted record of some bytes, or else the newest.
+func bestRecords(v *rules.View, d artifact.Digest, before uint64) map[likeness]string {
+	ids := slices.DeleteFunc(slices.Collect(work.WithDigest(v, d[:])), func(id string) bool { return state.Seq(id) >= before })
+	slices.SortFunc(ids, func(a, b string) int { return cmp.Compare(state.Seq(a), state.Seq(b)) })
+	best, accepted := map[likeness]string{}, map[likeness]bool{}
+	for _, id := range ids[max(0, len(ids)-MaxFiles):] {
+		a, _ := work.GetArtifact(v, id)
+		for _, like := range likenesses(a.Name) {
+			if (a.Size > 0 || like != likeness{}) && (a.Status == work.Accepted || !accepted[like]) {
+				best[like], accepted[like] = id, a.Status == work.Accepted
+			}
+		}
+	}
+	return best
+}
+
+// planSources records the inputs that no artifact matches, under one need for each folder. Another
+// process may have recorded some of them since their bytes were sent.
+func planSources(w writing, req BeginRunRequest) error {
+	sent := map[artifact.Digest]artifact.Staged{}
+	for _, object := range w.staged[:len(req.Files)] {
+		sent[object.Content().Digest] = object
+	}
+	folders := map[string][]RunInput{}
+	for i, id := range matchInputs(&w.View, req.Inputs, math.MaxUint64) {
+		if input := req.Inputs[i]; id == "" {
+			if sent[input.Digest] == nil {
+				return rules.Invalid("the bytes sent for %.200q do not have its digest; if it is being written, run again once it is complete", input.Name)
+			}
+			folders[path.Dir(input.Name)] = append(folders[path.Dir(input.Name)], input)
+		}
+	}
+	for _, folder := range slices.Sorted(maps.Keys(folders)) {
+		inputs := folders[folder]
+		posted := work.NeedPosted{Kind: "source", Subject: "source files in " + folder + "/", Urgency: DefaultUrgency, Attempts: 1}
+		if len(inputs) == 1 {
+			posted.Subject = "source file " + inputs[0].Name
+		}
+		need, token, err := postAndClaim(w, posted)
+		if err != nil {
+			return err
+		}
+		source := SubmitRequest{Need: need, Token: token, Type: "source"}
+		w.staged = nil
+		for _, input := range inputs {
+			source.Files, w.staged = append(source.Files, File{Name: input.Name}), append(w.staged, sent[input.Digest])
+		}
+		if err := planSubmit(w, source); err != nil {
+			return err
+		}
+	}
+	return nil
+}
