@@ -175,7 +175,7 @@ func TestLargeImportsAtOnceAddEachThingOnce(t *testing.T) {
 		handle := l.Another()
 		group.Go(func() {
 			var err error
-			if added[i], err = Apply(t.Context(), handle, p, func(int, int) {}); err != nil {
+			if added[i], err = Apply(t.Context(), handle.Ledger, p, func(int, int) {}); err != nil {
 				t.Error(err)
 			}
 		})
