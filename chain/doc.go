@@ -15,4 +15,7 @@
 //
 // [FormatLine] writes a line. [CheckLine] checks its hash, and [ParseLine] reads the rest. What
 // the types and bodies mean is the business of package ledger.
+//
+// Hashes alone do not show that a chain's tail was cut off, or that all of it was written anew. A
+// signed [Checkpoint] that is kept elsewhere does, and a [Proof] ties one event to a checkpoint.
 package chain

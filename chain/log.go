@@ -42,6 +42,10 @@ type Tip struct {
 	Torn   int64     // bytes after Head that belong to a change that was never finished
 	Damage error     // wraps ErrDamaged if what follows Head is no mere torn change
 	Now    time.Time // by the clock that stamps events
+
+	// Acknowledged is an event that was once durable, if the log keeps such a note. It is ahead of
+	// Head only in a damaged log.
+	Acknowledged Head
 }
 
 // A Block is a run of stored lines. Only damage or a torn change leaves its last line without LF.

@@ -25,7 +25,7 @@ type span struct {
 }
 
 func (s survey) tip() Tip {
-	tip := Tip{Head: s.sound.head, Damage: s.damage}
+	tip := Tip{Head: s.sound.head, Damage: s.damage, Acknowledged: s.mark.head}
 	for _, torn := range s.torn {
 		tip.Torn += torn.size - torn.offset
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/work"
 )
 
@@ -15,6 +16,9 @@ var locateContent = declare(operation[Ref, Artifact]{
 	name: "artifact.locate", summary: "Find the bytes that an id, a digest or a fulfilled need stands for.", access: ReadAccess,
 	read: func(r reading, ref Ref) (Artifact, error) {
 		a, err := locate(r.View, cleanID(ref.ID))
+		if err == nil {
+			err = custody.CheckKept(r.View, a.Digest)
+		}
 		if err != nil {
 			return Artifact{}, err
 		}
@@ -54,6 +58,7 @@ func resultOf(v *rules.View, need string) (work.Artifact, error) {
 
 // OpenContent returns the record and bytes of an artifact, or of a need's accepted result. The
 // reader ends with [artifact.ErrCorrupt] instead of [io.EOF] if the bytes do not match their digest.
+// Bytes that were erased give the error "redacted".
 func (l *Ledger) OpenContent(ctx context.Context, ref string) (Artifact, io.ReadCloser, error) {
 	a, err := locateContent.call(ctx, l, Ref{ref})
 	if err != nil {

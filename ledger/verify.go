@@ -2,19 +2,32 @@ package ledger
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/audit"
+	"github.com/record/record/internal/rules"
 )
 
 // A Report is what an audit found.
 type Report struct {
-	OK      bool       `json:"ok"`
-	Events  uint64     `json:"events"`
-	Head    chain.Hash `json:"head"`
-	Objects int        `json:"objects"`
-	Faults  []Fault    `json:"faults"`
+	OK       bool       `json:"ok"`
+	Events   uint64     `json:"events"`
+	Head     chain.Hash `json:"head"`
+	Anchored uint64     `json:"anchored"` // how many events a checkpoint or a noted head vouches for
+	Objects  int        `json:"objects"`
+	Redacted int        `json:"redacted"`          // objects that were erased on the record
+	LeftOut  int        `json:"left_out,omitzero"` // objects that are absent on purpose
+	Faults   []Fault    `json:"faults"`
+
+	// These are sentences for people.
+	Checked   []string `json:"checked"`
+	Unchecked []string `json:"unchecked"`
+	Warnings  []string `json:"warnings"`
 }
 
 // A Fault is one thing that is wrong with an event or an object.
@@ -26,19 +39,104 @@ type Fault struct {
 }
 
 // VerifyOptions say what to check. The zero value checks all that the ledger alone can show.
-type VerifyOptions struct{}
+type VerifyOptions struct {
+	// Quick checks only hashes, links, Head and Checkpoint.
+	Quick bool
+	// Head is the hash of an event that the chain must hold.
+	Head chain.Hash
+	// Checkpoint is the text of a signed checkpoint that the chain must extend.
+	Checkpoint []byte
+	// Trust is the public key that must have signed Checkpoint. Without it the signer is unchecked.
+	Trust string
+	// LeftOut says which objects may be absent, as in a release. One that is there is checked.
+	LeftOut func(artifact.Digest) bool
+}
 
-// Verify checks every hash and link, replays every rule and hashes every object again. Faults are
-// no error: they are in the report.
-func (l *Ledger) Verify(ctx context.Context, _ VerifyOptions) (Report, error) {
-	result, err := audit.Run(ctx, l.log, l.store)
-	report := Report{Events: result.Head.Seq, Head: result.Head.Hash, Objects: result.Objects}
+// Verify checks every hash and link, replays every rule, hashes every object again and compares the
+// index with the chain. It writes nothing, and writers need not wait for it.
+//
+// Faults are no error: they are in the report. A ledger with no fault that a newer release wrote
+// gives its report beside the error "needs-upgrade".
+func (l *Ledger) Verify(ctx context.Context, options VerifyOptions) (Report, error) {
+	checkpoint, forged, err := options.openCheckpoint()
+	if err != nil {
+		return Report{}, asError(err)
+	}
+	o := l.auditOptions()
+	o.Quick, o.Head, o.Checkpoint, o.LeftOut = options.Quick, options.Head, checkpoint, options.LeftOut
+	result, err := audit.Run(ctx, o)
+	if err != nil {
+		return Report{}, asError(err)
+	}
+	report := reportOf(result)
+	switch {
+	case forged != nil:
+		report.Faults = slices.Insert(report.Faults, 0, Fault{Code: "bad-checkpoint", Message: forged.Error()})
+	case options.Trust != "":
+		report.Checked = append(report.Checked, "that the trusted key signed the checkpoint")
+	case options.Checkpoint != nil:
+		report.Unchecked = append(report.Unchecked, "the signer of the checkpoint, since no key was given to trust")
+	}
+	if len(report.Faults) > 0 {
+		report.OK = false
+		return report, nil
+	}
+	return report, asError(result.Newer)
+}
+
+func (l *Ledger) auditOptions() audit.Options {
+	return audit.Options{Log: l.log, Store: l.store, IndexDir: l.indexDir(), LockWait: l.options.LockWait, Progress: l.options.Progress}
+}
+
+// indexDir is empty for a ledger whose index is not on this machine.
+func (l *Ledger) indexDir() string {
+	if l.engine == nil {
+		return ""
+	}
+	return l.engine.IndexDir
+}
+
+// openCheckpoint tells what is wrong with the checkpoint, which is a fault, from wrong usage.
+func (o VerifyOptions) openCheckpoint() (c chain.Checkpoint, fault, err error) {
+	switch {
+	case o.Checkpoint == nil && o.Trust != "":
+		return c, nil, rules.Invalid("a key to trust is of no use without a checkpoint")
+	case o.Checkpoint == nil:
+	case o.Trust == "":
+		c, fault = chain.ParseCheckpoint(o.Checkpoint)
+	default:
+		if c, fault = chain.OpenCheckpoint(o.Checkpoint, strings.TrimSpace(o.Trust)); errors.Is(fault, chain.ErrKey) {
+			return c, nil, errPublicKey()
+		}
+	}
+	return c, fault, nil
+}
+
+// errPublicKey does not quote the text, which may be a private key.
+func errPublicKey() error {
+	return rules.Invalid("the key to trust is malformed; give the public key that record checkpoint printed, of the form record+1a2b3c4d+…")
+}
+
+func reportOf(result audit.Result) Report {
+	report := Report{
+		OK: len(result.Faults) == 0 && result.Newer == nil, Events: result.Head.Seq, Head: result.Head.Hash, Anchored: result.Anchored,
+		Objects: result.Objects, Redacted: result.Redacted, LeftOut: result.LeftOut, Checked: result.Checked, Unchecked: result.Unchecked,
+	}
 	for _, fault := range result.Faults {
 		report.Faults = append(report.Faults, Fault(fault))
 	}
-	if err == nil && len(report.Faults) == 0 {
-		err = result.Newer
+	if result.Unlisted > 0 {
+		report.Warnings = append(report.Warnings, fmt.Sprintf("%d more faults are not listed", result.Unlisted))
 	}
-	report.OK = err == nil && len(report.Faults) == 0
-	return report, asError(err)
+	if result.Torn > 0 {
+		report.Warnings = append(report.Warnings, tornTail(result.Torn, result.Head.Seq)+"; the next write sets them aside")
+	}
+	for _, d := range result.Unerased {
+		report.Warnings = append(report.Warnings, fmt.Sprintf("object %s is redacted but still stored; erase it with: record redact %[1]s --reason again", d))
+	}
+	return report
+}
+
+func tornTail(size int64, after uint64) string {
+	return fmt.Sprintf("the %d bytes after event %d are a torn change that was never acknowledged", size, after)
 }

@@ -32,13 +32,22 @@ func Secret(name string, generate func() ([]byte, error)) ([]byte, error) {
 		return secret, err
 	}
 	if secret, err = generate(); err == nil {
-		err = durable.Mkdir(filepath.Dir(path))
+		err = Create(path, secret)
 	}
-	if err == nil {
-		err = durable.WriteNewFile(path, secret, 0o600)
-	}
-	if err != nil && !errors.Is(err, fs.ErrExist) {
+	if err != nil {
 		return nil, err
 	}
 	return os.ReadFile(path)
+}
+
+// Create writes a file that only its owner can read, unless another process has just made it.
+func Create(path string, secret []byte) error {
+	err := durable.Mkdir(filepath.Dir(path))
+	if err == nil {
+		err = durable.WriteNewFile(path, secret, 0o600)
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
 }

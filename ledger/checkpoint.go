@@ -1,0 +1,169 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/audit"
+	"github.com/record/record/internal/durable"
+	"github.com/record/record/internal/filelock"
+	"github.com/record/record/internal/index"
+	"github.com/record/record/internal/replay"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/userconfig"
+)
+
+// SignOptions say which key signs.
+type SignOptions struct {
+	// KeyFile holds the private key, and is made on first use. The default is checkpoint.key in the
+	// user's configuration folder.
+	KeyFile string
+}
+
+// A Checkpoint is a signed statement of what the chain held. Kept outside the ledger, it lets
+// [Ledger.Verify] expose a cut tail or a rewrite.
+type Checkpoint struct {
+	Origin    string     `json:"origin"`
+	Size      uint64     `json:"size"`
+	Root      []byte     `json:"root"`
+	Head      chain.Hash `json:"head"` // of event Size
+	PublicKey string     `json:"public_key"`
+	Text      string     `json:"checkpoint"` // in the C2SP format
+}
+
+// Checkpoint checks the chain's hashes and links, and signs it. The user's configuration folder
+// keeps the last checkpoint of each ledger and key. A chain that does not extend that one is
+// refused as "diverged".
+func (l *Ledger) Checkpoint(ctx context.Context, options SignOptions) (Checkpoint, error) {
+	c, _, err := l.sign(ctx, options, 0)
+	return c, asError(err)
+}
+
+// sign also proves the event with a seq, unless that is 0.
+func (l *Ledger) sign(ctx context.Context, options SignOptions, seq uint64) (c Checkpoint, proof chain.Proof, err error) {
+	key, err := l.signingKey(options.KeyFile)
+	if err != nil {
+		return c, proof, err
+	}
+	origin, err := l.origin(ctx)
+	if err != nil {
+		return c, proof, err
+	}
+	memory, err := userconfig.Path(filepath.Join("signed", fmt.Sprintf("%.32s", chain.Sum([]byte(origin+"\n"+key.public)))))
+	if err == nil {
+		err = durable.Mkdir(filepath.Dir(memory))
+	}
+	if err != nil {
+		return c, proof, fmt.Errorf("signing needs a private folder (set RECORD_CONFIG): %w", err)
+	}
+	// Signers take turns, so that the memory never steps back and no fork is signed.
+	unlock, err := filelock.Acquire(ctx, memory+".lock", l.options.LockWait)
+	if err != nil {
+		return c, proof, err
+	}
+	defer func() { err = errors.Join(err, unlock()) }()
+
+	last, err := lastSigned(memory, key)
+	if err != nil {
+		return c, proof, err
+	}
+	tree := chain.Tree{Watch: seq}
+	head, line, extends, err := l.grow(ctx, &tree, last)
+	if err != nil {
+		return c, proof, err
+	}
+	if !extends {
+		return c, proof, rules.Refuse("diverged", "the ledger does not extend the last checkpoint that this key signed, at %d events: it was cut or rewritten since, and nothing was signed. For details: record verify --checkpoint %s --trust %s", last.Size, memory, key.public)
+	}
+	root := tree.Root()
+	signed, err := chain.SignCheckpoint(chain.Checkpoint{Origin: origin, Size: head.Seq, Root: root}, key.private)
+	if err == nil {
+		err = durable.WriteFile(memory, signed, 0o666)
+	}
+	if err != nil {
+		return c, proof, err
+	}
+	c = Checkpoint{Origin: origin, Size: head.Seq, Root: root[:], Head: head.Hash, PublicKey: key.public, Text: string(signed)}
+	return c, chain.Proof{Line: line, Index: seq - 1, Path: tree.Path(), Checkpoint: signed}, nil
+}
+
+func (l *Ledger) origin(ctx context.Context) (string, error) {
+	for line, err := range replay.Lines(ctx, l.log, 1, 1, replay.Links) {
+		if err != nil {
+			return "", err
+		}
+		if origin := audit.Origin(line.Text); line.Broken == nil && origin != "" {
+			return origin, nil
+		}
+	}
+	return "", fmt.Errorf("%w at event 1", chain.ErrDamaged)
+}
+
+func lastSigned(path string, key signingKey) (chain.Checkpoint, error) {
+	signed, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return chain.Checkpoint{}, nil
+	}
+	var last chain.Checkpoint
+	if err == nil {
+		last, err = chain.OpenCheckpoint(signed, key.public)
+	}
+	if err != nil {
+		return last, fmt.Errorf("reading %s, which should be the last checkpoint signed: %w; put a copy of that one in its place", path, err)
+	}
+	return last, nil
+}
+
+// grow adds every durable event to a tree, and returns the line of the event that it watches.
+func (l *Ledger) grow(ctx context.Context, tree *chain.Tree, last chain.Checkpoint) (head chain.Head, watched []byte, extends bool, err error) {
+	indexed, err := l.indexedHead(ctx)
+	if err != nil {
+		return head, nil, false, err
+	}
+	tip, err := l.log.Pin(ctx)
+	if err = cmp.Or(err, tip.Damage); err != nil {
+		return head, nil, false, err
+	}
+	extends = last.Size == 0
+	holdsIndexed := indexed.Seq == 0
+	for line, err := range audit.Linked(ctx, l.log, chain.Head{}, tip.Head, replay.Links) {
+		if err != nil {
+			return head, nil, false, err
+		}
+		tree.Add(line.Hash)
+		extends = extends || (line.Seq == last.Size && tree.Root() == last.Root)
+		holdsIndexed = holdsIndexed || line.Head == indexed
+		if line.Seq == tree.Watch {
+			watched = line.Text
+		}
+		if line.Seq%4096 == 0 {
+			l.options.Progress("hashing the tree", int64(line.Seq), int64(tip.Head.Seq))
+		}
+	}
+	if extends && !holdsIndexed {
+		err = fmt.Errorf("%w: it lacks event %d as that was indexed, so events were lost or rewritten", chain.ErrDamaged, indexed.Seq)
+	}
+	return tip.Head, watched, extends, err
+}
+
+// indexedHead returns the event that this ledger's stored index ends with, if there is one.
+func (l *Ledger) indexedHead(ctx context.Context) (chain.Head, error) {
+	if l.indexDir() == "" {
+		return chain.Head{}, nil
+	}
+	x, err := index.Inspect(ctx, l.indexDir(), l.options.LockWait)
+	defer x.Close()
+	if errors.Is(err, filelock.ErrTimeout) {
+		return chain.Head{}, err
+	}
+	if origin, _ := l.origin(ctx); origin != "" && origin != "record/"+x.Stored().Ledger {
+		return chain.Head{}, nil
+	}
+	return x.Stored().Head, nil
+}
