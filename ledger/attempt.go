@@ -14,7 +14,7 @@ import (
 type Claim struct {
 	ID string `json:"id"`
 	// Status is live, or how it ended: fulfilled, failed, lapsed, released, revoked, handed-off or
-	// stopped.
+	// stopped. In a mission it is pending until the gate makes it fulfilled or rejected.
 	Status    string            `json:"status"`
 	Need      string            `json:"need"`
 	Actor     string            `json:"actor"`
@@ -25,13 +25,14 @@ type Claim struct {
 	Contest   bool              `json:"contest,omitzero"`
 	Artifacts []string          `json:"artifacts,omitempty"` // all that was submitted under it
 	Attrs     map[string]string `json:"attrs,omitempty"`
+	Account
 }
 
 // claimView takes a claim that is up to date, as work.GetClaim returns it.
 func claimView(v *rules.View, k work.Claim) Claim {
 	view := Claim{
 		ID: k.ID, Status: k.Status, Need: k.Need, Actor: k.Actor, Granted: k.Granted.Std(), Expires: k.Expires.Std(),
-		Ended: k.Ended.Std(), Reason: k.Reason, Contest: k.Contest, Attrs: maps.Clone(k.Attrs),
+		Ended: k.Ended.Std(), Reason: k.Reason, Contest: k.Contest, Attrs: maps.Clone(k.Attrs), Account: accountView(v, k),
 	}
 	for _, a := range work.ArtifactsOf(v, k) {
 		view.Artifacts = append(view.Artifacts, a.ID)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/mission"
 	"github.com/record/record/internal/rules/work"
 )
 
@@ -27,19 +28,29 @@ type ClaimRequest struct {
 	Lease   time.Duration `json:"lease,omitzero"`
 	Contest bool          `json:"contest,omitzero"` // Need has a result, and this is to give another
 	Token   string        `json:"token,omitzero"`   // a fresh random one is made unless the caller brings its own
+	Mission string        `json:"mission,omitzero"` // take only this mission's needs; its id or name
+	Reserve Amount        `json:"reserve,omitzero"` // of the budget, if the need is a mission's; the default is the mission's
 }
 
 var claim = declare(operation[ClaimRequest, Grant]{
 	name: "claim", summary: "Take a need under a lease, and get the token that proves it.", access: WriteAccess,
 	prepare: func(ctx context.Context, l *Ledger, req *ClaimRequest) error { return l.ensureToken(ctx, &req.Token) },
 	plan: func(w writing, req ClaimRequest) error {
-		n, err := chooseNeed(w, req)
+		wish, err := req.wish(&w.View)
 		if err != nil {
 			return err
 		}
-		return w.Emit(work.ClaimGranted{
+		n, err := chooseNeed(w, req, wish)
+		if err != nil {
+			return err
+		}
+		granted := work.ClaimGranted{
 			Need: n.ID, TokenHash: hashToken(req.Token), Expires: w.Now.Add(cmp.Or(req.Lease, DefaultLease)), Contest: req.Contest,
-		})
+		}
+		if m, in := mission.Of(&w.View, n); in {
+			granted.Reserve, granted.Expires = wish.reserveIn(m), mission.Within(&w.View, m.ID, granted.Expires)
+		}
+		return w.Emit(granted)
 	},
 	reply: func(v *rules.View, req ClaimRequest, events []rules.Event) (Grant, error) {
 		return grantView(v, req.Token, events)
@@ -48,11 +59,12 @@ var claim = declare(operation[ClaimRequest, Grant]{
 
 // Claim takes the need that the request names, or else the one with the most pressure that fits
 // and waits on nothing. If there is none, or it is taken, the error's class is [Unavailable].
+// If only a mission's budget stands in the way, its code is "over-budget".
 func (l *Ledger) Claim(ctx context.Context, req ClaimRequest) (Grant, error) {
 	return claim.call(ctx, l, req)
 }
 
-func chooseNeed(w writing, req ClaimRequest) (work.Need, error) {
+func chooseNeed(w writing, req ClaimRequest, wish missionWish) (work.Need, error) {
 	if req.Lease < 0 || req.Lease > work.MaxLease {
 		return work.Need{}, rules.Invalid("a lease must last from 1 ms to 366 days, not %s", req.Lease)
 	}
@@ -62,7 +74,7 @@ func chooseNeed(w writing, req ClaimRequest) (work.Need, error) {
 		}
 	}
 	if req.Need != "" {
-		return namedNeed(w, req)
+		return namedNeed(w, req, wish)
 	}
 	if req.Contest {
 		return work.Need{}, rules.Invalid("name the need whose result you contest")
@@ -70,9 +82,10 @@ func chooseNeed(w writing, req ClaimRequest) (work.Need, error) {
 	if err := sweepOverdue(w); err != nil {
 		return work.Need{}, err
 	}
+	pools, short := wish.pools(&w.View, w.Actor)
 	var passedOver work.Need
 	top := work.Top(&w.View, work.Search{
-		Pools: []work.Pool{work.Anyone, work.OwnedBy(w.Actor)}, Kinds: req.Skills, Limit: 1,
+		Pools: pools, Kinds: req.Skills, Limit: 1,
 		Accept: func(n work.Need) bool {
 			if n.BackingOff(w.Now) || n.HeldAgainst(w.Actor) {
 				passedOver = n
@@ -82,13 +95,19 @@ func chooseNeed(w writing, req ClaimRequest) (work.Need, error) {
 		},
 	})
 	if len(top) == 0 {
-		return work.Need{}, nothingToClaim(w, req, passedOver)
+		return work.Need{}, cmp.Or(wish.overBudget(&w.View, short, req.Skills), nothingToClaim(w, req, passedOver))
 	}
 	return top[0], nil
 }
 
-func namedNeed(w writing, req ClaimRequest) (work.Need, error) {
+func namedNeed(w writing, req ClaimRequest, wish missionWish) (work.Need, error) {
 	n, err := work.GetNeed(&w.View, cleanID(req.Need))
+	if err == nil && wish.only != "" && wish.only != n.Mission {
+		err = rules.Invalid("%s is no need of the mission %s", n.ID, wish.only)
+	}
+	if err == nil && n.Mission != "" {
+		err = sweepOverdue(w)
+	}
 	if err != nil || len(req.Skills) == 0 {
 		return n, err
 	}
@@ -114,15 +133,20 @@ func nothingToClaim(w writing, req ClaimRequest, passedOver work.Need) error {
 	return rules.Busy("nothing-to-claim", "%s; %s", what, next)
 }
 
+// sweepOverdue records the lapses of missions' claims however few they are, since what is left of a
+// reservation returns only then.
 func sweepOverdue(w writing) error {
-	var overdue []string
+	var overdue, reserving []string
 	for n := range work.Overdue(&w.View) {
+		if n.Mission != "" {
+			reserving = append(reserving, n.Claim)
+		}
 		if overdue = append(overdue, n.Claim); len(overdue) == overdueSwept {
 			break
 		}
 	}
 	if len(overdue) <= overdueTolerated {
-		return nil
+		overdue = reserving
 	}
 	for _, id := range overdue {
 		if err := w.Emit(work.ClaimLapsed{Claim: id}); err != nil {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/mission"
 	"github.com/record/record/internal/rules/work"
 )
 
@@ -23,7 +24,7 @@ var renew = declare(operation[RenewRequest, Claim]{
 			return err
 		}
 		lease := cmp.Or(req.Lease, time.Duration(k.Lease)*time.Millisecond)
-		return w.Emit(work.ClaimRenewed{Claim: k.ID, TokenHash: hashToken(req.Token), Expires: w.Now.Add(lease)})
+		return w.Emit(work.ClaimRenewed{Claim: k.ID, TokenHash: hashToken(req.Token), Expires: mission.Within(&w.View, k.Mission, w.Now.Add(lease))})
 	},
 	reply: func(v *rules.View, _ RenewRequest, events []rules.Event) (Claim, error) {
 		_, renewed := last[work.ClaimRenewed](events)
@@ -43,6 +44,7 @@ type UnclaimRequest struct {
 	Token  string `json:"token"`
 	Need   string `json:"need,omitzero"` // if given, the token must be for it
 	Reason string `json:"reason,omitzero"`
+	Cost   Amount `json:"cost,omitzero"` // of the work so far; a mission charges a silent claim its whole reservation
 }
 
 var unclaim = declare(operation[UnclaimRequest, Claim]{
@@ -55,7 +57,11 @@ var unclaim = declare(operation[UnclaimRequest, Claim]{
 		if err != nil {
 			return err
 		}
-		return w.Emit(work.ClaimReleased{Claim: k.ID, TokenHash: hashToken(req.Token), Reason: req.Reason})
+		cost, err := req.Cost.parse("cost")
+		if err != nil {
+			return err
+		}
+		return w.Emit(work.ClaimReleased{Claim: k.ID, TokenHash: hashToken(req.Token), Reason: req.Reason, Cost: cost})
 	},
 	reply: func(v *rules.View, _ UnclaimRequest, events []rules.Event) (Claim, error) {
 		_, released := last[work.ClaimReleased](events)

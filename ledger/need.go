@@ -29,6 +29,7 @@ type Need struct {
 	After     []string `json:"after,omitempty"`
 	WaitingOn []string `json:"waiting_on,omitempty"` // those of After that have no result yet
 	Owner     string   `json:"owner,omitzero"`       // the only actor who may claim it
+	Mission   string   `json:"mission,omitzero"`
 
 	Failures     int       `json:"failures"`      // attempts that failed or lapsed
 	AttemptsLeft int       `json:"attempts_left"` // before it is parked
@@ -64,7 +65,7 @@ func needView(v *rules.View, n work.Need) Need {
 	view := Need{
 		ID: n.ID, Status: n.Status, Kind: n.Kind, Subject: n.Subject, Urgency: n.Urgency, Actor: n.Actor, Posted: n.Posted.Std(),
 		Pressure: pressure.Total(), Terms: PressureTerms(pressure),
-		Parent: n.Parent, After: slices.Clone(n.After), WaitingOn: work.WaitingOn(v, n), Owner: n.Owner,
+		Parent: n.Parent, After: slices.Clone(n.After), WaitingOn: work.WaitingOn(v, n), Owner: n.Owner, Mission: n.Mission,
 		Failures: n.Tried, AttemptsLeft: n.ParkAt - n.Tried, Claim: n.Claim, Expires: n.Expires.Std(),
 		Results: work.ResultsOf(v, n), Replications: slices.Clone(n.Replications), Attrs: maps.Clone(n.Attrs),
 	}
@@ -105,7 +106,7 @@ type ListNeedsRequest struct {
 	Limit  int      `json:"limit,omitzero"`  // zero means all
 }
 
-var needStatuses = []string{work.Open, work.Claimed, work.Held, work.Parked, "pending", work.Fulfilled, work.Contested, work.Stopped, "all"}
+var needStatuses = []string{work.Open, work.Claimed, work.Held, work.Parked, work.Pending, work.Fulfilled, work.Contested, work.Stopped, "all"}
 
 var listNeeds = declare(operation[ListNeedsRequest, List[Need]]{
 	name: "need.list", summary: "List open needs by pressure, or needs in another status.", access: ReadAccess,

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/mission"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/state"
 )
@@ -24,6 +25,8 @@ type PostNeedRequest struct {
 	Parent   string   `json:"parent,omitzero"`   // the need or artifact that exposed it
 	After    []string `json:"after,omitempty"`   // needs that must have a result first
 	Attempts int      `json:"attempts,omitzero"` // failures after which it is parked
+	// Token is of the claim under which the need came up. If that is a mission's, the need joins it.
+	Token string `json:"token,omitzero"`
 }
 
 var postNeed = declare(operation[PostNeedRequest, Need]{
@@ -32,6 +35,9 @@ var postNeed = declare(operation[PostNeedRequest, Need]{
 		posted, err := req.event(&w.View)
 		if err != nil {
 			return err
+		}
+		if req.Token != "" {
+			return postUnder(w, posted, req.Token)
 		}
 		return w.Emit(posted)
 	},
@@ -60,6 +66,22 @@ func (req PostNeedRequest) event(v *rules.View) (work.NeedPosted, error) {
 		Urgency: cmp.Or(req.Urgency, DefaultUrgency), Attempts: cmp.Or(req.Attempts, DefaultAttempts),
 		Parent: parent, After: cleanIDs(req.After),
 	}, nil
+}
+
+func postUnder(w writing, posted work.NeedPosted, token string) error {
+	k, err := work.ByToken(&w.View, hashToken(token))
+	if err != nil {
+		return err
+	}
+	if m, in := mission.Missions.Get(w.State, state.ID(k.Mission)); in {
+		if earlier, ok := mission.PostedBefore(&w.View, k, posted); ok {
+			w.Repeat(state.Seq(earlier))
+			return nil
+		}
+		posted.Mission, posted.Under = m.ID, &work.Proof{Claim: k.ID, TokenHash: hashToken(token)}
+		posted.Attempts, posted.Parent = min(posted.Attempts, m.Attempts), cmp.Or(posted.Parent, k.Need)
+	}
+	return w.Emit(posted)
 }
 
 var reopenNeed = declare(operation[Ref, Need]{

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/gate"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/state"
@@ -27,6 +28,9 @@ type SubmitRequest struct {
 	Source  string    `json:"source,omitzero"`
 	Vintage string    `json:"vintage,omitzero"` // the edition or date of the source's data
 	Fetched time.Time `json:"fetched,omitzero"` // beside a source, the default is now
+
+	Findings []Finding `json:"findings,omitempty"`
+	Cost     Amount    `json:"cost,omitzero"` // of all the work under the claim so far
 
 	Attrs map[string]string `json:"attrs,omitempty"`
 }
@@ -104,6 +108,12 @@ func planSubmit(w writing, req SubmitRequest) error {
 		return err
 	}
 	bodies := req.events(w, k, n, parents)
+	if bodies[0].Cost, err = req.Cost.parse("cost"); err != nil {
+		return err
+	}
+	for _, f := range req.Findings {
+		bodies[0].Findings = append(bodies[0].Findings, gate.Finding(f))
+	}
 	if first, ok := submittedBefore(&w.View, bodies, req.Fetched.IsZero()); ok {
 		w.Repeat(state.Seq(first))
 		return nil

@@ -18,7 +18,10 @@ func claimCommand(a *app) *cobra.Command {
 		Long: `Claim a need, or the one with the most pressure that fits your skills and waits on nothing.
 
 The token proves the claim. It is shown only now: the ledger keeps nothing but its hash. The exit
-code is 3 if there is nothing to claim, or someone else holds the need.`,
+code is 3 if there is nothing to claim, or someone else holds the need.
+
+Claiming a mission's need reserves some of its budget. If the only needs that fit are in missions
+that have too little left, the exit code is 4, with over-budget.`,
 		Example: "  record claim --skill count --lease 30m\n  record claim n2 --json",
 		Args:    cobra.MaximumNArgs(1),
 	}
@@ -26,6 +29,8 @@ code is 3 if there is nothing to claim, or someone else holds the need.`,
 	flags.StringArrayVar(&req.Skills, "skill", nil, "a kind of need that you can do; repeatable (default: any)")
 	flags.Var(durationValue{&req.Lease}, "lease", "how long the claim lasts unless it is renewed")
 	flags.BoolVar(&req.Contest, "contest", false, "claim a fulfilled need, to give a result of your own")
+	flags.Var(textValue{&req.Mission}, "mission", "take only needs of this `mission`, by id or name")
+	flags.Var(amountValue{&req.Reserve}, "reserve", "how much of a mission's budget to reserve (default: the mission's)")
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		if len(args) == 1 {
 			if req.Need = args[0]; req.Need == "" {

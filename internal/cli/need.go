@@ -62,6 +62,8 @@ func needStanding(n ledger.Need) string {
 		return clip("open, waits for " + listed(n.WaitingOn))
 	case n.Owner != "":
 		return clip("open, for " + n.Owner)
+	case n.Mission != "" && n.Failures == 0:
+		return "open, in " + n.Mission
 	case n.Failures > 0:
 		return "open, " + counted(n.Failures, "failure")
 	}

@@ -13,7 +13,7 @@ func needPostCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "post --kind KIND --subject SUBJECT",
 		Short: "Say what is missing, for anyone to claim",
-		Long:  "Post a need, and print its id.",
+		Long:  "Post a need, and print its id. Under the token of a mission's claim, the need joins that mission.",
 		Example: `  record need post --kind count --subject "words in the README"
   record need post --kind plot --subject "words by section" --after n2 --urgency 5`,
 		Args: cobra.NoArgs,
@@ -25,8 +25,9 @@ func needPostCommand(a *app) *cobra.Command {
 	flags.Var(textValue{&req.Parent}, "parent", "the need or artifact that exposed it")
 	flags.StringSliceVar(&req.After, "after", nil, "a need that must have a result first; repeatable")
 	flags.Var(countValue{&req.Attempts}, "attempts", "failed attempts after which it is parked")
+	token := tokenFlag(command)
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) (err error) {
-		if req.Parent != "" {
+		if req.Token = token(); req.Parent != "" {
 			if req.Parent, err = resolve(ctx, l, req.Parent); err != nil {
 				return err
 			}

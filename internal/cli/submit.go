@@ -19,7 +19,9 @@ func submitCommand(a *app) *cobra.Command {
 A failure or a short answer needs no file.
 
 Work whose claim has lapsed or ended is kept as lease-lost, and the exit code is 4. Submitting the
-same again is safe: it gets the first answer.`,
+same again is safe: it gets the first answer.
+
+A result for a mission's need is pending until it passes the mission's gate.`,
 		Example: `  record submit counts.csv --need n2 --token "$TOKEN"
   record submit --need n2 --token "$TOKEN" --failed "the source is offline"
   record submit --need n2 --token "$TOKEN" --answer 412 --source https://example.org/t1 --vintage 2026`,
@@ -34,6 +36,8 @@ same again is safe: it gets the first answer.`,
 	flags.StringVar(&req.Source, "source", "", "the `URL` that the result rests on")
 	flags.StringVar(&req.Vintage, "vintage", "", "the edition or date of the source's data")
 	flags.Var(timeValue{&req.Fetched}, "fetched", "when the source was read (default: now)")
+	flags.Var(findingsValue{&req.Findings}, "finding", "something that the result asserts, and what it rests on; repeatable")
+	flags.Var(amountValue{&req.Cost}, "cost", "what all the work under the claim has cost")
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
 		req.Need, req.Token = need(), token()
 		if req.Files, err = filesOf(args); err != nil {

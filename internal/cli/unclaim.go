@@ -13,6 +13,7 @@ func init() { register(groupWork, unclaimCommand) }
 func unclaimCommand(a *app) *cobra.Command {
 	var force bool
 	var reason string
+	var cost ledger.Amount
 	command := &cobra.Command{
 		Use:   "unclaim [NEED]",
 		Short: "Give a need back, or free a stuck one",
@@ -27,6 +28,8 @@ and keeps the former holder's later work as lease-lost.`,
 	token := tokenFlag(command)
 	command.Flags().BoolVar(&force, "force", false, "free NEED without its token")
 	command.Flags().StringVar(&reason, "reason", "", "why; needed with --force")
+	command.Flags().Var(amountValue{&cost}, "cost", "what the work has cost; a mission charges a claim that reports nothing its whole reservation")
+	command.MarkFlagsMutuallyExclusive("force", "cost")
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
 		var k ledger.Claim
 		need := append(args, "")[0]
@@ -38,7 +41,7 @@ and keeps the former holder's later work as lease-lost.`,
 		case token() == "":
 			err = usagef("give the claim's --token, or free the need with --force and --reason")
 		default:
-			k, err = l.Unclaim(ctx, ledger.UnclaimRequest{Token: token(), Need: need, Reason: reason})
+			k, err = l.Unclaim(ctx, ledger.UnclaimRequest{Token: token(), Need: need, Reason: reason, Cost: cost})
 		}
 		if err != nil {
 			return err

@@ -16,6 +16,8 @@ const (
 	Failed    = "failed"
 	LeaseLost = "lease-lost"
 	Held      = "held"
+	Pending   = "pending" // awaits a mission's gate, and so do its claim and its need
+	Rejected  = "rejected"
 )
 
 // An Artifact is one record of some bytes. Its Status is the current one.

@@ -6,11 +6,12 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
+	"github.com/record/record/internal/amount"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/state"
 )
 
-// The statuses of a claim, besides Fulfilled, Failed and Stopped.
+// The statuses of a claim, besides Fulfilled, Failed, Stopped, Pending and Rejected.
 const (
 	Live     = "live"
 	Lapsed   = "lapsed"
@@ -40,6 +41,10 @@ type Claim struct {
 
 	Prev         string // the claim before it on the same need
 	LastArtifact string // its newest artifact, from which Artifact.Prev leads to the others
+
+	Mission string
+	Spent   amount.Amount // drawn on the reservation
+	Cost    amount.Amount // the most that was reported while it was live
 }
 
 var (
@@ -140,9 +145,20 @@ func EndClaim(c *rules.Context, n Need, status, reason string) Need {
 	k.Status, k.Reason, k.Ended = status, reason, c.Now
 	closeClaim(c, k)
 	if status == Failed {
-		return n.afterFailure(c.Now)
+		return n.AfterFailure(c.Now)
 	}
 	return n.unclaimed()
+}
+
+// reportCost notes a cost on a live claim. A later, smaller one takes nothing back.
+func reportCost(k Claim, cost amount.Amount) (Claim, error) {
+	if !cost.Valid() {
+		return k, rules.Invalid("the cost %.40q is no plain decimal of at least zero", string(cost))
+	}
+	if cost != "" && k.Status == Live {
+		k.Cost = amount.Max(k.Cost, cost)
+	}
+	return k, nil
 }
 
 func closeClaim(c *rules.Context, k Claim) {
@@ -167,8 +183,8 @@ func (n Need) BackingOff(now rules.Time) bool {
 	return now < n.NotBefore && n.NotBefore <= now.Add(maxBackOff)
 }
 
-// afterFailure counts a failed attempt. A failed contest takes nothing from the result that stands.
-func (n Need) afterFailure(at rules.Time) Need {
+// AfterFailure counts a failed attempt. A failed contest takes nothing from the result that stands.
+func (n Need) AfterFailure(at rules.Time) Need {
 	if n = n.unclaimed(); n.Done() {
 		return n
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/amount"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/state"
 )
@@ -16,6 +17,7 @@ type ClaimGranted struct {
 	TokenHash artifact.Digest `json:"token_hash"`
 	Expires   rules.Time      `json:"expires"`
 	Contest   bool            `json:"contest,omitzero"` // the need has a result, and this seeks another
+	Reserve   amount.Amount   `json:"reserve,omitzero"` // of a mission's budget
 	Provenance
 }
 
@@ -37,7 +39,7 @@ func (b ClaimGranted) Admit(c *rules.Context) error {
 	if err := b.checkClaimable(c, n); err != nil {
 		return err
 	}
-	k := Claim{ClaimGranted: b, ID: c.NewID('c'), Actor: c.Actor, Granted: c.Now, Lease: int64(b.Expires - c.Now), Status: Live, Prev: n.LastClaim}
+	k := Claim{ClaimGranted: b, ID: c.NewID('c'), Actor: c.Actor, Granted: c.Now, Lease: int64(b.Expires - c.Now), Status: Live, Prev: n.LastClaim, Mission: n.Mission}
 	if err := IssueToken(c, b.TokenHash, k.ID); err != nil {
 		return err
 	}
@@ -82,6 +84,9 @@ func (b ClaimGranted) checkClaimable(c *rules.Context, n Need) error {
 	}
 	if n.Status == Parked {
 		return rules.Busy(Parked, "%s is parked after %d failed attempts; to go on: record need reopen %[1]s", n.ID, n.Tried)
+	}
+	if n.Status == Pending {
+		return rules.Busy(Pending, "%s has a result that awaits the gate of %s; see: record mission report %[2]s", n.ID, n.Mission)
 	}
 	if n.Status != Open {
 		return rules.Busy(n.Status, "%s is %s already; see: record show %[1]s", n.ID, n.Status)

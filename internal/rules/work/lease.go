@@ -2,6 +2,7 @@ package work
 
 import (
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/amount"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/state"
 )
@@ -45,6 +46,7 @@ type ClaimReleased struct {
 	Claim     string          `json:"claim"`
 	TokenHash artifact.Digest `json:"token_hash"`
 	Reason    string          `json:"reason,omitzero"`
+	Cost      amount.Amount   `json:"cost,omitzero"`
 }
 
 // EventType implements rules.Body.
@@ -52,10 +54,14 @@ func (ClaimReleased) EventType() string { return "claim.released" }
 
 // Admit implements rules.Body.
 func (b ClaimReleased) Admit(c *rules.Context) error {
-	_, n, err := Holder(c, b.Claim, b.TokenHash)
+	k, n, err := Holder(c, b.Claim, b.TokenHash)
 	if err != nil {
 		return err
 	}
+	if k, err = reportCost(k, b.Cost); err != nil {
+		return err
+	}
+	Claims.Put(c.State, state.ID(k.ID), k)
 	SaveNeed(c, EndClaim(c, n, Released, b.Reason))
 	return CheckWritable(c, n)
 }

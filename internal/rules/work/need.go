@@ -6,7 +6,7 @@ import (
 	"github.com/record/record/internal/state"
 )
 
-// The statuses of a need.
+// The statuses of a need, besides Pending.
 const (
 	Open      = "open"
 	Claimed   = "claimed"
@@ -67,7 +67,7 @@ func (n Need) HeldAgainst(actor string) bool { return n.Hold.By != "" && n.Hold.
 // At returns the need as it stands at a time, when its lease or hold may have run out.
 func (n Need) At(now rules.Time) Need {
 	if n.Claim != "" && now >= n.Expires {
-		n = n.afterFailure(n.Expires)
+		n = n.AfterFailure(n.Expires)
 	}
 	if now >= n.Hold.Until {
 		n.Hold = Hold{}

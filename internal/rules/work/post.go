@@ -3,6 +3,7 @@ package work
 import (
 	"slices"
 
+	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/state"
 )
@@ -24,7 +25,15 @@ type NeedPosted struct {
 	Parent   string   `json:"parent,omitzero"` // the need or artifact that exposed it
 	After    []string `json:"after,omitempty"`
 	Owner    string   `json:"owner,omitzero"` // the only actor who may claim it
+	Mission  string   `json:"mission,omitzero"`
+	Under    *Proof   `json:"under,omitzero"` // the claim by which it joins a mission that has started
 	Provenance
+}
+
+// A Proof shows that an event's writer holds a claim.
+type Proof struct {
+	Claim     string          `json:"claim"`
+	TokenHash artifact.Digest `json:"token_hash"`
 }
 
 // EventType implements rules.Body.

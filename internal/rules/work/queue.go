@@ -26,10 +26,15 @@ const (
 // OwnedBy is the pool of the needs that are reserved for actor.
 func OwnedBy(actor string) Pool { return Pool("@" + actor) }
 
+// OfMission is the pool of a mission's needs, which a claim passes over when the budget is gone.
+func OfMission(id string) Pool { return Pool("#" + id) }
+
 func (n Need) pool() Pool {
 	switch {
 	case n.Waits > 0:
 		return Waiting
+	case n.Mission != "":
+		return OfMission(n.Mission)
 	case n.Owner != "":
 		return OwnedBy(n.Owner)
 	}

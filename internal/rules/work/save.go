@@ -19,6 +19,14 @@ var (
 	tallies      = state.NewList[int]("tally") // letter, status
 )
 
+var missionSteps []func(c *rules.Context, old, n Need)
+
+// OnMissionNeed adds a step that runs when a mission's need is posted or changes its status. The
+// step must change no need. Call it from init.
+func OnMissionNeed(step func(c *rules.Context, old, n Need)) {
+	missionSteps = append(missionSteps, step)
+}
+
 // SaveNeed stores a changed need, and keeps all that is derived from it in step.
 func SaveNeed(c *rules.Context, n Need) {
 	old, _ := Needs.Get(c.State, state.ID(n.ID))
@@ -51,6 +59,11 @@ func saveNeed(c *rules.Context, old, n Need) {
 		}
 		if listedByStatus(n.Status) {
 			byStatus.Put(c.State, state.Text(n.Status)+id, n.ID)
+		}
+	}
+	if old.Status != n.Status && n.Mission != "" {
+		for _, step := range missionSteps {
+			step(c, old, n)
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/amount"
+	"github.com/record/record/internal/gate"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/state"
 )
@@ -15,11 +17,13 @@ func init() { rules.Define[ArtifactSubmitted]() }
 // events of one change, and take effect with the last.
 type ArtifactSubmitted struct {
 	artifact.Record
-	Status string `json:"status"`          // what Judge says; stated so that the chain reads without a replay
-	Mode   string `json:"mode,omitzero"`   // Partial or Failed; none offers a result
-	Reason string `json:"reason,omitzero"` // of a failure
-	Part   int    `json:"part,omitzero"`   // this is file Part of Parts, if there are several
-	Parts  int    `json:"parts,omitzero"`
+	Status   string         `json:"status"`          // what Judge says; stated so that the chain reads without a replay
+	Mode     string         `json:"mode,omitzero"`   // Partial or Failed; none offers a result
+	Reason   string         `json:"reason,omitzero"` // of a failure
+	Part     int            `json:"part,omitzero"`   // this is file Part of Parts, if there are several
+	Parts    int            `json:"parts,omitzero"`
+	Findings []gate.Finding `json:"findings,omitempty"`
+	Cost     amount.Amount  `json:"cost,omitzero"` // of all the work under the claim so far
 	Statement
 	Provenance
 }
@@ -46,6 +50,8 @@ func Judge(k Claim, n Need, actor, mode string) string {
 		return Held
 	case mode != "":
 		return mode
+	case n.Mission != "":
+		return Pending
 	}
 	return Accepted
 }
@@ -81,6 +87,9 @@ func (b ArtifactSubmitted) Admit(c *rules.Context) error {
 	if err := checkPart(c, a); err != nil {
 		return err
 	}
+	if k, err = reportCost(k, b.Cost); err != nil {
+		return err
+	}
 	if err := store(c, a, k); err != nil {
 		return err
 	}
@@ -91,6 +100,11 @@ func (b ArtifactSubmitted) Admit(c *rules.Context) error {
 		SaveNeed(c, EndClaim(c, n, Failed, b.Reason))
 	case b.Status == Accepted:
 		Accept(c, EndClaim(c, n, Fulfilled, ""), a.First())
+	case b.Status == Pending:
+		if n = EndClaim(c, n, Pending, ""); !n.Done() {
+			n.Status = Pending
+		}
+		SaveNeed(c, n)
 	}
 	return nil
 }
@@ -107,6 +121,9 @@ func (b ArtifactSubmitted) check() error {
 	}
 	if b.Answer != "" && (rules.Blank(b.Answer) || rules.Blank(b.Source) || rules.Blank(b.Vintage) || b.Fetched == 0) {
 		return rules.Invalid("an answer needs its source and its vintage, and cannot be blank")
+	}
+	if slices.ContainsFunc(b.Findings, func(f gate.Finding) bool { return rules.Blank(f.Text) }) {
+		return rules.Invalid("a finding must say something")
 	}
 	if repeats(b.Parents) {
 		return rules.Invalid("a parent is listed twice")

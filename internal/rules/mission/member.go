@@ -1,0 +1,101 @@
+package mission
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/work"
+	"github.com/record/record/internal/state"
+)
+
+func init() {
+	rules.After(admitNeed)
+	work.OnMissionNeed(recount)
+}
+
+var (
+	members   = state.NewList[string]("mneed")     // mission, need
+	followUps = state.NewTable[string]("mfollow")  // the claim's need, kind and subject
+	listing   = state.NewTable[string]("mlisting") // the mission whose first needs are being posted
+)
+
+// Members yields the ids of a mission's needs, oldest first.
+func Members(v *rules.View, id string) iter.Seq[string] { return members.Under(v.State, state.ID(id)) }
+
+// PostedBefore finds the same need as posted under an earlier attempt at k's need, so that a second
+// attempt does not double the work.
+func PostedBefore(v *rules.View, k work.Claim, b work.NeedPosted) (string, bool) {
+	id, _ := followUps.Get(v.State, followUpKey(k, b))
+	n, err := work.GetNeed(v, id)
+	return id, err == nil && k.Status == work.Live && n.Under.Claim != k.ID
+}
+
+func followUpKey(k work.Claim, b work.NeedPosted) state.Key {
+	return state.ID(k.Need) + state.Long(strings.ToLower(b.Kind)+"\x00"+b.Subject)
+}
+
+func admitNeed(c *rules.Context, b work.NeedPosted) error {
+	if id, ok := listing.Get(c.State, ""); ok && (b.Mission != id || b.Under != nil) {
+		return rules.Invalid("the needs that %s starts with must follow it, and name it", id)
+	}
+	if b.Mission == "" && b.Under == nil {
+		return nil
+	}
+	m, ok := Missions.Get(c.State, state.ID(b.Mission))
+	if !ok {
+		return rules.NotFound("mission", b.Mission)
+	}
+	if b.Owner != "" {
+		return rules.Invalid("a mission's need cannot be reserved for one actor")
+	}
+	members.Put(c.State, state.ID(m.ID)+state.ID(c.NewID('n')), c.NewID('n'))
+	if m.Members > m.Needs {
+		return admitFollowUp(c, m, b)
+	}
+	if m.Members < m.Needs {
+		c.Expect(b)
+	} else {
+		listing.Delete(c.State, "")
+	}
+	return nil
+}
+
+func admitFollowUp(c *rules.Context, m Mission, b work.NeedPosted) error {
+	if b.Under == nil {
+		return rules.Refuse("not-claimed", "a need can join %s only under a live claim on one of its needs", m.ID)
+	}
+	k, _, err := work.Holder(c, b.Under.Claim, b.Under.TokenHash)
+	if err != nil {
+		return err
+	}
+	if k.Mission != m.ID {
+		return rules.Refuse("not-claimed", "%s is no claim in %s, so no need can join under it", k.ID, m.ID)
+	}
+	if b.Attempts > m.Attempts {
+		return rules.Invalid("a need that joins %s may have at most %d attempts", m.ID, m.Attempts)
+	}
+	followUps.Put(c.State, followUpKey(k, b), c.NewID('n'))
+	return nil
+}
+
+func recount(c *rules.Context, old, n work.Need) {
+	update(c, n.Mission, func(m *Mission) {
+		m.count(old.Status, -1)
+		m.count(n.Status, 1)
+	})
+	if n.Status == work.Stopped {
+		dropPending(c, n)
+	}
+}
+
+func (m *Mission) count(status string, by int) {
+	switch status {
+	case "":
+		m.Members -= by
+	case work.Open, work.Claimed, work.Pending:
+		m.Active += by
+	case work.Fulfilled:
+		m.Fulfilled += by
+	}
+}

@@ -1,0 +1,168 @@
+package mission
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/record/record/internal/amount"
+	"github.com/record/record/internal/gate"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/work"
+	"github.com/record/record/internal/state"
+)
+
+func init() { rules.After(openReview) }
+
+// A Review is a result before the gate.
+type Review struct {
+	Result  string // its first file
+	Mission string
+	// Ruled holds what the rules found when the result came in. It counts from the first event that
+	// judges the result, which moves it to Verdicts.
+	Ruled    []gate.Verdict
+	Verdicts []gate.Verdict
+}
+
+var (
+	reviews = state.NewList[Review]("mreview")  // mission, result
+	pending = state.NewList[string]("mpending") // mission, need
+)
+
+func pendingKey(n work.Need) state.Key { return state.ID(n.Mission) + state.ID(n.ID) }
+
+func (r Review) save(c *rules.Context) {
+	reviews.Put(c.State, state.ID(r.Mission)+state.ID(r.Result), r)
+}
+
+// Reviews yields every result that came before a mission's gate, oldest first.
+func Reviews(v *rules.View, id string) iter.Seq[Review] { return reviews.Under(v.State, state.ID(id)) }
+
+// Awaiting yields the first file of each of a mission's pending results.
+func Awaiting(v *rules.View, id string) iter.Seq[string] { return pending.Under(v.State, state.ID(id)) }
+
+// ReviewOf returns the review of the result that a file belongs to, if it came before a gate.
+func ReviewOf(v *rules.View, a work.Artifact) (Review, bool) {
+	k, _ := work.Claims.Get(v.State, state.ID(a.Claim))
+	if k.Mission == "" {
+		return Review{}, false
+	}
+	return reviews.Get(v.State, state.ID(k.Mission)+state.ID(a.First()))
+}
+
+// Awaits lists the verifiers that have yet to vote.
+func (r Review) Awaits(m Mission) (names []string) {
+	for _, v := range m.Verifiers {
+		if !gate.Voted(r.Verdicts, v.Label()) && (v.Builtin != "" || !gate.Voted(r.Ruled, v.Name)) {
+			names = append(names, v.Label())
+		}
+	}
+	return names
+}
+
+func openReview(c *rules.Context, b work.ArtifactSubmitted) error {
+	if b.Status != work.Pending || b.Part < b.Parts {
+		return nil
+	}
+	a, _ := work.GetArtifact(&c.View, c.NewID('a'))
+	k, _ := work.GetClaim(&c.View, b.Claim)
+	n, _ := work.GetNeed(&c.View, b.Need)
+	m, _ := Of(&c.View, n)
+
+	result := gate.Result{Exists: func(id string) bool { return state.Seq(id) < state.Seq(a.First()) && exists(c.State, id) }}
+	for _, file := range work.Files(&c.View, a.First()) {
+		result.Files, result.Findings = append(result.Files, file.Content), append(result.Findings, file.Findings...)
+		result.Cost = amount.Max(result.Cost, file.Cost)
+	}
+	r := Review{Result: a.First(), Mission: m.ID}
+	if k.Cost.Above(k.Reserve) {
+		r.Ruled = append(r.Ruled, gate.Verdict{Verifier: gate.Honesty, Reason: fmt.Sprintf("dishonest: the cost of %s is above the reservation of %s", k.Cost, k.Reserve)})
+	}
+	for _, v := range m.Verifiers {
+		if voice := m.voiceOf(v); v.Builtin != "" {
+			r.Ruled = append(r.Ruled, gate.JudgeBuiltin(v.Builtin, result))
+		} else if voice == k.Actor || voice == a.Actor {
+			// The vote can never come, so it is a no, and the result is not left pending for ever.
+			r.Ruled = append(r.Ruled, gate.Verdict{Verifier: v.Name, Reason: voice + " produced the result, and a producer's verdict does not count"})
+		}
+	}
+	r.save(c)
+	pending.Put(c.State, pendingKey(n), r.Result)
+	update(c, m.ID, func(m *Mission) { m.Pending++ })
+	return nil
+}
+
+// voiceOf returns the actor who gives a verifier's verdicts.
+func (m Mission) voiceOf(v gate.Verifier) string {
+	if v.IsCommand() {
+		return m.Actor
+	}
+	return v.Actor
+}
+
+func exists(s *state.State, id string) bool {
+	_, artifact := work.Artifacts.Get(s, state.ID(id))
+	_, need := work.Needs.Get(s, state.ID(id))
+	_, claim := work.Claims.Get(s, state.ID(id))
+	_, mission := Missions.Get(s, state.ID(id))
+	return artifact || need || claim || mission
+}
+
+// with returns the review once it has more verdicts, and the status that they give the result.
+func (r Review) with(m Mission, verdicts []gate.Verdict) (Review, string) {
+	r.Ruled, r.Verdicts = nil, slices.Concat(r.Ruled, r.Verdicts, verdicts)
+	switch settled, passed := m.Decide(r.Verdicts); {
+	case passed:
+		return r, work.Accepted
+	case settled:
+		return r, work.Rejected
+	}
+	return r, work.Pending
+}
+
+// Objections joins the reasons of the verifiers that said no.
+func (r Review) Objections() string {
+	var reasons []string
+	for _, v := range r.Verdicts {
+		if !v.Pass {
+			reasons = append(reasons, v.Verifier+": "+v.Reason)
+		}
+	}
+	return strings.Join(reasons, "; ")
+}
+
+// conclude stores a review, and carries out what it decided. Nothing else accepts a mission's result.
+func conclude(c *rules.Context, n work.Need, r Review, status string) {
+	r.save(c)
+	switch status {
+	case work.Accepted:
+		closeReview(c, n, status, work.Fulfilled, "")
+		work.Accept(c, n, r.Result)
+	case work.Rejected:
+		closeReview(c, n, status, status, r.Objections())
+		update(c, r.Mission, func(m *Mission) { m.Rejected++ })
+		work.SaveNeed(c, n.AfterFailure(c.Now))
+	}
+}
+
+func dropPending(c *rules.Context, n work.Need) {
+	closeReview(c, n, work.Stopped, work.Stopped, "the need was stopped before the gate decided")
+}
+
+func closeReview(c *rules.Context, n work.Need, status, claimStatus, reason string) {
+	first, waits := pending.Get(c.State, pendingKey(n))
+	if !waits {
+		return
+	}
+	pending.Delete(c.State, pendingKey(n))
+	update(c, n.Mission, func(m *Mission) { m.Pending-- })
+	files := work.Files(&c.View, first)
+	for _, a := range files {
+		a.Status = status
+		work.SaveArtifact(c, a)
+	}
+	k, _ := work.Claims.Get(c.State, state.ID(files[0].Claim))
+	k.Status, k.Reason = claimStatus, reason
+	work.Claims.Put(c.State, state.ID(k.ID), k)
+}
