@@ -6,6 +6,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -149,10 +150,20 @@ func (x *Index) Fold(ctx context.Context, gain uint64, pace Pace) error {
 			x.adopt(stored)
 			return nil
 		}
-		if err := errors.Join(stored.close(), write(x.dir, x.State, mine, pace)); err != nil {
+		changes := x.Changes
+		if theirs == x.Stored() {
+			changes = x.NetChanges
+		}
+		if err := errors.Join(stored.close(), write(x.dir, changes, mine, pace)); err != nil {
 			return err
 		}
-		return x.load()
+		if stored, err = x.peek(); err != nil || stored == nil {
+			return cmp.Or(err, x.Discarded)
+		}
+		_ = x.base.close()
+		x.base = stored
+		x.Folded(stored)
+		return nil
 	})
 }
 

@@ -3,6 +3,7 @@
 package state
 
 import (
+	"sync"
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
@@ -18,6 +19,8 @@ type Base interface {
 // A State may be read by many goroutines, or changed by one.
 type State struct {
 	base    Base
+	known   *filter
+	singles sync.Map       // rows of the base with an empty key, decoded
 	changed map[string]any // nil marks a deleted row
 	listed  btree.Set[string]
 	undo    []undo
@@ -36,7 +39,9 @@ func New(base Base) *State { return &State{base: base, changed: map[string]any{}
 
 // Rebase forgets the changes, as base now holds them.
 func (s *State) Rebase(base Base) {
-	s.base, s.changed, s.undo = base, make(map[string]any, len(s.changed)), nil
+	s.base, s.known, s.undo = base, nil, nil
+	clear(s.changed)
+	s.singles.Clear()
 	s.listed.Clear()
 }
 
@@ -91,10 +96,20 @@ func (s *State) write(key string, value any, listed bool) {
 
 var encoding = json.JoinOptions(json.OmitZeroStructFields(true), json.Deterministic(true))
 
-// Changes passes on every row that differs from the base, encoded, in no order. A deleted row has
-// a nil value.
-func (s *State) Changes(use func(key string, value []byte) error) error {
+// Changes passes on every row that was touched since the base, encoded, in no order. A deleted row
+// has a nil value. They bring any state between the base and s up to s.
+func (s *State) Changes(use func(key string, value []byte) error) error { return s.changes(false, use) }
+
+// NetChanges is Changes for the base alone: it may leave out rows that came and went since.
+func (s *State) NetChanges(use func(key string, value []byte) error) error {
+	return s.changes(true, use)
+}
+
+func (s *State) changes(net bool, use func(key string, value []byte) error) error {
 	for key, value := range s.changed {
+		if net && value == nil && s.baseLacks(key) {
+			continue
+		}
 		var encoded []byte
 		var err error
 		if value != nil {

@@ -74,6 +74,35 @@ func TestAStateBehavesAsAPlainMap(t *testing.T) {
 	}
 }
 
+func TestTheFilterHidesNoRowThatWasFolded(t *testing.T) {
+	base, s := mapBase{}, New(nil)
+	for round := range uint64(2) {
+		for i := range uint64(rowsWorthAFilter) {
+			numbers.Put(s, Num(2*i+round)+"x", 1)
+		}
+		numbers.Delete(s, Num(0)+"x")
+		_ = s.NetChanges(func(key string, value []byte) error {
+			if base[key] = value; value == nil {
+				t.Errorf("a row that the base never had is deleted in round %d", round)
+			}
+			return nil
+		})
+		s.Folded(base)
+	}
+	for i := range uint64(2 * rowsWorthAFilter) {
+		_, found := numbers.Get(s, Num(i)+"x")
+		if found != (i > 0) || s.baseLacksAll(numbers.prefix+string(Num(i))) != (i == 0) {
+			t.Fatalf("row %d: found %v", i, found)
+		}
+	}
+	numbers.Delete(s, Num(1)+"x")
+	deleted := 0
+	_ = s.NetChanges(func(string, []byte) error { deleted++; return nil })
+	if deleted != 1 {
+		t.Errorf("%d rows of the base are deleted, want 1", deleted)
+	}
+}
+
 type failingBase struct{ mapBase }
 
 func (failingBase) Get(string, func([]byte)) error { return errors.ErrUnsupported }

@@ -33,11 +33,23 @@ func NewTable[V any](name string) Table[V] {
 // Get returns a row, or the zero V and false.
 func (t Table[V]) Get(s *State, k Key) (V, bool) {
 	key := t.prefix + string(k)
-	if value, changed := s.changed[key]; changed || s.base == nil {
+	if value, changed := s.changed[key]; changed || s.baseLacks(key) {
 		row, ok := value.(V)
 		return row, ok
 	}
-	return t.stored(s, key)
+	if k != "" {
+		return t.stored(s, key)
+	}
+	// A table's only row, such as the settings, may be read for every event.
+	cached, ok := s.singles.Load(key)
+	if !ok {
+		if row, found := t.stored(s, key); found {
+			cached = row
+		}
+		s.singles.Store(key, cached)
+	}
+	row, ok := cached.(V)
+	return row, ok
 }
 
 func (t Table[V]) stored(s *State, key string) (row V, ok bool) {
@@ -93,7 +105,7 @@ func (l List[V]) From(s *State, prefix, start Key) iter.Seq2[Key, V] {
 			return true
 		}
 		goOn := true
-		if s.base != nil {
+		if !s.baseLacksAll(under) {
 			s.fail(s.base.Scan(from, to, func(key string, value []byte) bool {
 				if _, changed := s.changed[key]; changed {
 					return true
