@@ -32,7 +32,7 @@ type Claim struct {
 func claimView(v *rules.View, k work.Claim) Claim {
 	view := Claim{
 		ID: k.ID, Status: k.Status, Need: k.Need, Actor: k.Actor, Granted: k.Granted.Std(), Expires: k.Expires.Std(),
-		Ended: k.Ended.Std(), Reason: k.Reason, Contest: k.Contest, Attrs: maps.Clone(k.Attrs), Account: accountView(v, k),
+		Ended: k.Ended.Std(), Reason: k.Reason, Contest: k.Contest, Attrs: maps.Clone(k.Attrs), Account: accountView(k),
 	}
 	for _, a := range work.ArtifactsOf(v, k) {
 		view.Artifacts = append(view.Artifacts, a.ID)

@@ -12,7 +12,6 @@ import (
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/mission"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 )
 
 // An Amount is an exact decimal of at least zero, such as "12.5". The empty Amount is none. JSON
@@ -51,13 +50,12 @@ type Account struct {
 	Overrun  Amount    `json:"overrun,omitzero"` // the part of Charged that is past the reservation
 }
 
-func accountView(v *rules.View, k work.Claim) Account {
+func accountView(k work.Claim) Account {
 	view := Account{Mission: k.Mission, Reserve: Amount(k.Reserve), Spent: Amount(k.Spent), Cost: Amount(k.Cost)}
 	if k.Mission == "" {
 		return view
 	}
-	m, _ := mission.Missions.Get(v.State, state.ID(k.Mission))
-	if view.Deadline = m.Deadline.Std(); k.Status == work.Live {
+	if view.Deadline = k.Deadline.Std(); k.Status == work.Live {
 		view.Left = Amount(k.Reserve.Less(k.Spent))
 		return view
 	}

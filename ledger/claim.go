@@ -48,7 +48,10 @@ var claim = declare(operation[ClaimRequest, Grant]{
 			Need: n.ID, TokenHash: hashToken(req.Token), Expires: w.Now.Add(cmp.Or(req.Lease, DefaultLease)), Contest: req.Contest,
 		}
 		if m, in := mission.Of(&w.View, n); in {
-			granted.Reserve, granted.Expires = wish.reserveIn(m), mission.Within(&w.View, m.ID, granted.Expires)
+			// Past the deadline the lease is left as it is, for the rules to say why they refuse.
+			if granted.Reserve = wish.reserveIn(m); w.Now < m.Deadline {
+				granted.Expires = min(granted.Expires, m.Deadline)
+			}
 		}
 		return w.Emit(granted)
 	},

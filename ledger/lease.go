@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/rules/mission"
 	"github.com/record/record/internal/rules/work"
 )
 
@@ -24,7 +23,8 @@ var renew = declare(operation[RenewRequest, Claim]{
 			return err
 		}
 		lease := cmp.Or(req.Lease, time.Duration(k.Lease)*time.Millisecond)
-		return w.Emit(work.ClaimRenewed{Claim: k.ID, TokenHash: hashToken(req.Token), Expires: mission.Within(&w.View, k.Mission, w.Now.Add(lease))})
+		n, _ := work.GetNeed(&w.View, k.Need)
+		return w.Emit(work.ClaimRenewed{Claim: k.ID, TokenHash: hashToken(req.Token), Expires: work.LeaseEnd(&w.View, n, w.Now.Add(lease))})
 	},
 	reply: func(v *rules.View, _ RenewRequest, events []rules.Event) (Claim, error) {
 		_, renewed := last[work.ClaimRenewed](events)

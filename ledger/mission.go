@@ -13,7 +13,7 @@ import (
 // The statuses of a mission.
 const (
 	missionRunning    = "running"
-	missionMerged     = "merged"
+	missionFulfilled  = "fulfilled"
 	missionOverBudget = "over-budget"
 	missionExpired    = "expired"
 	missionStalled    = "stalled"
@@ -22,7 +22,7 @@ const (
 // A Mission is a set of needs with a gate, a budget and a deadline.
 type Mission struct {
 	ID string `json:"id"`
-	// Status is running while work can go on, and merged once every need is fulfilled. Otherwise it
+	// Status is running while work can go on, and fulfilled once every need is. Otherwise it
 	// says why work has ended: over-budget, expired, or stalled on needs that are parked, stopped,
 	// contested or waiting.
 	Status   string    `json:"status"`
@@ -83,7 +83,7 @@ func missionStatus(v *rules.View, m mission.Mission) string {
 	underWay := m.Claims+m.Pending > 0
 	switch {
 	case m.Fulfilled == m.Members && !underWay:
-		return missionMerged
+		return missionFulfilled
 	case m.Exhausted() && !underWay && hasReadyNeed(v, m, nil):
 		return missionOverBudget
 	case v.Now >= m.Deadline:

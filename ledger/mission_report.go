@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/contest"
 	"github.com/record/record/internal/rules/mission"
 	"github.com/record/record/internal/rules/work"
 )
@@ -70,7 +71,10 @@ func (l *Ledger) ReportMission(ctx context.Context, ref string) (MissionReport, 
 
 func (report *MissionReport) addNeed(v *rules.View, m mission.Mission, n work.Need) {
 	short := Shortfall{Need: n.ID, Status: n.Status, Kind: n.Kind, Subject: n.Subject}
-	switch {
+	switch veto := vetoOn(v, n); {
+	case veto != "":
+		short.Reason = veto
+		report.Vetoed = append(report.Vetoed, short)
 	case n.Status == work.Fulfilled:
 		report.Merged = append(report.Merged, gatedResultView(v, n.Results[0]))
 	case n.Status == work.Open && m.Exhausted():
@@ -82,6 +86,23 @@ func (report *MissionReport) addNeed(v *rules.View, m mission.Mission, n work.Ne
 	}
 }
 
+// vetoOn says why a result that passed the gate must not be merged after all, if it must not.
+func vetoOn(v *rules.View, n work.Need) string {
+	if n.Status != work.Fulfilled {
+		return ""
+	}
+	for _, id := range work.ResultsOf(v, n) {
+		if veto, ok := contest.AnyVeto(v, id); ok {
+			r, _ := contest.GetRemark(v, veto)
+			return fmt.Sprintf("veto: %s vetoed %s: %s", r.Actor, id, r.Text)
+		}
+		if contest.MarksOf(v, id).Tainted() {
+			return fmt.Sprintf("veto: %s is built on vetoed work", id)
+		}
+	}
+	return ""
+}
+
 func whyUnfinished(v *rules.View, m mission.Mission, n work.Need) string {
 	k, _ := work.GetClaim(v, n.LastClaim)
 	var lastAttempt string
@@ -90,13 +111,7 @@ func whyUnfinished(v *rules.View, m mission.Mission, n work.Need) string {
 	}
 	switch {
 	case n.Status == work.Pending:
-		a, _ := work.GetArtifact(v, k.LastArtifact)
-		for _, submitted := range work.ArtifactsOf(v, k) {
-			if submitted.Status == work.Pending {
-				a = submitted
-				break
-			}
-		}
+		a, _ := work.GetArtifact(v, mission.PendingFor(v, n))
 		return a.ID + " awaits " + strings.Join(reviewView(v, a).Awaits, ", ")
 	case n.Status == work.Claimed:
 		return k.Actor + " works on it, under " + k.ID

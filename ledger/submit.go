@@ -9,6 +9,7 @@ import (
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/gate"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/state"
 )
@@ -113,6 +114,11 @@ func planSubmit(w writing, req SubmitRequest) error {
 	}
 	for _, f := range req.Findings {
 		bodies[0].Findings = append(bodies[0].Findings, gate.Finding(f))
+	}
+	for _, body := range bodies {
+		if err := custody.CheckKept(&w.View, body.Digest); err != nil {
+			return err
+		}
 	}
 	if first, ok := submittedBefore(&w.View, bodies, req.Fetched.IsZero()); ok {
 		w.Repeat(state.Seq(first))

@@ -12,7 +12,6 @@ import (
 func init() {
 	rules.Define[Spent]()
 	rules.After(admitClaim)
-	rules.After(admitRenewal)
 	work.OnClaimEnd(func(c *rules.Context, k work.Claim) {
 		if k.Mission != "" {
 			update(c, k.Mission, func(m *Mission) { m.settle(k) })
@@ -117,17 +116,11 @@ func admitClaim(c *rules.Context, b work.ClaimGranted) error {
 	if result, waits := pending.Get(c.State, pendingKey(n)); waits {
 		return rules.Busy(work.Pending, "%s has a result, %s, that awaits the gate of %s", n.ID, result, m.ID)
 	}
+	k, _ := work.Claims.Get(c.State, state.ID(n.Claim))
+	k.Deadline = m.Deadline
+	work.Claims.Put(c.State, state.ID(k.ID), k)
 	update(c, m.ID, func(m *Mission) { m.Reserved, m.Claims = m.Reserved.Plus(b.Reserve), m.Claims+1 })
 	return m.CheckFits(b.Reserve)
-}
-
-func admitRenewal(c *rules.Context, b work.ClaimRenewed) error {
-	k, _ := work.Claims.Get(c.State, state.ID(b.Claim))
-	if k.Mission == "" {
-		return nil
-	}
-	m, _ := Missions.Get(c.State, state.ID(k.Mission))
-	return m.checkInTime(c.Now, b.Expires)
 }
 
 // Spent draws on a claim's reservation. A hold does not stop it, as the work goes on.

@@ -71,8 +71,8 @@ func (b Judged) Outcome(v *rules.View, actor string) (Review, string, error) {
 		if err := verdict.check(m, actor); err != nil {
 			return Review{}, "", err
 		}
-		if k, _ := work.GetClaim(v, a.Claim); actor == k.Actor || actor == a.Actor {
-			return Review{}, "", rules.Refuse("own-result", "%s produced %s, and a producer's verdict does not count; do the work as %[1]s/1", actor, a.ID)
+		if err := checkNotProducer(v, a, actor); err != nil {
+			return Review{}, "", err
 		}
 		if gate.Voted(r.Verdicts, verdict.Verifier) || gate.Voted(verdicts, verdict.Verifier) {
 			return Review{}, "", rules.Refuse("voted", "%s has voted on %s already, and each verifier has one vote", verdict.Verifier, a.ID)

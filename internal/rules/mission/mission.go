@@ -128,18 +128,6 @@ func Unfinished(v *rules.View) iter.Seq[Mission] {
 	}
 }
 
-// Within returns the end of a lease, cut short at the deadline of a mission if id names one. Past
-// the deadline it is left as it is, for the rules to refuse.
-func Within(v *rules.View, id string, expires rules.Time) rules.Time {
-	if id == "" {
-		return expires
-	}
-	if m, _ := Missions.Get(v.State, state.ID(id)); v.Now < m.Deadline {
-		return min(expires, m.Deadline)
-	}
-	return expires
-}
-
 func update(c *rules.Context, id string, change func(*Mission)) {
 	m, ok := Missions.Get(c.State, state.ID(id))
 	if !ok {

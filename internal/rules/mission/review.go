@@ -42,6 +42,12 @@ func Reviews(v *rules.View, id string) iter.Seq[Review] { return reviews.Under(v
 // Awaiting yields the first file of each of a mission's pending results.
 func Awaiting(v *rules.View, id string) iter.Seq[string] { return pending.Under(v.State, state.ID(id)) }
 
+// PendingFor returns the first file of the result that awaits the gate for a need, if there is one.
+func PendingFor(v *rules.View, n work.Need) string {
+	first, _ := pending.Get(v.State, pendingKey(n))
+	return first
+}
+
 // ReviewOf returns the review of the result that a file belongs to, if it came before a gate.
 func ReviewOf(v *rules.View, a work.Artifact) (Review, bool) {
 	k, _ := work.Claims.Get(v.State, state.ID(a.Claim))

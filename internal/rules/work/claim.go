@@ -17,6 +17,7 @@ const (
 	Lapsed   = "lapsed"
 	Released = "released"
 	Revoked  = "revoked"
+	Replaced = "replaced" // as seen through a token that a newer one took over from; never stored
 )
 
 // MaxLease bounds a lease.
@@ -42,9 +43,10 @@ type Claim struct {
 	Prev         string // the claim before it on the same need
 	LastArtifact string // its newest artifact, from which Artifact.Prev leads to the others
 
-	Mission string
-	Spent   amount.Amount // drawn on the reservation
-	Cost    amount.Amount // the most that was reported while it was live
+	Mission  string
+	Deadline rules.Time    // the mission's, past which no lease reaches
+	Spent    amount.Amount // drawn on the reservation
+	Cost     amount.Amount // the most that was reported while it was live
 }
 
 var (
@@ -92,7 +94,11 @@ func ByToken(v *rules.View, hash artifact.Digest) (Claim, error) {
 	if !issued {
 		return Claim{}, rules.Refuse("unknown-token", "this ledger never issued that token; record claim gives one")
 	}
-	return GetClaim(v, id)
+	k, err := GetClaim(v, id)
+	if k.Status == Live && k.TokenHash != hash {
+		k.Status, k.Reason = Replaced, "the claim was resumed under a newer token"
+	}
+	return k, err
 }
 
 // Holder returns the live claim that an event proves by its id and token, and that claim's need.

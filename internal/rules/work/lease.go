@@ -35,10 +35,22 @@ func (b ClaimRenewed) Admit(c *rules.Context) error {
 
 // Extend moves the end of k's lease. k must be n's live claim.
 func Extend(c *rules.Context, k Claim, n Need, expires rules.Time) error {
+	if k.Deadline != 0 && expires > k.Deadline {
+		return rules.Refuse("past-deadline", "a claim in %s must end by its deadline, %s", k.Mission, k.Deadline)
+	}
 	k.Expires, n.Expires = expires, expires
 	Claims.Put(c.State, state.ID(k.ID), k)
 	SaveNeed(c, n)
 	return checkLease(c, expires)
+}
+
+// LeaseEnd returns wanted, or the deadline of n's mission if that is sooner. n must have been claimed.
+func LeaseEnd(v *rules.View, n Need, wanted rules.Time) rules.Time {
+	if n.Mission == "" {
+		return wanted
+	}
+	k, _ := Claims.Get(v.State, state.ID(n.LastClaim))
+	return min(wanted, k.Deadline)
 }
 
 // ClaimReleased is a holder giving a need back. It does not count as a failed attempt.

@@ -58,7 +58,7 @@ func (b NeedPosted) Admit(c *rules.Context) error {
 		if err != nil {
 			return err
 		}
-		if !earlier.Done() {
+		if earlier.DoneAt == 0 {
 			n.Waits++
 		}
 		link(c, id, Precedes, n.ID)

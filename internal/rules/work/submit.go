@@ -158,8 +158,9 @@ func store(c *rules.Context, a Artifact, k Claim) error {
 	Artifacts.Put(c.State, state.ID(a.ID), a)
 	byDigest.Put(c.State, state.Hash(a.Digest)+state.ID(k.ID)+state.ID(a.ID), a.ID)
 	retally(c, 'a', "", a.Status)
-	k.LastArtifact = a.ID
-	Claims.Put(c.State, state.ID(k.ID), k)
+	stored, _ := Claims.Get(c.State, state.ID(k.ID))
+	stored.LastArtifact, stored.Cost = a.ID, k.Cost
+	Claims.Put(c.State, state.ID(k.ID), stored)
 	return a.note(c, a.ID)
 }
 

@@ -1,0 +1,47 @@
+package mission
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/record/record/internal/gate"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/contest"
+	"github.com/record/record/internal/rules/work"
+)
+
+func init() {
+	rules.After(func(c *rules.Context, b contest.ArtifactConfirmed) error { return vote(c, b.Verdict, true) })
+	rules.After(func(c *rules.Context, b contest.ArtifactDisputed) error { return vote(c, b.Verdict, false) })
+}
+
+// vote counts a confirm or dispute of a pending result by an actor who sits in its gate. It takes
+// the place of that actor's earlier vote. Anyone else's is only a remark.
+func vote(c *rules.Context, b contest.Verdict, pass bool) error {
+	a, _ := work.GetArtifact(&c.View, b.Artifact)
+	if a.Status != work.Pending {
+		return nil
+	}
+	n, _ := work.GetNeed(&c.View, a.Need)
+	m, _ := Of(&c.View, n)
+	seat := slices.IndexFunc(m.Verifiers, func(v gate.Verifier) bool { return v.Actor == c.Actor })
+	if seat < 0 {
+		return nil
+	}
+	if err := checkNotProducer(&c.View, a, c.Actor); err != nil {
+		return err
+	}
+	verdict := gate.Verdict{Verifier: m.Verifiers[seat].Name, Pass: pass, Reason: strings.TrimSpace(b.Reason + " (source: " + b.Source + ")")}
+	r, _ := ReviewOf(&c.View, a)
+	r.Verdicts = slices.DeleteFunc(slices.Clone(r.Verdicts), func(v gate.Verdict) bool { return v.Verifier == verdict.Verifier })
+	r, status := r.with(m, []gate.Verdict{verdict})
+	conclude(c, n, r, status)
+	return nil
+}
+
+func checkNotProducer(v *rules.View, a work.Artifact, actor string) error {
+	if k, _ := work.GetClaim(v, a.Claim); actor == k.Actor || actor == a.Actor {
+		return rules.Refuse("own-result", "%s produced %s, and a producer's verdict does not count; do the work as %[1]s/1", actor, a.ID)
+	}
+	return nil
+}
