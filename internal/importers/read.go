@@ -34,6 +34,9 @@ func Read(path string, options Options) (*plan.Plan, error) {
 	if err = found.read(p, options); err == nil {
 		err = fit(p)
 	}
+	if err == nil && len(p.Steps)+len(p.Warnings) == 0 {
+		err = source.Place{File: path}.Errorf("it has no records")
+	}
 	if err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
@@ -113,7 +116,7 @@ func walk(dir string) (f files, err error) {
 	case len(f.indexes) > 0:
 		err = source.Place{File: f.indexes[0]}.Errorf("the index holds no payloads, and there is no AGENT/store.jsonl beside it; import the folder that has both")
 	case len(f.events) == 0:
-		err = source.Place{File: dir}.Errorf("nothing to import: expected %s", formats)
+		err = source.Place{File: dir}.Errorf("expected %s", formats)
 	}
 	return f, err
 }
@@ -151,11 +154,8 @@ func sniff(path string) (files, error) {
 		}
 		return errSeen
 	})
-	switch {
-	case errors.Is(err, errSeen):
-		return f, nil
-	case err == nil:
-		return f, source.Place{File: path}.Errorf("nothing to import: the file has no records")
+	if errors.Is(err, errSeen) {
+		err = nil
 	}
 	return f, err
 }

@@ -62,6 +62,7 @@ func TestMalformedSourcesAreRefusedByNameAndLine(t *testing.T) {
 		{"run/artifacts.jsonl", replace(`v1", "timestamp"`, `v2", "timestamp"`), ":1: schema_version is"},
 		{"run/artifacts.jsonl", replace(`"timestamp": "2026`, `"timestamp": "May 2026`), `:1: "timestamp" is "May`},
 		{"run/artifacts.jsonl", replace("\n", "\nnull\n"), ":2: expected a JSON object"},
+		{"run/artifacts.jsonl", replace("\n", "\r"), ":1: the lines end in CR alone"},
 		{"run/needs.index.jsonl", cutShort, ":3: the JSON is cut short"},
 		{"run/claims.jsonl", replace("true", `"yes"`), `:2: "released" must be true or false`},
 		{"run/events.jsonl", replace(`"need_id"`, `"other"`), `:2: "need_id" is missing`},
@@ -91,9 +92,14 @@ func TestMalformedSourcesAreRefusedByNameAndLine(t *testing.T) {
 func TestPathsWithNothingToImportAreRefused(t *testing.T) {
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "empty"), "")
+	emptyRun := filepath.Join(t.TempDir(), "artifacts.jsonl")
+	write(t, emptyRun, "\n")
+	if _, err := Read(emptyRun, Options{}); err == nil || !strings.Contains(err.Error(), "has no records") {
+		t.Errorf("an empty run: got %v", err)
+	}
 	write(t, filepath.Join(dir, "settings"), `{"theme":"dark"}`)
 	for name, want := range map[string]string{
-		".": "nothing to import", "empty": "has no records", "settings": "not a record that can be imported", "absent": "cannot be read",
+		".": "expected a ScienceClaw run", "empty": "has no records", "settings": "not a record that can be imported", "absent": "cannot be read",
 	} {
 		_, err := Read(filepath.Join(dir, name), Options{})
 		if _, ok := errors.AsType[*source.Error](err); !ok || !strings.Contains(err.Error(), want) {

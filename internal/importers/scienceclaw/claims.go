@@ -142,7 +142,7 @@ func (x *run) fruitlessClaims(need *runNeed) (steps []plan.Step) {
 		if c.Released {
 			attempt.Failed = cmp.Or(c.reason, "the claim was given back, and the run does not say why")
 			attempt.Artifacts = []plan.Artifact{{
-				Origin: attempt.Origin + ":released", Type: need.plan.Kind, Name: "ClaimReleased.json",
+				Origin: attempt.Origin + ":released", Type: need.plan.Kind, Name: "claim given back",
 				Attrs: attrs("", c.Agent, c.releasedAt), Bytes: c.release,
 			}}
 		} else {

@@ -119,7 +119,7 @@ func (c *catalog) step(a *artifact, need *plan.Need, claim *plan.Attempt) plan.S
 	if claim == nil {
 		claim = &plan.Attempt{Origin: "scienceclaw:claim-for:" + a.origin, Attrs: attrs("", a.agent, "").Made()}
 	}
-	result := plan.Artifact{Origin: a.origin, Type: a.kind, Name: a.kind + ".json", Attrs: a.attrs, Bytes: a.bytes}
+	result := plan.Artifact{Origin: a.origin, Type: a.kind, Name: a.kind, Attrs: a.attrs, Bytes: a.bytes}
 	for _, id := range a.parents {
 		if id != "" {
 			result.Parents = append(result.Parents, c.ref(id))

@@ -2,6 +2,7 @@
 package source
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -63,7 +64,11 @@ func (p Place) Decode(data []byte, v any) error {
 		return p.Errorf("expected a JSON object, found %.40q", data)
 	}
 	// Half of a surrogate pair, left by cutting a string short, must not cost the whole record.
-	if err := json.Unmarshal(data, v, jsontext.AllowInvalidUTF8(true)); err != nil {
+	err := json.Unmarshal(data, v, jsontext.AllowInvalidUTF8(true))
+	if err != nil && bytes.Contains(data, []byte("}\r{")) {
+		return p.Errorf("the lines end in CR alone; save the file with LF or CRLF")
+	}
+	if err != nil {
 		return p.Errorf("%s", explain(err))
 	}
 	return nil
