@@ -15,7 +15,7 @@ const (
 	below = 1
 )
 
-// A cell is a place in a rank: a box, or a piece of a lane. A lane is the straight line on which
+// A cell is a place in a rank: a box, or a piece of a lane. A lane is the line on which
 // all the long edges of one style from one box pass through the ranks, leaving it one by one.
 type cell struct {
 	rank, pos int32
@@ -32,8 +32,9 @@ type layers struct {
 	rows  [][]int32
 	// laneOf holds the top cell of each edge's lane. It is none for an edge between neighbouring
 	// ranks, and for one that the ration left without a lane.
-	laneOf []int32
-	x      []float64
+	laneOf    []int32
+	x         []float64
+	lanesBend bool
 }
 
 // adjacency holds every cell's neighbours in one array.
@@ -58,6 +59,19 @@ func newAdjacency(n int, steps [][2]int32, side int) adjacency {
 
 func (l *layers) isBox(v int32) bool { return int(v) < len(l.sizes) }
 
+// passes returns how many ranks an edge passes through.
+func (l *layers) passes(arc int) int32 {
+	return l.cells[l.arcs[arc][1]].rank - l.cells[l.arcs[arc][0]].rank - 1
+}
+
+// laneEnd returns the lane cell next to an edge's upper or lower box, or none.
+func (l *layers) laneEnd(arc, side int) int32 {
+	if side == above || l.laneOf[arc] == none {
+		return l.laneOf[arc]
+	}
+	return l.laneOf[arc] + l.passes(arc) - 1
+}
+
 // laneRation is how many lane cells a graph may have. Without one, a deep graph with many long
 // edges would need ranks × edges of them.
 func laneRation(boxes, edges int) int { return 20_000 + 4*(boxes+edges) }
@@ -77,7 +91,7 @@ func newLayers(sizes []Point, edges []Edge, arcs []digraph.Edge, rank []int) *la
 		}
 		return laneKey{arcs[i][0], edges[i].Style, arcs[i][0] != edges[i].From}
 	}
-	passes := func(i int) int { return rank[arcs[i][1]] - rank[arcs[i][0]] - 1 }
+	passes := func(i int) int { return int(l.passes(i)) }
 
 	// Short edges are served first, and an edge pays only for what it adds to its lane.
 	shortFirst := make([]int, len(arcs))

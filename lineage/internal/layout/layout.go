@@ -75,7 +75,9 @@ func Layered(p Problem) Drawing {
 	l := newLayers(sizes, p.Edges, arcs, ranks(len(sizes), arcs))
 	l.order()
 	l.place()
-	l.relax()
+	if l.relax(); l.sprawls() {
+		l.huddle()
+	}
 	d := l.route(p.Edges, p.Sideways)
 	if p.Sideways {
 		for i := range d.Centres {

@@ -30,9 +30,13 @@ func depth(p Problem, d Drawing, box int, at Point) float64 {
 
 func TestLayeredDrawingsAreSound(t *testing.T) {
 	const slack = 0.01
-	for seed := range uint64(150) {
+	for seed := range uint64(152) {
 		cycles := seed%3 == 0
 		p := randomProblem(seed, 1+int(seed)%45, int(seed), cycles)
+		if seed >= 150 {
+			p = tangle(400)
+			p.Sideways = seed%2 == 1
+		}
 		d := Layered(p)
 		if !reflect.DeepEqual(d, Layered(p)) {
 			t.Fatalf("seed %d: two layouts differ", seed)
@@ -64,6 +68,24 @@ func TestLayeredDrawingsAreSound(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+// tangle is deep and narrow, with edges that cross all the way down.
+func tangle(boxes int) (p Problem) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for v := range boxes {
+		p.Sizes = append(p.Sizes, Point{170, 70})
+		for range min(v, 1+random.IntN(3)) {
+			p.Edges = append(p.Edges, Edge{From: v - 1 - random.IntN(min(v, 60)), To: v})
+		}
+	}
+	return p
+}
+
+func TestDepthDoesNotAddWidth(t *testing.T) {
+	if short, long := Layered(tangle(400)).Size, Layered(tangle(4000)).Size; long.X > 1.5*short.X {
+		t.Errorf("ten times the depth turned %v into %v", short, long)
 	}
 }
 

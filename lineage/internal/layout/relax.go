@@ -29,16 +29,11 @@ func (l *layers) relax() {
 func (l *layers) slide(top int32, pulls []float64) []float64 {
 	low, high := math.Inf(-1), math.Inf(1)
 	for v := top; v != none; v = l.cells[v].lane[below] {
-		c, row := l.cells[v], l.rows[l.cells[v].rank]
-		if c.pos > 0 {
-			low = max(low, l.x[row[c.pos-1]]+l.clearance(row[c.pos-1])+l.clearance(v))
-		}
-		if int(c.pos)+1 < len(row) {
-			high = min(high, l.x[row[c.pos+1]]-l.clearance(row[c.pos+1])-l.clearance(v))
-		}
+		left, right := l.room(v)
+		low, high = max(low, left), min(high, right)
 		for side, next := range l.next {
 			for _, w := range next.of(v) {
-				if w != c.lane[side] {
+				if w != l.cells[v].lane[side] {
 					pulls = append(pulls, l.x[w])
 				}
 			}
@@ -54,4 +49,17 @@ func (l *layers) slide(top int32, pulls []float64) []float64 {
 		l.x[v] = x
 	}
 	return pulls
+}
+
+// room returns how far left and right a cell can go in its rank.
+func (l *layers) room(v int32) (low, high float64) {
+	low, high = math.Inf(-1), math.Inf(1)
+	pos, row := int(l.cells[v].pos), l.rows[l.cells[v].rank]
+	if pos > 0 {
+		low = l.x[row[pos-1]] + l.clearance(row[pos-1]) + l.clearance(v)
+	}
+	if pos+1 < len(row) {
+		high = l.x[row[pos+1]] - l.clearance(row[pos+1]) - l.clearance(v)
+	}
+	return low, high
 }

@@ -28,7 +28,13 @@ func (l *layers) route(edges []Edge, sideways bool) Drawing {
 		// The points alternate: each odd one ends a straight run, each even one a bend.
 		way := []Point{{ports[i][0], d.Centres[a[0]].Y + l.sizes[a[0]].Y/2}, {ports[i][0], bottom[first]}}
 		if lane := l.laneOf[i]; lane != none {
-			way = append(way, Point{l.x[lane], top[first+1]}, Point{l.x[lane], bottom[last-1]})
+			way = append(way, Point{l.x[lane], top[first+1]})
+			for r := first + 1; l.lanesBend && r < last-1; r, lane = r+1, lane+1 {
+				if l.x[lane] != l.x[lane+1] {
+					way = append(way, Point{l.x[lane], bottom[r]}, Point{l.x[lane+1], top[r+1]})
+				}
+			}
+			way = append(way, Point{l.x[lane], bottom[last-1]})
 		}
 		way = append(way, Point{ports[i][1], top[last]}, Point{ports[i][1], d.Centres[a[1]].Y - l.sizes[a[1]].Y/2})
 		arrow := ArrowLength
@@ -91,7 +97,7 @@ func (l *layers) ports() [][2]float64 {
 	for side := range 2 {
 		for i, a := range l.arcs {
 			ends[i] = end{i, a[side], l.x[a[1-side]]}
-			if lane := l.laneOf[i]; lane != none {
+			if lane := l.laneEnd(i, side); lane != none {
 				ends[i].towards = l.x[lane]
 			}
 		}
@@ -120,7 +126,7 @@ func (l *layers) ports() [][2]float64 {
 	for i, a := range l.arcs {
 		for side := range 2 {
 			facing := ports[i][1-side]
-			if lane := l.laneOf[i]; lane != none {
+			if lane := l.laneEnd(i, side); lane != none {
 				facing = l.x[lane]
 			}
 			if sole[i][side] && math.Abs(facing-l.x[a[side]]) < l.sizes[a[side]].X/4 {
