@@ -117,6 +117,7 @@ func TestInChromium(t *testing.T) {
 	for name, test := range map[string]func(tab){
 		"click": testClick, "search": testSearch, "failed work": testFailedWork, "pan and zoom": testPanAndZoom, "keyboard": testKeyboard,
 		"theme": testTheme, "replace": testReplace, "labels": testPageLabels, "text fits": testTextFits, "mermaid": testMermaid,
+		"large graph": testLargeGraph,
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := tab{t, browser.ctx}
@@ -206,6 +207,21 @@ func testReplace(b tab) {
 	b.expectNodes("true", "n1 a2 n3 a6 n11 a12")
 	b.expectNodes(isSelected, "a6")
 	b.expect(`document.querySelector("h1").textContent`, "Lineage of a12")
+}
+
+func testLargeGraph(b tab) {
+	const (
+		displayed = `document.querySelectorAll(".node").length`
+		sketched  = `await new Promise(requestAnimationFrame).then(() => document.querySelector("canvas"))
+			.then(c => !c.hidden && c.getContext("2d").getImageData(0, 0, c.width, c.height).data.some(v => v > 0))`
+	)
+	b.open(written(b, randomRun(1, 1000, 40), lineage.HTML), "")
+	b.expect(displayed+` + " " + `+sketched, "0 true")
+	b.do(chromedp.MouseClickXY(460, 400))
+	b.expect(`(n => n > 0 && n < 200)(`+displayed+`) + " " + `+sketched, "true false")
+	b.expect(`document.querySelector(".selected").getBoundingClientRect().width > 100`, "true")
+	b.press("0")
+	b.expect(sketched, "true")
 }
 
 func testPageLabels(b tab) {

@@ -1,5 +1,4 @@
 const maxScale = 4;
-const unreadableScale = 0.25;
 const dragThreshold = 4;
 
 /** Pans and zooms the drawing on a stage, by setting its viewBox. */
@@ -15,9 +14,13 @@ export class Camera {
   /** @type {Map<number, {x: number, y: number}>} */
   #pointers = new Map();
 
-  /** @param {HTMLElement} stage */
-  constructor(stage) {
+  /**
+   * @param {HTMLElement} stage
+   * @param {(view: DOMRect, scale: number) => void} moved told which part of the drawing is in view
+   */
+  constructor(stage, moved) {
     this.stage = stage;
+    this.moved = moved;
     new ResizeObserver(() => this.refresh()).observe(stage);
     stage.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     stage.addEventListener("pointerdown", (event) => {
@@ -54,7 +57,7 @@ export class Camera {
     const width = this.stage.clientWidth / this.scale;
     const height = this.stage.clientHeight / this.scale;
     this.#svg.setAttribute("viewBox", `${this.x - width / 2} ${this.y - height / 2} ${width} ${height}`);
-    this.stage.classList.toggle("far", this.scale < unreadableScale);
+    this.moved(new DOMRect(this.x - width / 2, this.y - height / 2, width, height), this.scale);
   }
 
   fit() {
@@ -90,11 +93,10 @@ export class Camera {
   }
 
   /**
-   * Brings a shape into view at a readable size, unless it is so already.
-   * @param {SVGGraphicsElement} shape
+   * Brings a box into view at a readable size, unless it is so already.
+   * @param {import("./graph.js").Box} box
    */
-  reveal(shape) {
-    const box = shape.getBBox();
+  reveal(box) {
     const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
     const inView =
       (2 * Math.abs(x - this.x) + box.width) * this.scale <= this.stage.clientWidth &&

@@ -15,13 +15,15 @@
  * A node with its shape in the drawing and its neighbours.
  * @typedef {object} Item
  * @property {GraphNode} node
- * @property {SVGGraphicsElement} shape
+ * @property {Element} shape
+ * @property {Box} box
  * @property {Link[]} above
  * @property {Link[]} below
  * @property {string} [text] what a search looks in, made on first use
  */
 
 /** @typedef {{item: Item, kind: string}} Link */
+/** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
 /** The graph's data, joined to the shapes that show it. */
 export class Graph {
@@ -38,7 +40,7 @@ export class Graph {
     const shapes = new Map([...drawing.querySelectorAll(".node")].map((shape) => [shape.getAttribute("data-id"), shape]));
     for (const node of data.nodes) {
       const shape = shapes.get(node.id);
-      if (shape instanceof SVGGraphicsElement) this.items.set(node.id, { node, shape, above: [], below: [] });
+      if (shape) this.items.set(node.id, { node, shape, box: outlineOf(shape), above: [], below: [] });
     }
     for (const edge of data.edges) {
       const [from, to] = [this.items.get(edge.from), this.items.get(edge.to)];
@@ -82,6 +84,17 @@ export function reach(start, side) {
     for (const link of item[side]) reached.add(link.item);
   }
   return reached;
+}
+
+/**
+ * Reads a node's place from its markup, since a shape that is out of the page cannot be measured.
+ * @param {Element} shape
+ * @returns {Box}
+ */
+function outlineOf(shape) {
+  const rect = shape.querySelector("rect");
+  const [x, y, width, height] = ["x", "y", "width", "height"].map((name) => Number(rect?.getAttribute(name)));
+  return { x, y, width, height };
 }
 
 /** @param {Item} item */

@@ -26,6 +26,8 @@ var (
 	cameraScript string
 	//go:embed graph.js
 	graphScript string
+	//go:embed overview.js
+	overviewScript string
 	//go:embed record.js
 	recordScript string
 	//go:embed viewer.js
@@ -43,7 +45,7 @@ type Page struct {
 // Write writes the page. Its content security policy lets it run its own script and load nothing.
 func Write(w *bufio.Writer, p Page) error {
 	css := ":root{" + p.Colours + "}\n" + styles
-	script := bundle(cameraScript, graphScript, recordScript, viewerScript)
+	script := bundle(cameraScript, graphScript, overviewScript, recordScript, viewerScript)
 	text := map[string]string{
 		"title": html.EscapeString(p.Title), "summary": html.EscapeString(p.Summary), "css": css, "script": script,
 		"policy": fmt.Sprintf("default-src 'none'; img-src data:; style-src '%s'; script-src '%s'", hash(css), hash(script)),

@@ -1,9 +1,11 @@
 import { Camera } from "./camera.js";
 import { Graph, isLost, reach } from "./graph.js";
+import { Overview } from "./overview.js";
 import { describe } from "./record.js";
 
 const zoomStep = 1.4;
 const panStep = 80;
+const darkScheme = "(prefers-color-scheme: dark)";
 
 /** @param {string} id */
 function part(id) {
@@ -19,8 +21,9 @@ class Viewer {
   #stage = part("stage");
   #search = /** @type {HTMLInputElement} */ (part("search"));
   #showLost = /** @type {HTMLInputElement} */ (part("show-lost"));
-  #camera = new Camera(this.#stage);
   #graph = readGraph();
+  #overview = new Overview(this.#stage, this.#graph);
+  #camera = new Camera(this.#stage, (view, scale) => this.#overview.show(view, scale));
   /** @type {import("./graph.js").Item | undefined} */
   #selected;
   /** @type {import("./graph.js").Item[]} */
@@ -29,7 +32,9 @@ class Viewer {
   constructor() {
     this.#stage.addEventListener("click", (event) => {
       const shape = event.target instanceof Element ? event.target.closest(".node") : null;
-      if (!this.#camera.dragged) this.#select(this.#graph.items.get(shape?.getAttribute("data-id") ?? ""));
+      if (this.#camera.dragged) return;
+      if (this.#overview.sketching) this.#go(this.#overview.nearest(event));
+      else this.#select(this.#graph.items.get(shape?.getAttribute("data-id") ?? ""));
     });
     this.#search.addEventListener("input", () => {
       this.#select(undefined);
@@ -39,14 +44,14 @@ class Viewer {
     part("zoom-in").addEventListener("click", () => this.#camera.zoom(zoomStep));
     part("zoom-out").addEventListener("click", () => this.#camera.zoom(1 / zoomStep));
     part("fit").addEventListener("click", () => this.#camera.fit());
-    part("theme").addEventListener("click", switchTheme);
+    part("theme").addEventListener("click", () => this.#switchTheme());
+    matchMedia(darkScheme).addEventListener("change", () => this.#camera.refresh());
     addEventListener("keydown", (event) => {
       const action = event.ctrlKey || event.metaKey || event.altKey || event.isComposing ? undefined : this.#actionFor(event);
       if (action) event.preventDefault();
       action?.();
     });
     addEventListener("hashchange", () => this.#followAddress());
-    this.#camera.refresh();
     this.#filter();
     this.#followAddress();
   }
@@ -60,7 +65,7 @@ class Viewer {
       part(id).replaceChildren(...(page.getElementById(id)?.childNodes ?? []));
     }
     this.#graph = readGraph();
-    this.#camera.refresh();
+    this.#overview = new Overview(this.#stage, this.#graph);
     this.#select(this.#graph.items.get(this.#selected?.node.id ?? ""));
     this.#filter();
   }
@@ -87,6 +92,7 @@ class Viewer {
     const searching = this.#search.value.trim() !== "";
     this.#stage.classList.toggle("searching", searching);
     part("found").textContent = searching ? `${this.#matches.length} found` : "";
+    this.#camera.refresh();
   }
 
   /** @param {import("./graph.js").Item | undefined} item */
@@ -109,6 +115,7 @@ class Viewer {
     };
     part("record").replaceChildren(...(item ? describe(item, counts, follow) : []));
     part("hint").hidden = item !== undefined;
+    this.#camera.refresh();
   }
 
   /** @param {import("./graph.js").Item | undefined} item */
@@ -116,7 +123,7 @@ class Viewer {
     if (!item) return;
     if (!this.#isShown(item)) this.#showLost.click();
     this.#select(item);
-    this.#camera.reveal(item.shape);
+    this.#camera.reveal(item.box);
   }
 
   /**
@@ -134,6 +141,13 @@ class Viewer {
   #climb(side) {
     const links = this.#selected?.[side].filter((link) => this.#isShown(link.item)) ?? [];
     this.#go((links.find((link) => link.kind === "derives") ?? links[0])?.item);
+  }
+
+  #switchTheme() {
+    const { dataset } = document.documentElement;
+    const dark = dataset.theme ? dataset.theme === "dark" : matchMedia(darkScheme).matches;
+    dataset.theme = dark ? "light" : "dark";
+    this.#camera.refresh();
   }
 
   #clear() {
@@ -168,16 +182,10 @@ class Viewer {
       "-": () => this.#camera.zoom(1 / zoomStep),
       0: () => this.#camera.fit(),
       f: () => this.#showLost.click(),
-      t: switchTheme,
+      t: () => this.#switchTheme(),
     };
     return actions[key];
   }
-}
-
-function switchTheme() {
-  const { dataset } = document.documentElement;
-  const dark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = dark ? "light" : "dark";
 }
 
 Object.assign(globalThis, { recordViewer: new Viewer() });
