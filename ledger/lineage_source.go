@@ -41,6 +41,16 @@ func (s graphSource) IDs() iter.Seq2[string, error] {
 	}
 }
 
+func (s graphSource) Count() (needs, artifacts int) {
+	total := func(letter byte) (n int) {
+		for _, count := range work.Tally(s.View, letter) {
+			n += count
+		}
+		return n
+	}
+	return total('n'), total('a')
+}
+
 func (s graphSource) Node(id string) (lineage.Node, error) {
 	if isNeed(id) {
 		n, err := work.GetNeed(s.View, id)

@@ -77,8 +77,26 @@ func (g *gatherer) add(id string) error {
 		g.graph.Nodes = append(g.graph.Nodes, n)
 	}
 	g.kept = append(g.kept, id)
-	if len(g.graph.Nodes) > MaxNodes {
-		return tooLarge("the graph has more than %s nodes", humanize.Comma(MaxNodes))
+	if len(g.graph.Nodes) > g.sel.limit() {
+		return tooLarge("the graph has more nodes than the limit of %s", humanize.Comma(int64(g.sel.limit())))
+	}
+	return nil
+}
+
+// checkSize refuses a whole graph without reading it, where its size can be known beforehand.
+func (g *gatherer) checkSize() error {
+	needs, artifacts := g.src.Count()
+	least := needs + artifacts
+	switch {
+	case len(g.sel.Status) > 0 || g.sel.Collapse != "" && (g.sel.Collapse != ByNeed || g.sel.ArtifactsOnly):
+		return nil
+	case g.sel.Collapse == ByNeed:
+		least = needs
+	case g.sel.ArtifactsOnly:
+		least = artifacts
+	}
+	if least > g.sel.limit() {
+		return tooLarge("the graph has %s nodes, and the limit is %s", humanize.Comma(int64(least)), humanize.Comma(int64(g.sel.limit())))
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package lineage
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,6 +41,8 @@ type Selection struct {
 	// ArtifactsOnly leaves needs out, and follows no path through one but the focus.
 	ArtifactsOnly bool     `json:"artifacts_only,omitzero"`
 	Collapse      Collapse `json:"collapse,omitempty"`
+	// Limit lowers [MaxNodes], so that a graph too large for its purpose is refused early.
+	Limit int `json:"limit,omitzero"`
 }
 
 // Select reads a selection from a source. With a focus it reads the selected nodes and their
@@ -51,6 +54,9 @@ func Select(src Source, sel Selection) (*Graph, error) {
 	}
 	g := newGatherer(src, sel)
 	if len(sel.Focus) == 0 {
+		if err := g.checkSize(); err != nil {
+			return nil, err
+		}
 		for id, err := range src.IDs() {
 			if err == nil {
 				err = g.add(id)
@@ -87,11 +93,15 @@ func (s Selection) check() error {
 		return invalid("--to selects whole paths, so it does not go with --up or --down")
 	case up < All || down < All:
 		return invalid("--up and --down take a number of steps, 0 or more, or all")
+	case s.Limit < 0:
+		return invalid("a limit cannot be below zero")
 	case !slices.Contains([]Collapse{"", ByType, ByNeed, ByActor}, s.Collapse):
 		return invalid("cannot collapse by %q: use type, need or actor", s.Collapse)
 	}
 	return nil
 }
+
+func (s Selection) limit() int { return min(cmp.Or(s.Limit, MaxNodes), MaxNodes) }
 
 func (s Selection) steps() (up, down int) {
 	if s.Up == nil && s.Down == nil {

@@ -137,6 +137,8 @@ func (c chain) IDs() iter.Seq2[string, error] {
 	}
 }
 
+func (c chain) Count() (needs, artifacts int) { return 0, c.length }
+
 func (c chain) at(id string) (int, error) {
 	if c.read != nil {
 		c.read[id] = true
@@ -185,9 +187,16 @@ func TestSourceErrorsAreReturned(t *testing.T) {
 }
 
 func TestTooManyNodesAreRefusedUnlessCollapsed(t *testing.T) {
-	src := chain{length: lineage.MaxNodes + 1}
-	if _, err := lineage.Select(src, sel{}); !errors.Is(err, lineage.ErrTooLarge) || !strings.Contains(err.Error(), "--collapse") {
-		t.Errorf("got %v", err)
+	src := chain{length: lineage.MaxNodes + 1, read: map[string]bool{}}
+	if _, err := lineage.Select(src, sel{}); !errors.Is(err, lineage.ErrTooLarge) || !strings.Contains(err.Error(), "--collapse") || len(src.read) > 0 {
+		t.Errorf("got %v after reading %d nodes", err, len(src.read))
+	}
+	for _, s := range []sel{{Limit: 12}, {Limit: 6, ArtifactsOnly: true}, {Limit: 5, Collapse: lineage.ByNeed}, {Limit: 8, Focus: []string{"a6"}}} {
+		if _, err := lineage.Select(story().Source(), s); !errors.Is(err, lineage.ErrTooLarge) {
+			t.Errorf("%+v: got %v", s, err)
+		}
+		s.Limit++
+		selected(t, story(), s)
 	}
 	g, err := lineage.Select(src, sel{Collapse: lineage.ByType})
 	if err != nil || len(g.Nodes) != 1 || g.Nodes[0].Count != src.length || len(g.Nodes[0].Members) != 100 {

@@ -12,6 +12,8 @@ import (
 type Source interface {
 	// IDs lists every node, oldest first. Only a selection with no focus calls it.
 	IDs() iter.Seq2[string, error]
+	// Count says how many needs and artifacts IDs would list.
+	Count() (needs, artifacts int)
 	Node(id string) (Node, error)
 	// In and Out return the edges that end and start at a node.
 	In(id string) ([]Edge, error)
@@ -72,6 +74,15 @@ func (m memory) IDs() iter.Seq2[string, error] {
 			}
 		}
 	}
+}
+
+func (m memory) Count() (needs, artifacts int) {
+	for _, n := range m.nodes {
+		if n.Kind == Need {
+			needs++
+		}
+	}
+	return needs, len(m.nodes) - needs
 }
 
 func (m memory) Node(id string) (Node, error) {

@@ -45,6 +45,9 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 				return drawingError(err)
 			}
 			req.Collapse = lineage.Collapse(collapse)
+			if opts.Format == lineage.SVG || opts.Format == lineage.PNG || opts.Format == lineage.HTML {
+				req.Limit = lineage.MaxPictureNodes
+			}
 			g, err := lineageOf(ctx, l, args, req)
 			if err != nil {
 				return err
