@@ -54,6 +54,8 @@ type Result struct {
 	Inputs    []Input `json:"inputs"`
 	Failure   string  `json:"reason,omitzero"`
 	ledger.Submission
+
+	Outputs []ledger.File `json:"-"`
 }
 
 // description is the content of a run's command artifact. It is an object, and so can be erased.

@@ -48,7 +48,11 @@ func (r *run) finish(ctx context.Context, ended proc.Result, runErr error, took 
 		req.Attrs["stderr_cut"] = "true"
 	}
 	// An interrupted run is recorded too.
-	r.result.Submission, err = r.ledger.Submit(context.WithoutCancel(ctx), req)
+	ctx = context.WithoutCancel(ctx)
+	if r.result.Submission, err = r.ledger.Submit(ctx, req); ledger.Code(err) == "redacted" {
+		req.Files, req.Type = nil, "" // the same stderr was redacted before, and the reason stands for it
+		r.result.Submission, err = r.ledger.Submit(ctx, req)
+	}
 	return err
 }
 
@@ -70,7 +74,7 @@ func (r *run) submitOutputs(ctx context.Context, req ledger.SubmitRequest) error
 			r.Warn("the input %s changed during the run; its bytes from before are the ones on record", path)
 		}
 	}
-	if len(paths) == 0 {
+	if r.result.Outputs = req.Files; len(paths) == 0 {
 		req.Files = []ledger.File{{Name: "status.txt", Text: "the command exited with status 0\n"}}
 	}
 	req.Type, req.Partial = r.Type, r.Partial

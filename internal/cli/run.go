@@ -64,6 +64,7 @@ the exit status. A command that fails leaves a failed artifact with the end of i
 		if len(result.Artifacts) == 0 {
 			return err
 		}
+		a.warnOfConversions(ctx, result.Outputs)
 		return a.printRun(result, err)
 	})
 	return command

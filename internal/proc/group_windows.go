@@ -100,9 +100,9 @@ func (g *group) alive() bool {
 	return err != nil || info.activeProcesses > 0
 }
 
-// terminate sends Ctrl-Break, the nearest thing to SIGTERM. It needs a console.
+// terminate sends Ctrl-Break, the nearest thing to SIGTERM. Where it cannot, it kills.
 func (g *group) terminate() {
-	if g.own && windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, g.pid) != nil {
+	if !g.own || windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, g.pid) != nil {
 		g.kill()
 	}
 }

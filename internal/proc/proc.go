@@ -35,7 +35,8 @@ type Command struct {
 
 	// Interactive leaves the command in this process's group if that group is in the foreground of
 	// a terminal, since no other group may read from it. Ctrl-C and Ctrl-Z then reach all of the
-	// command from the terminal, while cancellation reaches only its first process.
+	// command from the terminal, while cancellation reaches only its first process, and only
+	// after the grace time.
 	Interactive bool
 }
 
@@ -117,14 +118,21 @@ func Run(ctx context.Context, c Command) (Result, error) {
 }
 
 func stop(g *group, grace time.Duration) {
-	if !g.alive() {
+	// Ctrl-C has reached a command that shares the terminal, and a second signal would cut short its
+	// tidying up.
+	if !g.alive() || !g.own && endsWithin(g, grace) {
 		return
 	}
-	g.terminate()
-	for deadline := time.Now().Add(grace); g.alive(); time.Sleep(pollInterval) {
+	if g.terminate(); !endsWithin(g, grace) {
+		g.kill()
+	}
+}
+
+func endsWithin(g *group, wait time.Duration) bool {
+	for deadline := time.Now().Add(wait); g.alive(); time.Sleep(pollInterval) {
 		if time.Now().After(deadline) {
-			g.kill()
-			return
+			return false
 		}
 	}
+	return true
 }
