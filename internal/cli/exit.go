@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/record/record/internal/address"
 	"github.com/record/record/internal/termtext"
 	"github.com/record/record/ledger"
 )
@@ -43,6 +44,7 @@ func (a *app) finish(err error) int {
 	code, settled := errors.AsType[exitCode](err)
 	if err != nil && !settled {
 		failure := classify(err)
+		failure.Message = address.Scrub(failure.Message)
 		if a.json && !a.answered {
 			_ = a.printJSON(withError{Error: failure})
 		}

@@ -22,8 +22,10 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"record": func() { os.Exit(cli.Main()) }})
 }
 
-func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{
+func TestScripts(t *testing.T) { testscript.Run(t, scriptParams(t)) }
+
+func scriptParams(t *testing.T) testscript.Params {
+	return testscript.Params{
 		Dir: filepath.Join("testdata", "script"),
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
@@ -41,7 +43,7 @@ func TestScripts(t *testing.T) {
 			"needs": func(ts *testscript.TestScript, _ bool, programs []string) { needs(t, ts, programs) },
 			"data":  func(ts *testscript.TestScript, _ bool, _ []string) { data(t, ts) },
 		},
-	})
+	}
 }
 
 // exits CODE PROGRAM ARGS... runs a program that must end with that exit code.

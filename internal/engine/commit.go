@@ -66,7 +66,8 @@ func (e *Engine) takeTurn(group *[]*pending) error {
 
 	s := e.index.State
 	err = replay.Advance(e.alive, e.Log, s, turn.Head().Seq, tailInRebuild)
-	if s.Err() != nil || (err == nil && rules.Head(s) != turn.Head()) {
+	// What looks like damage may be an index that is no longer of this chain; a refresh tells which.
+	if s.Err() != nil || errors.Is(err, chain.ErrDamaged) || (err == nil && rules.Head(s) != turn.Head()) {
 		return errRefresh
 	}
 	if err != nil {
@@ -104,6 +105,8 @@ type batch struct {
 	events  []rules.Event
 	objects []artifact.Staged
 	then    []func(context.Context)
+	// answered is set once a write of the group has succeeded, with or without new events.
+	answered bool
 }
 
 func (b *batch) add(p *pending) (err error) {
@@ -128,6 +131,7 @@ func (b *batch) add(p *pending) (err error) {
 	if err != nil {
 		return err
 	}
+	b.answered = true
 	b.lines, b.events, b.objects = lines, append(b.events, c.events...), append(b.objects, c.objects...)
 	for _, step := range c.then {
 		b.then = append(b.then, func(ctx context.Context) { p.err = errors.Join(p.err, step(ctx)) })
@@ -160,6 +164,9 @@ func (b *batch) earlier(from uint64) ([]rules.Event, error) {
 
 // commit makes the objects durable, and then the events that name them.
 func (b *batch) commit(ctx context.Context, turn chain.Turn) error {
+	if tx, ok := turn.(transaction); ok {
+		return b.commitTo(ctx, tx)
+	}
 	var commits errgroup.Group
 	commits.SetLimit(objectsAtOnce)
 	seen := map[artifact.Digest]bool{}

@@ -29,8 +29,13 @@ func (e *Engine) refresh(ctx context.Context) (chain.Tip, error) {
 		}
 		if err = e.checkIndex(ctx, tip); err == nil {
 			err = replay.Advance(ctx, e.Log, e.index.State, tip.Head.Seq, tailInRebuild)
+			if errors.Is(err, chain.ErrDamaged) {
+				// A head that was taken on trust may be what the next event does not follow.
+				e.checked = false
+				err = cmp.Or(e.checkIndex(ctx, tip), err)
+			}
 		}
-		if fault := e.index.Err(); fault != nil || errors.Is(err, errForeignIndex) {
+		if fault := e.index.Err(); fault != nil || errors.Is(err, errForeignIndex) || errors.Is(err, errRewound) {
 			if discarded {
 				return tip, fmt.Errorf("the index cannot be rebuilt: %w", cmp.Or(fault, err))
 			}
@@ -119,6 +124,9 @@ func (e *Engine) checkIndex(ctx context.Context, tip chain.Tip) error {
 		if created, ok := first[0].Content.(rules.LedgerCreated); ok && created.ID != rules.Settings(e.index.State).ID {
 			return errForeignIndex
 		}
+	}
+	if e.rewound(ctx) {
+		return errRewound
 	}
 	// The index is now the best witness of what was acknowledged: it is kept, and reads may use it.
 	e.checked = true
