@@ -3,9 +3,8 @@ package ledger
 import (
 	"cmp"
 	"iter"
-	"slices"
 
-	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/contest"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/state"
 	"github.com/record/record/lineage"
@@ -57,7 +56,7 @@ func (s graphSource) Node(id string) (lineage.Node, error) {
 		return needNode(s.View, n), cmp.Or(err, s.ctx.Err())
 	}
 	a, err := work.GetArtifact(s.View, id)
-	return artifactNode(artifactView(s.View, a)), cmp.Or(err, s.ctx.Err())
+	return artifactNode(s.View, a), cmp.Or(err, s.ctx.Err())
 }
 
 func (s graphSource) In(id string) (edges []lineage.Edge, err error) {
@@ -77,6 +76,7 @@ func (s graphSource) In(id string) (edges []lineage.Edge, err error) {
 	a, err := work.GetArtifact(s.View, id)
 	add(lineage.Result, a.Need)
 	add(lineage.Derives, a.Parents...)
+	add(lineage.Graft, contest.MarksOf(s.View, id).Original)
 	return edges, cmp.Or(err, s.ctx.Err())
 }
 
@@ -89,6 +89,9 @@ func (s graphSource) Out(id string) (edges []lineage.Edge, err error) {
 	follow(lineage.Exposes, work.Exposes)
 	if !isNeed(id) {
 		follow(lineage.Derives, work.Derives)
+		for _, graft := range contest.Grafts(s.View, id) {
+			edges = append(edges, lineage.Edge{From: id, To: graft, Kind: lineage.Graft})
+		}
 		return edges, s.ctx.Err()
 	}
 	follow(lineage.After, work.Precedes)
@@ -99,48 +102,4 @@ func (s graphSource) Out(id string) (edges []lineage.Edge, err error) {
 		}
 	}
 	return edges, cmp.Or(err, s.ctx.Err())
-}
-
-func needNode(v *rules.View, n work.Need) lineage.Node {
-	view := needView(v, n)
-	node := lineage.Node{
-		ID: n.ID, Kind: lineage.Need, Status: view.Status, Label: n.Subject, Seq: state.Seq(n.ID),
-		Type: n.Kind, Actor: n.Actor, Time: view.Posted, Attributes: view.Attrs,
-	}
-	if view.Status == work.Held {
-		node.Reason = view.Hold.Reason
-	}
-	for k := range work.ClaimsFrom(v, n.LastClaim) {
-		if k.Status == work.Live {
-			node.Claim, node.Attributes = k.ID, withFacts(node.Attributes, "claimed by", k.Actor)
-		} else if k.LastArtifact == "" {
-			node.Attempts = append(node.Attempts, lineage.Attempt{Claim: k.ID, Actor: k.Actor, Status: k.Status, Reason: k.Reason})
-		}
-	}
-	slices.Reverse(node.Attempts)
-	return node
-}
-
-func artifactNode(a Artifact) lineage.Node {
-	return lineage.Node{
-		ID: a.ID, Kind: lineage.Artifact, Status: a.Status, Label: cmp.Or(a.Answer, a.Name, a.Type, a.ID), Seq: state.Seq(a.ID),
-		Type: a.Type, Actor: a.Actor, Time: a.Time, Reason: a.Reason, Need: a.Need, Claim: a.Claim,
-		Digest: a.Digest.String(), SHA256: a.SHA256.String(), Size: a.Size,
-		Attributes: withFacts(a.Attrs, "source", a.Source, "vintage", a.Vintage, "replicates", a.Replicates),
-	}
-}
-
-// withFacts adds names and values, given in turn, to attributes that the caller owns. It leaves
-// out empty values.
-func withFacts(attributes map[string]string, pairs ...string) map[string]string {
-	for pair := range slices.Chunk(pairs, 2) {
-		if pair[1] == "" {
-			continue
-		}
-		if attributes == nil {
-			attributes = map[string]string{}
-		}
-		attributes[pair[0]] = pair[1]
-	}
-	return attributes
 }

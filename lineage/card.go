@@ -1,6 +1,7 @@
 package lineage
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -81,6 +82,9 @@ func newPanel(n *Node, framing bool) *panel {
 	name := canvas.Font{Size: 12, Bold: true, Colour: canvas.Black}
 	small := canvas.Font{Size: 10, Colour: canvas.Muted}
 	note := canvas.Font{Size: 10, Colour: n.look().ink}
+	if n.Reason == "" && len(n.Remarks) > 0 {
+		note.Colour = cmp.Or(markLooks[n.Remarks[0].Mark].ink, note.Colour)
+	}
 	if n.Kind == Need {
 		name = canvas.Font{Size: 11, Colour: canvas.Black}
 	}
@@ -99,9 +103,9 @@ func newPanel(n *Node, framing bool) *panel {
 		p.addFacts(small)
 	}
 	p.addText(n.tally(), small, 3)
-	p.addText(n.Reason, note, 3)
 	p.addText(n.emptyAttempts(), canvas.Font{Size: 10, Colour: canvas.Red}, 1)
 	p.addTags(n.Names())
+	p.addText(n.why(), note, 3)
 	p.addText(n.looseEnds(), canvas.Font{Size: 10, Colour: canvas.Blue}, 2)
 	return p
 }

@@ -21,7 +21,7 @@ func (c Collapse) key(n *Node) groupKey {
 	case c == ByType:
 		return groupKey{n.Kind, n.Type}
 	case c == ByActor:
-		return groupKey{name: n.Actor}
+		return groupKey{name: n.By()}
 	case n.Kind == Need:
 		return groupKey{name: n.ID}
 	}
@@ -47,7 +47,7 @@ func (g *gatherer) fold(n *Node) int {
 	group.Statuses[n.Status]++
 	group.Marks = Marks{
 		Vetoed: group.Vetoed || n.Vetoed, Tainted: group.Tainted || n.Tainted, Disputed: group.Disputed || n.Disputed,
-		Redacted: group.Redacted || n.Redacted, Pruned: group.Pruned && n.Pruned,
+		Contested: group.Contested || n.Contested, Redacted: group.Redacted || n.Redacted, Pruned: group.Pruned && n.Pruned,
 	}
 	g.members.add(at, n)
 	if g.sel.Collapse == ByNeed && n.Kind == Need {

@@ -9,8 +9,11 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// leftOut is the place of a node that was read and then filtered away.
-const leftOut = -1
+// The places of nodes that were read and then left out.
+const (
+	filtered = -1
+	aside    = -2 // a command line, which leaves no loose end
+)
 
 // A gatherer builds a Graph from ids. It keeps whole nodes only for what the graph will show, so
 // a collapse of a very large source costs a few words a node.
@@ -19,7 +22,7 @@ type gatherer struct {
 	sel     Selection
 	focus   map[string]bool
 	graph   Graph
-	place   map[string]int // by id: the index in graph.Nodes of the node or its group, or leftOut
+	place   map[string]int // by id: the index in graph.Nodes of the node or its group
 	kept    []string
 	needs   []string // around a focus: the needs seen so far, and those of the artifacts seen
 	listed  map[string]bool
@@ -62,8 +65,10 @@ func (g *gatherer) add(id string) error {
 	}
 	g.seen[n.Status] = true
 	g.noteNeed(&n)
-	g.place[id] = leftOut
+	g.place[id] = filtered
 	switch focus := g.focus[id]; {
+	case g.setAside(&n):
+		return nil
 	case !focus && g.sel.ArtifactsOnly && n.Kind == Need:
 		g.graph.Cut.Needs++
 		return nil
@@ -101,6 +106,16 @@ func (g *gatherer) checkSize() error {
 	return nil
 }
 
+// setAside leaves a node out if it is a command line that was not asked for.
+func (g *gatherer) setAside(n *Node) bool {
+	if !n.Command || g.sel.Commands || g.focus[n.ID] {
+		return false
+	}
+	g.place[n.ID] = aside
+	g.graph.Cut.Commands++
+	return true
+}
+
 func (g *gatherer) noteNeed(n *Node) {
 	need := n.Need
 	if n.Kind == Need {
@@ -110,55 +125,6 @@ func (g *gatherer) noteNeed(n *Node) {
 		g.listed[need] = true
 		g.needs = append(g.needs, need)
 	}
-}
-
-// A link is an edge between two places.
-type link struct {
-	from, to int
-	kind     EdgeKind
-}
-
-// links reads the edges of every kept node, and counts those that lead out of the selection.
-func (g *gatherer) links() (map[link]int, error) {
-	links, beyond := map[link]int{}, map[string]bool{}
-	// cut reports whether an edge to id is a loose end. A need that ArtifactsOnly hid is not one:
-	// every artifact has a need, so the count would stand on every node and say nothing.
-	cut := func(id string, throughNeed bool) bool {
-		at, read := g.place[id]
-		if !read {
-			beyond[id] = true
-		}
-		return (!read || at == leftOut) && (!throughNeed || !g.sel.ArtifactsOnly)
-	}
-	whole := len(g.focus) == 0 && g.graph.Cut.Status == 0
-	for _, id := range g.kept {
-		n := &g.graph.Nodes[g.place[id]]
-		in, err := g.src.In(id)
-		if err != nil {
-			return nil, err
-		}
-		for _, e := range in {
-			if from, read := g.place[e.From]; read && from != leftOut {
-				links[link{from, g.place[id], e.Kind}]++
-			} else if cut(e.From, e.Kind == Result) {
-				n.CutUp++
-			}
-		}
-		if whole {
-			continue
-		}
-		out, err := g.src.Out(id)
-		if err != nil {
-			return nil, err
-		}
-		for _, e := range out {
-			if cut(e.To, e.Kind == Exposes) {
-				n.CutDown++
-			}
-		}
-	}
-	g.graph.Cut.Beyond = len(beyond)
-	return links, nil
 }
 
 func (g *gatherer) finish() (*Graph, error) {
@@ -199,7 +165,7 @@ func (g *gatherer) finish() (*Graph, error) {
 // checkStatusWords refuses a word that no node has and that this package does not know either,
 // since a misspelt status would otherwise give an empty graph that looks like an answer.
 func (g *gatherer) checkStatusWords() error {
-	known := append(statusNames(), markNames[:]...)
+	known := slices.Compact(slices.Sorted(slices.Values(append(statusNames(), markNames[:]...))))
 	for _, word := range g.sel.Status {
 		if !g.seen[word] && !slices.Contains(known, word) {
 			return invalid("%q is not a status: use %s", word, strings.Join(known, ", "))

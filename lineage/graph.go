@@ -13,7 +13,10 @@
 // [Write] turns the resulting [Graph] into any [Format]. The same graph gives the same bytes.
 package lineage
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // NodeKind says what a node stands for.
 type NodeKind string
@@ -58,6 +61,8 @@ type Cut struct {
 	Status int `json:"status"`
 	// Needs counts the needs left out by [Selection.ArtifactsOnly].
 	Needs int `json:"needs"`
+	// Commands counts the command lines, which are left out unless [Selection.Commands] is set.
+	Commands int `json:"commands"`
 }
 
 // A Node is a need, an artifact or a group of them.
@@ -73,6 +78,8 @@ type Node struct {
 	Type  string    `json:"type,omitempty"`
 	Actor string    `json:"actor,omitempty"`
 	Time  time.Time `json:"time,omitzero"`
+	// Agent is who did the work, where Actor only imported its record.
+	Agent string `json:"agent,omitempty"`
 	// Reason says why the node has its status.
 	Reason string `json:"reason,omitempty"`
 
@@ -82,9 +89,13 @@ type Node struct {
 	Digest string `json:"digest,omitempty"`
 	SHA256 string `json:"sha256,omitempty"`
 	Size   int64  `json:"size,omitzero"`
+	// Command marks an artifact that only holds the command line of its claim's other artifacts.
+	Command bool `json:"command,omitzero"`
 	Marks
+	// Remarks give the reasons for the marks.
+	Remarks []Remark `json:"remarks,omitempty"`
 
-	// Attempts are a need's claims that ended and left no artifact to say so.
+	// Attempts are a need's claims that ended with no result, and no artifact to say why.
 	Attempts []Attempt `json:"attempts,omitempty"`
 	// Attributes are further facts to show with the node.
 	Attributes map[string]string `json:"attributes,omitempty"`
@@ -100,20 +111,24 @@ type Node struct {
 	CutDown int `json:"cut_down,omitzero"`
 }
 
+// By returns who did the work.
+func (n *Node) By() string { return cmp.Or(n.Agent, n.Actor) }
+
 // Marks are the judgements that an artifact carries beside its status. A group has a mark when
 // any member has it, but is pruned only when all are.
 type Marks struct {
-	Vetoed   bool `json:"vetoed,omitzero"`
-	Tainted  bool `json:"tainted,omitzero"`
-	Disputed bool `json:"disputed,omitzero"`
-	Pruned   bool `json:"pruned,omitzero"`
-	Redacted bool `json:"redacted,omitzero"`
+	Vetoed    bool `json:"vetoed,omitzero"`
+	Tainted   bool `json:"tainted,omitzero"`
+	Disputed  bool `json:"disputed,omitzero"`
+	Contested bool `json:"contested,omitzero"`
+	Pruned    bool `json:"pruned,omitzero"`
+	Redacted  bool `json:"redacted,omitzero"`
 }
 
 // Names returns the JSON names of the marks that are set.
 func (m Marks) Names() []string {
 	var names []string
-	for i, set := range [...]bool{m.Vetoed, m.Tainted, m.Disputed, m.Pruned, m.Redacted} {
+	for i, set := range [...]bool{m.Vetoed, m.Tainted, m.Disputed, m.Contested, m.Pruned, m.Redacted} {
 		if set {
 			names = append(names, markNames[i])
 		}
@@ -121,7 +136,15 @@ func (m Marks) Names() []string {
 	return names
 }
 
-var markNames = [...]string{"vetoed", "tainted", "disputed", "pruned", "redacted"}
+var markNames = [...]string{"vetoed", "tainted", "disputed", "contested", "pruned", "redacted"}
+
+// A Remark says who gave a node a mark, and why.
+type Remark struct {
+	Mark   string `json:"mark"`
+	Actor  string `json:"actor"`
+	Reason string `json:"reason,omitempty"`
+	Source string `json:"source,omitempty"`
+}
 
 // An Attempt is a claim that came to nothing.
 type Attempt struct {

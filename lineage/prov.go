@@ -44,7 +44,7 @@ func newProv(g *Graph, index map[string]int) provDocument {
 	if g.Cut != (Cut{}) {
 		doc.state("entity", "record:selection", provFields{
 			"prov:type": provTerm("record:Selection"), "prov:label": g.Summary(),
-			"record:cutBeyond": g.Cut.Beyond, "record:cutStatus": g.Cut.Status, "record:cutNeeds": g.Cut.Needs,
+			"record:cutBeyond": g.Cut.Beyond, "record:cutStatus": g.Cut.Status, "record:cutNeeds": g.Cut.Needs, "record:cutCommands": g.Cut.Commands,
 		})
 	}
 	return doc
@@ -62,6 +62,10 @@ func (doc provDocument) addNode(n *Node) {
 	}
 	for _, mark := range n.Names() {
 		entity["record:"+mark] = true
+	}
+	for _, r := range n.Remarks {
+		said, _ := entity["record:remark"].([]string)
+		entity["record:remark"] = append(said, joinWords(r.Mark+" by "+r.Actor, r.Reason, r.Source))
 	}
 	for name, value := range n.Attributes {
 		entity["record:attribute-"+provEscape(name)] = value

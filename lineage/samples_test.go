@@ -64,7 +64,7 @@ func story() *lineage.Graph {
 	b.artifact(cleaning, "clean.csv", "lease-lost", "cho", raw)
 	clean := b.artifact(cleaning, "clean.csv", "accepted", "ben", raw)
 	weather := b.artifact(b.need("fetch the weather", "fulfilled"), "weather.csv", "accepted", "cho")
-	b.last().Vetoed = true
+	b.last().Vetoed, b.last().Remarks = true, []lineage.Remark{{Mark: "vetoed", Actor: "ben", Reason: "the gauge was withdrawn", Source: "errata"}}
 	fitting := b.need("fit the model", "fulfilled", clean)
 	b.artifact(fitting, "model.json", "accepted", "ana", clean, weather)
 	b.last().Tainted = true

@@ -36,6 +36,8 @@ type Selection struct {
 	To string `json:"to,omitempty"`
 	// Attempts adds whatever else was submitted for the selected needs.
 	Attempts bool `json:"attempts,omitzero"`
+	// Commands keeps the artifacts that only hold a command line.
+	Commands bool `json:"commands,omitzero"`
 	// Status keeps the nodes that have one of these statuses or marks, and the focus.
 	Status []string `json:"status,omitempty"`
 	// ArtifactsOnly leaves needs out, and follows no path through one but the focus.
@@ -46,8 +48,8 @@ type Selection struct {
 }
 
 // Select reads a selection from a source. With a focus it reads the selected nodes and their
-// edges and nothing else, except that To also reads the later end's ancestors back to the time of
-// the earlier one.
+// edges, and what else was submitted for their needs. To also reads the later end's ancestors
+// back to the time of the earlier one.
 func Select(src Source, sel Selection) (*Graph, error) {
 	if err := sel.check(); err != nil {
 		return nil, err

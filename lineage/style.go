@@ -84,11 +84,12 @@ var markLooks = map[string]struct {
 	ink   canvas.Colour
 	gloss string
 }{
-	"vetoed":   {canvas.Red, "ruled out, with a source"},
-	"tainted":  {canvas.Amber, "built on vetoed work"},
-	"disputed": {canvas.Violet, "another actor disagrees"},
-	"pruned":   {canvas.Grey, "a dead branch"},
-	"redacted": {canvas.Black, "bytes erased"},
+	"vetoed":    {canvas.Red, "ruled out, with a source"},
+	"tainted":   {canvas.Amber, "built on vetoed work"},
+	"disputed":  {canvas.Violet, "another actor disagrees"},
+	"contested": {canvas.Blue, "a different result also stands"},
+	"pruned":    {canvas.Grey, "a dead branch"},
+	"redacted":  {canvas.Black, "bytes erased"},
 }
 
 // An edgeLook is how a kind of edge is drawn.

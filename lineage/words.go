@@ -48,11 +48,19 @@ func (n *Node) facts() string {
 	case n.Kind == Need:
 		return joinWords(n.ID, n.Status, n.kindIfNew())
 	case n.Kind != Group:
-		return joinWords(n.ID, n.Status, n.Actor)
+		return joinWords(n.ID, n.Status, n.By())
 	case n.Need != "":
 		return joinWords(n.Need, n.Status, count(n.Count-1, "artifact"))
 	}
 	return count(n.Count, cmp.Or(n.Type, "node"))
+}
+
+// why is the reason for the node's status, or else for its first mark.
+func (n *Node) why() string {
+	if n.Reason == "" && len(n.Remarks) > 0 {
+		return n.Remarks[0].Reason
+	}
+	return n.Reason
 }
 
 // kindIfNew returns the node's type, unless its name says that already.
@@ -108,7 +116,7 @@ func (n *Node) description() []string {
 	if n.Kind == Artifact {
 		lines = append(lines, clip(n.kindIfNew(), 80))
 	}
-	lines = append(lines, n.look().symbol+" "+clip(n.facts(), 160), clip(n.tally(), 200), clip(n.Reason, 200),
+	lines = append(lines, n.look().symbol+" "+clip(n.facts(), 160), clip(n.tally(), 200), clip(n.why(), 200),
 		strings.ToUpper(strings.Join(n.Names(), ", ")), n.emptyAttempts(), n.looseEnds())
 	for i, line := range lines {
 		lines[i] = canvas.OneLine(line)
@@ -136,6 +144,9 @@ func (g *Graph) Summary() string {
 	}
 	if g.Cut.Needs > 0 {
 		parts = append(parts, count(g.Cut.Needs, "need"))
+	}
+	if g.Cut.Commands > 0 {
+		parts = append(parts, count(g.Cut.Commands, "command line"))
 	}
 	if len(parts) > 0 {
 		summary += " Not shown: " + strings.Join(parts, ", ") + "."

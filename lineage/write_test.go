@@ -80,14 +80,14 @@ func TestSVGTellsStatusesApartWithoutColour(t *testing.T) {
 
 func TestEveryFormatShowsMarksAndCuts(t *testing.T) {
 	g := selected(t, story(), sel{Focus: []string{"a10"}, Up: new(1)})
-	g.Nodes[1].Marks = lineage.Marks{Disputed: true, Pruned: true, Redacted: true}
+	g.Nodes[1].Marks = lineage.Marks{Disputed: true, Contested: true, Pruned: true, Redacted: true}
 	g.Nodes[1].Status = "embargoed"
 	for _, format := range formats {
 		text, cut := strings.ToLower(string(written(t, g, format))), "6 nodes one step further"
 		if format == lineage.JSON {
 			cut = `"beyond": 6`
 		}
-		for _, want := range []string{"vetoed", "tainted", "disputed", "pruned", "redacted", "embargoed", cut} {
+		for _, want := range []string{"vetoed", "tainted", "disputed", "contested", "the gauge was withdrawn", "pruned", "redacted", "embargoed", cut} {
 			if format != lineage.PNG && !strings.Contains(text, want) {
 				t.Errorf("%s lacks %q", format, want)
 			}

@@ -74,18 +74,18 @@ func (a *app) printImpact(subject string, dependents []ledger.Dependent) {
 	}
 	rows := [][]string{{"ID", "DEPTH", "STATUS", "LABEL", "BY", "VIA"}}
 	for _, d := range dependents {
-		rows = append(rows, []string{d.ID, strconv.Itoa(d.Depth), statusAndMarks(d.Node), clip(d.Label), clip(d.Actor), clip(listed(d.Via))})
+		rows = append(rows, []string{d.ID, strconv.Itoa(d.Depth), statusAndMarks(d.Node), clip(d.Label), clip(d.By()), clip(listed(d.Via))})
 	}
 	a.table(rows)
 }
 
 func (a *app) printImpactCSV(dependents []ledger.Dependent) error {
-	rows := [][]string{{"id", "kind", "status", "marks", "depth", "via", "label", "type", "actor", "time", "need", "claim", "digest"}}
+	rows := [][]string{{"id", "kind", "status", "marks", "depth", "via", "label", "type", "actor", "agent", "time", "need", "claim", "digest"}}
 	terminal := isTerminal(os.Stdout)
 	for _, d := range dependents {
 		row := []string{
 			d.ID, string(d.Kind), d.Status, strings.Join(d.Names(), " "), strconv.Itoa(d.Depth), strings.Join(d.Via, " "),
-			d.Label, d.Type, d.Actor, moment(d.Time), d.Need, d.Claim, d.Digest,
+			d.Label, d.Type, d.Actor, d.Agent, moment(d.Time), d.Need, d.Claim, d.Digest,
 		}
 		for i := range row {
 			if row[i] = notAFormula(row[i]); terminal {

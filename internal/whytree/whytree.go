@@ -83,7 +83,7 @@ func (t *tree) tell(b branch, first, rest string, depth int) {
 		t.lines, t.later = append(t.lines, name+" (continued below)"), append(t.later, n.ID)
 		return
 	}
-	t.lines = append(t.lines, fmt.Sprintf("%s [%s] by %s, %s", name, standing(n), n.Actor, n.Time.UTC().Format(time.RFC3339)))
+	t.lines = append(t.lines, fmt.Sprintf("%s [%s] by %s, %s", name, standing(n), by(n), n.Time.UTC().Format(time.RFC3339)))
 
 	branches, notes := t.branches(n), t.notes(n)
 	t.told[n.ID] = true
@@ -126,10 +126,20 @@ func (t *tree) notes(n *lineage.Node) (notes []string) {
 	if n.Reason != "" {
 		notes = append(notes, "reason: "+reason(n.Reason))
 	}
+	for _, r := range n.Remarks {
+		note := withReason(r.Mark+" by "+r.Actor, r.Reason)
+		if r.Source != "" {
+			note += " (source: " + reason(r.Source) + ")"
+		}
+		notes = append(notes, note)
+	}
 	need, cut := n, n.CutUp
 	if n.Kind == lineage.Artifact {
 		need = t.nodes[n.Need]
 		notes = append(notes, fmt.Sprintf("for %s %s [%s], under claim %s", need.ID, termtext.Clip(need.Label, 70), need.Status, n.Claim))
+		if command := n.Attributes["command"]; command != "" {
+			notes = append(notes, "made by a command; to see it: record cat "+termtext.Clip(command, 20))
+		}
 		if cut == 0 {
 			cut = need.CutUp
 		}
@@ -157,10 +167,17 @@ func (t *tree) otherAttempts(need, own *lineage.Node) (notes []string) {
 		if slices.Contains([]string{accepted, "partial", "pending", "held"}, other.Status) {
 			sign = "·"
 		}
-		attempt := fmt.Sprintf("%s %s %s [%s] by %s, under claim %s", sign, other.ID, termtext.Clip(other.Label, 40), standing(other), other.Actor, other.Claim)
+		attempt := fmt.Sprintf("%s %s %s [%s] by %s, under claim %s", sign, other.ID, termtext.Clip(other.Label, 40), standing(other), other.By(), other.Claim)
 		notes = append(notes, withReason(attempt, other.Reason))
 	}
 	return notes
+}
+
+func by(n *lineage.Node) string {
+	if n.Agent == "" {
+		return n.Actor
+	}
+	return termtext.Clip(n.Agent, 60) + ", imported by " + n.Actor
 }
 
 func standing(n *lineage.Node) string {
