@@ -9,6 +9,7 @@ import (
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/contest"
+	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/work"
 )
 
@@ -41,6 +42,10 @@ type Artifact struct {
 	Pruned    bool   `json:"pruned"`            // it was pruned, or all its parents are
 	Original  string `json:"original,omitzero"` // what it is a graft of
 
+	Redacted       bool   `json:"redacted,omitzero"` // its bytes were erased
+	RedactedReason string `json:"redacted_reason,omitzero"`
+
+	Review
 	Attrs map[string]string `json:"attrs,omitempty"`
 }
 
@@ -57,12 +62,13 @@ func (a Artifact) Marks() (names []string) {
 
 func artifactView(v *rules.View, a work.Artifact) Artifact {
 	marks := contest.MarksOf(v, a.ID)
+	redaction, redacted := custody.RedactionOf(v, a.Digest)
 	return Artifact{
 		ID: a.ID, Status: a.Status, Content: a.Content, Need: a.Need, Claim: a.Claim, Name: a.Name, Type: a.Type,
 		Parents: slices.Clone(a.Parents), Actor: a.Actor, Time: a.Time.Std(), Reason: a.Reason,
 		Answer: a.Answer, Source: a.Source, Vintage: a.Vintage, Fetched: a.Fetched.Std(), Replicates: a.Replicates,
 		Vetoed: marks.Vetoed(), Tainted: marks.Tainted(), Disputed: marks.Disputed(), Contested: contest.Contested(v, a),
-		Pruned: marks.Pruned(), Original: marks.Original,
+		Pruned: marks.Pruned(), Original: marks.Original, Redacted: redacted, RedactedReason: redaction.Reason, Review: reviewView(v, a),
 		Attrs: maps.Clone(a.Attrs),
 	}
 }

@@ -70,6 +70,11 @@ func remarksAbout(v *rules.View, id string) []Remark {
 	return collect(contest.About(v, id), 0, remarkView).Items
 }
 
+// standingVetoes lists the vetoes that are in force, newest first.
+func standingVetoes(v *rules.View, limit int) List[Remark] {
+	return collect(contest.StandingVetoes(v), limit, remarkView)
+}
+
 var getRemark = declare(operation[Ref, Remark]{
 	name: "remark.get", summary: "Show one verdict, veto, note or other remark.", access: ReadAccess,
 	read: func(r reading, ref Ref) (Remark, error) { return remarkByID(r.View, ref.ID) },

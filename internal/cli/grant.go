@@ -4,8 +4,8 @@ import "github.com/record/record/ledger"
 
 func (a *app) printGrant(g ledger.Grant) error {
 	return a.answer(g, func() {
-		a.fields("claim", g.ID, "need", g.Need, "kind", g.Kind, "subject", g.Subject, "build on", listed(g.Parents),
-			"token", g.Token, "expires", moment(g.Expires))
+		a.fields(append([]string{"claim", g.ID, "need", g.Need, "kind", g.Kind, "subject", g.Subject, "build on", listed(g.Parents),
+			"token", g.Token, "expires", moment(g.Expires)}, claimBudget(g.Claim)...)...)
 		a.printAttempts("earlier attempts", g.Attempts)
 		a.printHandoff(g.Handoff)
 		_ = a.stdout.Flush()

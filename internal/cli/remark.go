@@ -2,9 +2,9 @@ package cli
 
 import (
 	"context"
-	"slices"
 	"strings"
 
+	"github.com/record/record/internal/taskpage"
 	"github.com/record/record/ledger"
 )
 
@@ -31,29 +31,14 @@ func (a *app) printRemarks(remarks []ledger.Remark) {
 	a.printf("\nremarks:\n")
 	var rows [][]string
 	for _, r := range remarks {
-		word := r.Word
+		deed, said := taskpage.Deed(r), r.Text+r.Reason
 		if r.EndedBy != "" {
-			word += ", " + r.Status
+			deed += ", " + r.Status
 		}
-		rows = append(rows, []string{"  " + r.ID, r.Actor, word, remarkGist(r)})
+		if r.Handoff != nil {
+			said = "next: " + r.Handoff.Next
+		}
+		rows = append(rows, []string{"  " + r.ID, r.Actor, clip(deed), strings.TrimSpace(said + "  " + r.Source + r.Link)})
 	}
 	a.table(rows)
-}
-
-func remarkGist(r ledger.Remark) string {
-	var what string
-	switch r.Word {
-	case "handoff":
-		what = "next: " + r.Handoff.Next
-	case "resolve":
-		what = "picked " + r.Artifact
-	case "fork":
-		what = r.Artifact + " into " + listed(r.Related)
-	case "graft":
-		what = r.Related[0] + " onto " + r.Related[1] + " as " + r.Artifact
-	case "merge":
-		what = r.Related[0] + " and " + r.Related[1] + " into " + r.Artifact
-	}
-	parts := []string{what, r.Text, r.Reason, r.Link, r.Source}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
 }

@@ -61,7 +61,7 @@ func showNeed(ctx context.Context, a *app, l *ledger.Ledger, id string) error {
 		if n.Hold != nil {
 			hold = fmt.Sprintf("by %s until %s: %s", n.Hold.By, moment(n.Hold.Until), n.Hold.Reason)
 		}
-		a.fields(withAttrs(n.Attrs, "need", n.ID, "status", needStanding(n), "kind", n.Kind, "subject", n.Subject,
+		a.fields(withAttrs(n.Attrs, "need", n.ID, "status", needStanding(n), "kind", n.Kind, "subject", n.Subject, "mission", n.Mission,
 			"urgency", fmt.Sprint(n.Urgency), "posted", moment(n.Posted)+" by "+n.Actor, "parent", n.Parent, "after", listed(n.After),
 			"hold", hold, "claim", n.Claim, "expires", moment(n.Expires), "results", listed(n.Results), "replications", listed(n.Replications))...)
 		a.printAttempts("attempts", attempts)
@@ -75,8 +75,9 @@ func showClaim(ctx context.Context, a *app, l *ledger.Ledger, id string) error {
 		return err
 	}
 	return a.answer(k, func() {
-		a.fields(withAttrs(k.Attrs, "claim", k.ID, "status", k.Status, "reason", k.Reason, "need", k.Need, "granted", moment(k.Granted)+" to "+k.Actor,
-			"expires", moment(k.Expires), "ended", moment(k.Ended), "artifacts", listed(k.Artifacts))...)
+		pairs := []string{"claim", k.ID, "status", k.Status, "reason", k.Reason, "need", k.Need, "granted", moment(k.Granted) + " to " + k.Actor,
+			"expires", moment(k.Expires), "ended", moment(k.Ended), "artifacts", listed(k.Artifacts)}
+		a.fields(withAttrs(k.Attrs, append(pairs, claimBudget(k)...)...)...)
 	})
 }
 
@@ -93,12 +94,17 @@ func showArtifact(ctx context.Context, a *app, l *ledger.Ledger, id string) erro
 		ledger.Artifact
 		Remarks []ledger.Remark `json:"remarks"`
 	}{f, remarks}, func() {
-		a.fields(withAttrs(f.Attrs, "artifact", f.ID, "status", listed(append([]string{f.Status}, f.Marks()...)), "reason", f.Reason, "name", f.Name, "type", f.Type,
+		a.fields(withAttrs(f.Attrs, "artifact", f.ID, "status", artifactStanding(f), "reason", f.Reason, "name", f.Name, "type", f.Type,
 			"need", f.Need, "claim", f.Claim, "submitted", moment(f.Time)+" by "+f.Actor, "parents", listed(f.Parents), "graft of", f.Original,
 			"answer", f.Answer, "source", f.Source, "vintage", f.Vintage, "fetched", moment(f.Fetched), "replicates", f.Replicates,
-			"size", counted(f.Size, "byte"), "blake3", f.Digest.String(), "sha256", f.SHA256.String())...)
+			"redacted", f.RedactedReason, "size", counted(f.Size, "byte"), "blake3", f.Digest.String(), "sha256", f.SHA256.String())...)
+		a.printReview(f.Review)
 		a.printRemarks(remarks)
 	})
+}
+
+func artifactStanding(f ledger.Artifact) string {
+	return listed(append([]string{f.Status}, f.Marks()...))
 }
 
 func withAttrs(attrs map[string]string, pairs ...string) []string {

@@ -3,6 +3,7 @@ package contest
 import (
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/work"
+	"github.com/record/record/internal/state"
 )
 
 func init() {
@@ -88,11 +89,21 @@ func (b NeedStopped) Admit(c *rules.Context) error {
 	if err != nil {
 		return err
 	}
+	Retire(c, n, b.Reason)
+	return nil
+}
+
+// Retire stops a need that is up to date, whoever holds it. The needs that one event retires share
+// one remark, with the first one's reason.
+func Retire(c *rules.Context, n work.Need, reason string) {
 	if n.Claim != "" {
-		n = work.EndClaim(c, n, work.Stopped, b.Reason)
+		n = work.EndClaim(c, n, work.Stopped, reason)
 	}
 	n.Status, n.Hold = work.Stopped, work.Hold{}
 	work.SaveNeed(c, n)
-	say(c, n.ID, Remark{Word: Stop, Need: n.ID, Text: b.Reason})
-	return nil
+	if _, said := remarks.Get(c.State, state.ID(RemarkAt(c.Seq))); said {
+		listUnder(c, n.ID)
+		return
+	}
+	say(c, n.ID, Remark{Word: Stop, Need: n.ID, Text: reason})
 }

@@ -56,7 +56,12 @@ type Remark struct {
 var (
 	remarks = state.NewTable[Remark]("r")
 	about   = state.NewList[string]("about") // need or artifact, remark
+
+	listeners []func(*rules.Context, Remark)
 )
+
+// OnRemark adds a step that runs for each new remark. Call it from init.
+func OnRemark(step func(*rules.Context, Remark)) { listeners = append(listeners, step) }
 
 // GetRemark returns a remark.
 func GetRemark(v *rules.View, id string) (Remark, error) {
@@ -72,9 +77,13 @@ func RemarkAt(seq uint64) string { return state.MakeID('r', seq) }
 
 // About yields the remarks on one artifact, or on a need itself, oldest first.
 func About(v *rules.View, id string) iter.Seq[Remark] {
+	return remarksOf(v, about.Under(v.State, state.ID(id)))
+}
+
+func remarksOf(v *rules.View, ids iter.Seq[string]) iter.Seq[Remark] {
 	return func(yield func(Remark) bool) {
-		for remark := range about.Under(v.State, state.ID(id)) {
-			if r, _ := remarks.Get(v.State, state.ID(remark)); !yield(r) {
+		for id := range ids {
+			if r, _ := remarks.Get(v.State, state.ID(id)); !yield(r) {
 				return
 			}
 		}
@@ -86,6 +95,9 @@ func say(c *rules.Context, subject string, r Remark) string {
 	r.ID, r.Status, r.Actor, r.Time = RemarkAt(c.Seq), Standing, c.Actor, c.Now
 	remarks.Put(c.State, state.ID(r.ID), r)
 	listUnder(c, subject)
+	for _, step := range listeners {
+		step(c, r)
+	}
 	return r.ID
 }
 

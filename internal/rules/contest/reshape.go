@@ -127,14 +127,19 @@ func justSubmitted(c *rules.Context, id string, parents ...string) (work.Artifac
 	return a, nil
 }
 
-// reusable returns an artifact that was accepted, so that reshaping never promotes refused work.
 func reusable(c *rules.Context, id, word string) (work.Artifact, error) {
 	a, err := work.GetArtifact(&c.View, id)
 	if err != nil {
 		return a, err
 	}
+	return a, CheckReusable(a, word)
+}
+
+// CheckReusable refuses an artifact that was never accepted, so that a graft or merge cannot
+// promote work that was refused or is still to be judged.
+func CheckReusable(a work.Artifact, word string) error {
 	if a.Status != work.Accepted && a.Status != Superseded {
-		return a, rules.Refuse("not-a-result", "%s is %s, and a %s takes only results that were accepted", a.ID, a.Status, word)
+		return rules.Refuse("not-a-result", "%s is %s, and a %s takes only results that were accepted", a.ID, a.Status, word)
 	}
-	return a, nil
+	return nil
 }

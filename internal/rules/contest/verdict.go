@@ -1,6 +1,7 @@
 package contest
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/record/record/internal/rules"
@@ -19,7 +20,16 @@ func init() {
 var (
 	verdicts = state.NewList[string]("verdict") // artifact, actor
 	vetoes   = state.NewList[string]("veto")    // artifact, actor
+
+	vetoesByAge = state.NewList[string]("vetoage") // newest first
 )
+
+func ageKey(remark string) state.Key { return state.Num(^state.Seq(remark)) }
+
+// StandingVetoes yields every veto that is in force, newest first.
+func StandingVetoes(v *rules.View) iter.Seq[Remark] {
+	return remarksOf(v, vetoesByAge.Under(v.State, ""))
+}
 
 func stance(c *rules.Context, artifact string) state.Key {
 	return state.ID(artifact) + state.Text(c.Actor)
@@ -100,7 +110,9 @@ func (b ArtifactVetoed) Admit(c *rules.Context) error {
 	if earlier, ok := VetoBy(&c.View, a.ID, c.Actor); ok {
 		return rules.Refuse("already-vetoed", "%s has vetoed %s already, as %s; to add to that: record note %s", c.Actor, a.ID, earlier, a.Need)
 	}
-	vetoes.Put(c.State, stance(c, a.ID), say(c, a.ID, b.remark(Veto, a)))
+	id := say(c, a.ID, b.remark(Veto, a))
+	vetoes.Put(c.State, stance(c, a.ID), id)
+	vetoesByAge.Put(c.State, ageKey(id), id)
 	changeMarks(c, a.ID, func(m *Marks) { m.Vetoes++ })
 	return nil
 }
@@ -154,6 +166,7 @@ func end(c *rules.Context, id, status, reason string) {
 	switch key := state.ID(r.Artifact) + state.Text(r.Actor); r.Word {
 	case Veto:
 		vetoes.Delete(c.State, key)
+		vetoesByAge.Delete(c.State, ageKey(id))
 		changeMarks(c, r.Artifact, func(m *Marks) { m.Vetoes-- })
 	case Dispute:
 		verdicts.Delete(c.State, key)

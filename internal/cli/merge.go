@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/ledger"
+)
+
+func init() { register(groupContest, mergeCommand) }
+
+func mergeCommand(a *app) *cobra.Command {
+	var req ledger.MergeRequest
+	var with string
+	command := &cobra.Command{
+		Use:   "merge A B",
+		Short: "Make one result of two",
+		Long: `Make a result with A and B as its parents. If they are rival results of a contested need, it takes
+their place there.
+
+JSON objects merge by key against their common ancestor. Where both changed a key, the conflict is
+named, nothing is written and the exit code is 4. Merge anything else yourself, and give --with or
+--answer.`,
+		Example: "  record merge a7 a10\n  record merge a7 a10 --with combined.csv",
+		Args:    cobra.ExactArgs(2),
+	}
+	flags := command.Flags()
+	flags.Var(textValue{&with}, "with", "the `FILE` that you merged them into; - is stdin")
+	flags.Var(textValue{&req.Base}, "base", "the `ARTIFACT` to compare both with (default: their common ancestor)")
+	flags.StringVar(&req.Reason, "reason", "", "how you merged them, or why")
+	flags.Var(textValue{&req.Answer}, "answer", "a short merged answer; needs --source and --vintage")
+	flags.StringVar(&req.Source, "source", "", "the `URL` that the result rests on")
+	flags.StringVar(&req.Vintage, "vintage", "", "the edition or date of the source's data")
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+		sides, err := resolveAll(ctx, l, args)
+		if err == nil && req.Base != "" {
+			req.Base, err = resolve(ctx, l, req.Base)
+		}
+		if err != nil {
+			return err
+		}
+		if req.A, req.B = sides[0], sides[1]; with != "" {
+			files, err := filesOf([]string{with})
+			if err != nil {
+				return err
+			}
+			req.With = &files[0]
+		}
+		f, err := l.Merge(ctx, req)
+		if err != nil {
+			return err
+		}
+		return a.answer(f, func() {
+			a.printf("%s merges %s and %s for %s: %s\n", f.ID, f.Parents[0], f.Parents[1], f.Need, artifactStanding(f))
+		})
+	})
+	return command
+}

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/internal/termtext"
+	"github.com/record/record/ledger"
+)
+
+func init() { register(groupRead, searchCommand) }
+
+func searchCommand(a *app) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "search WORDS...",
+		Short: "Find needs, answers, failures and notes",
+		Long: `Find the needs, answers, failures, notes and other remarks that have all the words, newest first.
+
+Letter case and accents do not count. A word must match whole, except in scripts without spaces,
+such as Chinese, Japanese and Thai, where it may stand anywhere.`,
+		Example: "  record search dry wells\n  record search 井戸 --json",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	limit := a.limitFlag(command)
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+		hits, err := l.Search(ctx, ledger.SearchRequest{Words: strings.Join(args, " "), Limit: limit()})
+		if err != nil {
+			return err
+		}
+		return answerList(a, hits, func() {
+			if len(hits.Items) == 0 {
+				a.hint("nothing has all those words")
+				return
+			}
+			rows := [][]string{{"ID", "WHAT", "STATUS", "NEED", "BY", "TEXT"}}
+			for _, h := range hits.Items {
+				rows = append(rows, []string{h.ID, h.What, listed(append([]string{h.Status}, h.Marks...)), h.Need, clip(h.Actor), termtext.Clip(h.Text, 100)})
+			}
+			a.table(rows)
+		})
+	})
+	return command
+}

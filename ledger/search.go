@@ -1,0 +1,69 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/contest"
+	"github.com/record/record/internal/rules/search"
+	"github.com/record/record/internal/rules/work"
+	"github.com/record/record/internal/state"
+)
+
+const maxQuery = 1 << 10
+
+// SearchRequest looks for texts that have all of some words.
+type SearchRequest struct {
+	Words string `json:"words"`
+	Limit int    `json:"limit,omitzero"` // zero means all
+}
+
+// A Hit is a need, an answer, a failure or a remark that a search found.
+type Hit struct {
+	ID     string    `json:"id"`
+	What   string    `json:"what"`   // need, answer, failure, or a remark's word, such as note
+	Status string    `json:"status"` // of the thing with that id
+	Need   string    `json:"need"`
+	Actor  string    `json:"actor"`
+	Time   time.Time `json:"time"`
+	Text   string    `json:"text"`            // all that was searched
+	Marks  []string  `json:"marks,omitempty"` // of an answer or failure; see [Artifact.Marks]
+}
+
+var searchWords = declare(operation[SearchRequest, List[Hit]]{
+	name: "search", summary: "Find needs, answers, failures and notes by keyword, newest first.", access: ReadAccess,
+	read: func(r reading, req SearchRequest) (List[Hit], error) {
+		if _, err := checkLimit(req.Limit); err != nil {
+			return List[Hit]{}, err
+		}
+		if len(req.Words) > maxQuery {
+			return List[Hit]{}, rules.Invalid("a search of %d bytes is over the limit of 1 KiB; give fewer words", len(req.Words))
+		}
+		query, ok := search.Parse(req.Words)
+		if !ok {
+			return List[Hit]{}, rules.Invalid("%.40q has no word to search for; give letters or digits", req.Words)
+		}
+		return collect(search.Find(r.View, query), req.Limit, func(h search.Hit) Hit { return hitView(r.View, h) }), nil
+	},
+})
+
+// Search finds the texts that have all the words, in any letter case, newest first. A word must
+// match whole, except in scripts without spaces, where it may stand anywhere.
+func (l *Ledger) Search(ctx context.Context, req SearchRequest) (List[Hit], error) {
+	return searchWords.call(ctx, l, req)
+}
+
+func hitView(v *rules.View, h search.Hit) Hit {
+	view := Hit{ID: h.ID, What: h.What, Need: h.Need, Actor: h.Actor, Time: h.Time.Std(), Text: h.Text}
+	if h.ID == h.Need {
+		n, _ := needByID(v, h.ID)
+		view.Status = n.Status
+	} else if a, ok := work.Artifacts.Get(v.State, state.ID(h.ID)); ok {
+		view.Status, view.Marks = a.Status, artifactView(v, a).Marks()
+	} else {
+		r, _ := contest.GetRemark(v, h.ID)
+		view.Status = r.Status
+	}
+	return view
+}
