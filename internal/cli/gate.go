@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/internal/judge"
+	"github.com/record/record/internal/missionfile"
+	"github.com/record/record/ledger"
+)
+
+func init() {
+	register(groupMissions, func(a *app) *cobra.Command {
+		return family("gate", "Test a mission's verifiers, and run them on its results", gateRunCommand(a), gateTestCommand(a))
+	})
+}
+
+func gateRunCommand(a *app) *cobra.Command {
+	jobs := runtime.NumCPU()
+	command := &cobra.Command{
+		Use:   "run FILE",
+		Short: "Judge a mission's pending results",
+		Long: `Judge the pending results of the mission that FILE started.
+
+Commands run only from FILE, and must match what the mission recorded. Their verdicts count only from
+the actor who started it. A crash, a time-out, and a program that is missing or changed are each a no.`,
+		Example: "  record gate run survey.yaml",
+		Args:    cobra.ExactArgs(1),
+	}
+	command.Flags().VarP(countValue{&jobs}, "jobs", "j", "how many results are judged at once")
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+		f, err := missionfile.Load(args[0])
+		if err != nil {
+			return err
+		}
+		m, err := l.GetMission(ctx, f.Request.Name)
+		if ledger.Code(err) == "not-found" {
+			return fmt.Errorf("%w; start it with: record mission start %s", err, f.Path)
+		}
+		if err != nil {
+			return err
+		}
+		gate, err := judge.New(l, f, m)
+		if err != nil {
+			return err
+		}
+		var judged []ledger.GatedResult
+		if err := gate.Sweep(ctx, jobs, func(r ledger.GatedResult) { judged = append(judged, r) }); err != nil {
+			return err
+		}
+		slices.SortFunc(judged, func(x, y ledger.GatedResult) int {
+			return strings.Compare(fmt.Sprintf("%20s", x.ID[1:]), fmt.Sprintf("%20s", y.ID[1:]))
+		})
+		return a.answer(judged, func() {
+			for _, r := range judged {
+				a.printf("%s\n", judgedText(r))
+			}
+			if len(judged) == 0 {
+				a.hint("no result of %s is due; see: record mission report %[1]s", m.ID)
+			}
+		})
+	})
+	return command
+}
+
+func judgedText(r ledger.GatedResult) string {
+	text := fmt.Sprintf("%s %s for %s (%s)", r.ID, r.Status, r.Need, clip(r.Subject))
+	if len(r.Awaits) > 0 {
+		return text + ": awaits " + listed(r.Awaits)
+	}
+	if r.Reason != "" {
+		return text + ": " + r.Reason
+	}
+	return text
+}
+
+func gateTestCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "test FILE",
+		Short: "Show that each verifier can say yes and no",
+		Long: `Feed each verifier of a mission file its known-good and known-bad samples. The exit code is 1 if one
+gets a sample wrong, as one that is stuck at pass or at fail does. It needs no ledger.`,
+		Example: "  record gate test survey.yaml",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			f, err := missionfile.Load(args[0])
+			if err != nil {
+				return err
+			}
+			trials, err := judge.Test(command.Context(), f)
+			if err != nil {
+				return err
+			}
+			return a.printTrials(trials)
+		},
+	}
+}
+
+func allSound(trials []judge.Trial) bool {
+	return !slices.ContainsFunc(trials, func(t judge.Trial) bool { return !t.OK() })
+}
+
+// printTrials returns errFaults if a verifier failed its test.
+func (a *app) printTrials(trials []judge.Trial) error {
+	ok := allSound(trials)
+	err := a.answer(struct {
+		OK        bool          `json:"ok"`
+		Verifiers []judge.Trial `json:"verifiers"`
+	}{ok, trials}, func() {
+		rows := [][]string{{"VERIFIER", "STATUS", "SAMPLES"}}
+		for _, t := range trials {
+			samples := fmt.Sprintf("%d good, %d bad", t.Good, t.Bad)
+			if t.Status == judge.Untested {
+				samples = "none: an actor answers with confirm or dispute"
+			}
+			rows = append(rows, []string{t.Verifier, t.Status, samples})
+		}
+		a.table(rows)
+		for _, t := range trials {
+			for _, fault := range t.Faults {
+				a.printf("fault: %s: %s\n", t.Verifier, fault)
+			}
+		}
+	})
+	if err == nil && !ok {
+		return errFaults
+	}
+	return err
+}

@@ -1,0 +1,185 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/internal/termtext"
+	"github.com/record/record/ledger"
+)
+
+type missionReport struct {
+	ledger.MissionReport
+	OK    bool          `json:"ok"` // every need merged, and the chain verifies
+	Chain ledger.Report `json:"chain"`
+}
+
+func missionReportCommand(a *app) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "report MISSION",
+		Short: "Say what merged, what was rejected or vetoed, and what it cost",
+		Long: `Report on a mission, by id or name: what is merged, rejected, vetoed and unfinished, what checked each
+result, the spend, each verifier's pass rate, and whether the chain verifies. The exit code is 1 if
+it does not.`,
+		Example: "  record mission report m2\n  record mission report survey --format markdown > report.md",
+		Args:    cobra.ExactArgs(1),
+	}
+	format := reportFormatFlag(command)
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+		write, err := format(a)
+		if err != nil {
+			return err
+		}
+		report, err := reportOn(ctx, l, args[0])
+		if err != nil {
+			return err
+		}
+		if err = a.answer(report, func() { write(report) }); err == nil && !report.Chain.OK {
+			return errFaults
+		}
+		return err
+	})
+	return command
+}
+
+func reportFormatFlag(command *cobra.Command) func(*app) (func(missionReport), error) {
+	format := command.Flags().String("format", "text", "of the report: text, markdown or json")
+	return func(a *app) (func(missionReport), error) {
+		switch squeeze(*format) {
+		case "json":
+			a.json = true
+		case "markdown", "md":
+			return a.printReportMarkdown, nil
+		case "text":
+		default:
+			return nil, usagef("there is no format %.40q; choose from text, markdown and json", *format)
+		}
+		return a.printReportText, nil
+	}
+}
+
+func reportOn(ctx context.Context, l *ledger.Ledger, mission string) (r missionReport, err error) {
+	if r.MissionReport, err = l.ReportMission(ctx, mission); err != nil {
+		return r, err
+	}
+	r.Chain, err = l.Verify(ctx, ledger.VerifyOptions{})
+	r.OK = r.Chain.OK && len(r.Merged) == r.Counts.Needs
+	return r, err
+}
+
+func (r missionReport) summary() []string {
+	chain := fmt.Sprintf("ok: %s, head %s", counted(r.Chain.Events, "event"), r.Chain.Head)
+	if !r.Chain.OK {
+		chain = fmt.Sprintf("DOES NOT VERIFY, with %s; see: record verify", counted(len(r.Chain.Faults), "fault"))
+	}
+	return append(missionFields(r.Mission), "chain", chain)
+}
+
+// A reportPart is a table under a title. Its first row is the heading.
+type reportPart struct {
+	title    string
+	optional bool // left out when it has no rows
+	rows     [][]string
+}
+
+func (r missionReport) parts() []reportPart {
+	merged := [][]string{{"Need", "Subject", "Result", "By", "Cost", "Checked by"}}
+	findings := [][]string{{"Result", "Finding", "Evidence"}}
+	for _, result := range r.Merged {
+		var checks []string
+		for _, v := range result.Verdicts {
+			if checks = append(checks, v.Verifier); !v.Pass {
+				checks[len(checks)-1] += " (said no)"
+			}
+		}
+		merged = append(merged, []string{result.Need, result.Subject, listed(result.Files), result.Actor, string(result.Cost), listed(checks)})
+		for _, f := range result.Findings {
+			findings = append(findings, []string{result.ID, f.Text, f.Evidence})
+		}
+	}
+	rejected := [][]string{{"Need", "Subject", "Result", "By", "Reasons"}}
+	for _, result := range r.Rejected {
+		rejected = append(rejected, []string{result.Need, result.Subject, listed(result.Files), result.Actor, result.Reason})
+	}
+	shortfalls := func(needs []ledger.Shortfall) [][]string {
+		rows := [][]string{{"Need", "Subject", "Status", "Reason"}}
+		for _, n := range needs {
+			rows = append(rows, []string{n.Need, n.Subject, n.Status, n.Reason})
+		}
+		return rows
+	}
+	overruns := [][]string{{"Claim", "Need", "By", "Reserved", "Charged"}}
+	for _, k := range r.Overruns {
+		overruns = append(overruns, []string{k.ID, k.Need, k.Actor, string(k.Reserve), string(k.Charged)})
+	}
+	rates := [][]string{{"Verifier", "Passed", "Rate"}}
+	for _, p := range r.PassRates {
+		rate := fmt.Sprintf("%.0f%%", 100*p.Rate)
+		if p.Judged == 0 {
+			rate = ""
+		}
+		rates = append(rates, []string{p.Verifier, fmt.Sprintf("%d of %d", p.Passed, p.Judged), rate})
+	}
+	return slices.DeleteFunc([]reportPart{
+		{"Merged", false, merged}, {"Findings of merged results", true, findings}, {"Rejected", false, rejected},
+		{"Vetoed", false, shortfalls(r.Vetoed)}, {"Unfinished", false, shortfalls(r.Unfinished)},
+		{"Overruns", true, overruns}, {"Verifiers", false, rates},
+	}, func(p reportPart) bool { return p.optional && len(p.rows) == 1 })
+}
+
+func (a *app) printReportText(r missionReport) {
+	a.fields(r.summary()...)
+	for _, part := range r.parts() {
+		a.printf("\n%s: %d\n", strings.ToLower(part.title), len(part.rows)-1)
+		if len(part.rows) == 1 {
+			continue
+		}
+		for i, row := range part.rows {
+			for j := range row {
+				if i == 0 {
+					row[j] = strings.ToUpper(row[j])
+				} else if j < len(row)-1 {
+					row[j] = clip(row[j])
+				}
+			}
+			row[0] = "  " + row[0]
+		}
+		a.table(part.rows)
+	}
+}
+
+func (a *app) printReportMarkdown(r missionReport) {
+	a.printf("# Mission %s\n\n", markdownCell(r.Name))
+	for pair := range slices.Chunk(r.summary(), 2) {
+		a.printf("- **%s:** %s\n", pair[0], markdownCell(pair[1]))
+	}
+	for _, part := range r.parts() {
+		a.printf("\n## %s (%d)\n", part.title, len(part.rows)-1)
+		for i, row := range part.rows {
+			for j := range row {
+				row[j] = markdownCell(row[j])
+			}
+			if i > 0 {
+				a.printf("| %s |\n", strings.Join(row, " | "))
+			} else if len(part.rows) > 1 {
+				a.printf("\n| %s |\n%s|\n", strings.Join(row, " | "), strings.Repeat("|---", len(row)))
+			}
+		}
+	}
+}
+
+// markdownCell keeps users' text from being read as markup, or from leaving its line or its cell.
+func markdownCell(text string) string {
+	var out strings.Builder
+	for _, r := range termtext.Line(text) {
+		if strings.ContainsRune("\\`*_[]<>|&~#$", r) {
+			out.WriteByte('\\')
+		}
+		out.WriteRune(r)
+	}
+	return out.String()
+}

@@ -1,0 +1,95 @@
+package worker
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/record/record/ledger"
+)
+
+// A task is what a command reads from RECORD_TASK. It leaves out the token, so that a command can
+// paste it into a prompt.
+type task struct {
+	Need     ledger.Need     `json:"need"`
+	Claim    ledger.Claim    `json:"claim"`
+	Parents  []Input         `json:"parents"`  // the artifact that exposed the need, or the results of the need that did
+	Results  []Input         `json:"results"`  // of the needs that it waited for
+	Attempts []ledger.Claim  `json:"attempts"` // earlier ones, with the reasons that they failed
+	Handoff  *ledger.Handoff `json:"handoff,omitzero"`
+}
+
+func (j *job) writeTask(ctx context.Context) error {
+	n, err := j.ledger.GetNeed(ctx, j.grant.Need)
+	if err != nil {
+		return err
+	}
+	if err := os.Mkdir(j.path(inputsFolder), 0o700); err != nil {
+		return err
+	}
+	var parents []string
+	if n.Parent != "" && n.Parent[0] == 'n' {
+		above, err := j.ledger.GetNeed(ctx, n.Parent)
+		if err != nil {
+			return err
+		}
+		parents = above.Results
+	} else if n.Parent != "" {
+		parents = []string{n.Parent}
+	}
+	results := slices.DeleteFunc(slices.Clone(j.grant.Parents), func(id string) bool { return id == n.Parent })
+
+	t := task{Need: n, Claim: j.grant.Claim, Attempts: j.grant.Attempts, Handoff: j.grant.Handoff}
+	fetched := map[string]Input{}
+	for list, ids := range map[*[]Input][]string{&t.Parents: parents, &t.Results: results} {
+		for _, id := range ids {
+			if _, done := fetched[id]; !done {
+				if fetched[id], err = Fetch(ctx, j.ledger, id, j.path(inputsFolder)); err != nil {
+					return err
+				}
+			}
+			*list = append(*list, fetched[id])
+		}
+	}
+	return WriteJSON(j.path(taskFile), t)
+}
+
+func (j *job) environment() []string {
+	g := j.grant
+	var deadline string
+	if g.Mission != "" {
+		deadline = g.Deadline.Format(time.RFC3339)
+	}
+	return Environment(
+		"RECORD_LEDGER", j.ledger.Address(), "RECORD_ACTOR", g.Actor, "RECORD_TOKEN", g.Token,
+		"RECORD_NEED", g.Need, "RECORD_CLAIM", g.ID, "RECORD_KIND", g.Kind, "RECORD_SUBJECT", g.Subject,
+		"RECORD_MISSION", g.Mission, "RECORD_RESERVE", string(g.Reserve), "RECORD_DEADLINE", deadline,
+		"RECORD_TASK", j.path(taskFile), "RECORD_INPUTS", j.path(inputsFolder), "RECORD_REPORT", j.path(reportFile),
+	)
+}
+
+const longestLine = 4096
+
+// A lineWriter keeps the lines of commands that run together from running into each other.
+type lineWriter struct {
+	emit func(line string)
+	line []byte
+}
+
+func (w *lineWriter) Write(p []byte) (int, error) {
+	for piece := range bytes.Lines(p) {
+		if w.line = append(w.line, piece...); piece[len(piece)-1] == '\n' || len(w.line) >= longestLine {
+			w.flush()
+		}
+	}
+	return len(p), nil
+}
+
+func (w *lineWriter) flush() {
+	if line := bytes.TrimRight(w.line, "\r\n"); len(line) > 0 {
+		w.emit(string(line))
+	}
+	w.line = w.line[:0]
+}
