@@ -40,6 +40,7 @@ type Need struct {
 
 	Results      []string `json:"results,omitempty"`      // the artifacts that stand as its result
 	Replications []string `json:"replications,omitempty"` // later results that agree with one of those
+	SameAs       string   `json:"same_as,omitzero"`       // in the reply to a post: a finished need with the same kind and subject
 
 	Attrs map[string]string `json:"attrs,omitempty"`
 }

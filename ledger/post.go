@@ -43,7 +43,10 @@ var postNeed = declare(operation[PostNeedRequest, Need]{
 	},
 	reply: func(v *rules.View, _ PostNeedRequest, events []rules.Event) (Need, error) {
 		e, _ := last[work.NeedPosted](events)
-		return needByID(v, state.MakeID('n', e.Seq))
+		n, err := work.GetNeed(v, state.MakeID('n', e.Seq))
+		view := needView(v, n)
+		view.SameAs = work.FinishedLike(v, n)
+		return view, err
 	},
 })
 

@@ -16,7 +16,8 @@ var (
 	byStatus     = state.NewList[string]("status") // status, need; see listedByStatus
 	bySubject    = state.NewList[string]("subj")   // subject, need; unfinished needs only
 	subjectCount = state.NewTable[int]("subjn")
-	tallies      = state.NewList[int]("tally") // letter, status
+	finished     = state.NewTable[string]("finished") // kind and subject
+	tallies      = state.NewList[int]("tally")        // letter, status
 )
 
 var missionSteps []func(c *rules.Context, old, n Need)
@@ -41,6 +42,7 @@ func saveNeed(c *rules.Context, old, n Need) {
 	}
 	if n.Done() && n.DoneAt == 0 {
 		n.DoneAt = c.Seq
+		finished.Put(c.State, n.task(), n.ID)
 		stopWaitingFor(c, n.ID)
 	}
 	Needs.Put(c.State, id, n)
@@ -66,6 +68,16 @@ func saveNeed(c *rules.Context, old, n Need) {
 			step(c, old, n)
 		}
 	}
+}
+
+func (n Need) task() state.Key { return state.Long(fold(n.Kind) + "\x00" + fold(n.Subject)) }
+
+// FinishedLike returns the latest other need with n's kind and subject that got a result, or "".
+func FinishedLike(v *rules.View, n Need) string {
+	if id, _ := finished.Get(v.State, n.task()); id != n.ID {
+		return id
+	}
+	return ""
 }
 
 // The queue lists open needs and the leases claimed ones; fulfilled ones are too common to list.
