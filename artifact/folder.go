@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 
 	"github.com/record/record/internal/durable"
@@ -67,8 +68,33 @@ func (f *Folder) Open(_ context.Context, d Digest) (io.ReadCloser, error) {
 	return file, nil
 }
 
-// Erase implements [Store].
-func (f *Folder) Erase(_ context.Context, d Digest) error { return durable.Remove(f.Path(d)) }
+// Erase implements [Store]. The bytes may also be in a temporary file that a killed writer left.
+func (f *Folder) Erase(_ context.Context, d Digest) error {
+	if object, err := os.Stat(f.Path(d)); err == nil {
+		entries, _ := os.ReadDir(f.dir)
+		for _, entry := range entries {
+			if path := filepath.Join(f.dir, entry.Name()); strings.HasPrefix(entry.Name(), durable.TempPrefix) && holds(path, d, object.Size()) {
+				if err := durable.Remove(path); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return durable.Remove(f.Path(d))
+}
+
+func holds(path string, d Digest, size int64) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() != size {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	_, err = io.Copy(io.Discard, Checked(file, d))
+	return err == nil
+}
 
 type stagedFile struct {
 	folder  *Folder

@@ -5,12 +5,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/record/record/internal/durable"
@@ -75,7 +73,7 @@ func (l *FileLog) pin(ctx context.Context) (Tip, error) {
 		return Tip{}, err
 	}
 	if s, err = l.survey(); err == nil && s.damage == nil {
-		if err = l.adopt(s); errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		if err = l.adopt(s); durable.IsReadOnly(err) {
 			err = nil
 		}
 	}

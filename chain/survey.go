@@ -134,7 +134,7 @@ func (l *FileLog) walkSegment(s *survey, at *position, last bool) (goOn bool, er
 		for line := range bytes.Lines(run) {
 			link, err := CheckLine(line)
 			switch {
-			case err != nil && last && s.mayBeTorn(*at, err):
+			case err != nil && last && s.mayBeTorn(*at, line):
 				return false, nil
 			case err == nil && !link.Follows(at.head):
 				err = errors.New("the line does not follow the one before it")
@@ -157,11 +157,16 @@ func (l *FileLog) walkSegment(s *survey, at *position, last bool) (goOn bool, er
 
 // mayBeTorn reports whether a crash can explain a bad line after at. Past the mark, a power loss
 // can leave any bytes. With no mark, only a line that was never finished gets that benefit.
-func (s *survey) mayBeTorn(at position, fault error) bool {
-	if s.mark.head.Seq == 0 {
-		return errors.Is(fault, ErrUnfinished)
+func (s *survey) mayBeTorn(at position, line []byte) bool {
+	if s.mark.head.Seq > 0 {
+		return at.head.Seq >= s.mark.head.Seq
 	}
-	return at.head.Seq >= s.mark.head.Seq
+	if _, err := CheckLine(line); !errors.Is(err, ErrUnfinished) {
+		return false
+	}
+	// A whole line with another byte for its LF was finished, and then changed.
+	_, err := CheckLine(append(slices.Clone(line[:len(line)-1]), '\n'))
+	return err != nil
 }
 
 func continues(line []byte) bool {

@@ -55,7 +55,7 @@ func (l *Ledger) sign(ctx context.Context, options SignOptions, seq uint64) (c C
 	if err != nil {
 		return c, proof, err
 	}
-	memory, err := userconfig.Path(filepath.Join("signed", fmt.Sprintf("%.32s", chain.Sum([]byte(origin+"\n"+key.public)))))
+	memory, err := memoryOf(origin, key)
 	if err == nil {
 		err = durable.Mkdir(filepath.Dir(memory))
 	}
@@ -103,6 +103,11 @@ func (l *Ledger) origin(ctx context.Context) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("%w at event 1", chain.ErrDamaged)
+}
+
+// memoryOf returns the file that keeps the last checkpoint of one ledger by one key.
+func memoryOf(origin string, key signingKey) (string, error) {
+	return userconfig.Path(filepath.Join("signed", fmt.Sprintf("%.32s", chain.Sum([]byte(origin+"\n"+key.public)))))
 }
 
 func lastSigned(path string, key signingKey) (chain.Checkpoint, error) {

@@ -3,10 +3,10 @@ package ledger
 import (
 	"context"
 	"errors"
-	"syscall"
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
+	"github.com/record/record/internal/durable"
 	"github.com/record/record/internal/filelock"
 	"github.com/record/record/internal/rules"
 )
@@ -54,7 +54,6 @@ var failures = []struct {
 	{artifact.ErrMissing, "missing-object", "; for details: record verify"},
 	{artifact.ErrCorrupt, "bad-object", "; for details: record verify"},
 	{filelock.ErrTimeout, "lock-timeout", "; try again, or end that process if it is stuck"},
-	{syscall.ENOSPC, "disk-full", "; make room and try again"},
 	{context.Canceled, "cancelled", ""},
 	{context.DeadlineExceeded, "cancelled", ""},
 }
@@ -72,6 +71,9 @@ func asError(err error) error {
 		if errors.Is(err, f.cause) {
 			return &Error{Class: Failed, Code: f.code, Message: err.Error() + f.hint, cause: err}
 		}
+	}
+	if durable.IsFull(err) {
+		return &Error{Class: Failed, Code: "disk-full", Message: err.Error() + "; make room and try again", cause: err}
 	}
 	return &Error{Class: Failed, Code: "failed", Message: err.Error(), cause: err}
 }

@@ -13,7 +13,7 @@ func Origin(first []byte) string {
 	event, _ := chain.ParseLine(first)
 	// A newer format may have more settings, so the body is not read strictly.
 	var created rules.LedgerCreated
-	if json.Unmarshal(event.Body, &created) != nil || created.ID == "" {
+	if json.Unmarshal(event.Body, &created) != nil || rules.CheckName("ledger id", created.ID) != nil {
 		return ""
 	}
 	return "record/" + created.ID

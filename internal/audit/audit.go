@@ -56,6 +56,9 @@ type Result struct {
 	Torn     int64
 	Newer    error // the rules could not be replayed to the end
 
+	Replayed      bool   // every event was put to the rules
+	IndexUnusable string // why commands will not use the stored index, if they will not
+
 	Checked, Unchecked []string
 }
 

@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/record/record/internal/filelock"
 	"github.com/record/record/internal/index"
@@ -27,7 +28,7 @@ func openIndexCheck(ctx context.Context, result *Result, o Options) (indexCheck,
 	case errors.Is(err, filelock.ErrTimeout) || ctx.Err() != nil:
 		return c, errors.Join(err, ctx.Err(), x.Close())
 	case err != nil:
-		c.unchecked("the index, which cannot be opened: %v", err)
+		c.unusable(fmt.Sprintf("cannot be opened: %v", err))
 	case x.Discarded != nil:
 		c.unreadable(x.Discarded)
 	case x.Stored().Head.Seq > 0:
@@ -37,7 +38,12 @@ func openIndexCheck(ctx context.Context, result *Result, o Options) (indexCheck,
 }
 
 func (c *indexCheck) unreadable(why error) {
-	c.unchecked("the index, which is unreadable and will rebuild itself: %v", why)
+	c.unusable(fmt.Sprintf("is unreadable and will rebuild itself: %v", why))
+}
+
+func (c *indexCheck) unusable(how string) {
+	c.IndexUnusable = "it " + how
+	c.unchecked("the index, which %s", how)
 }
 
 func (c *indexCheck) close() {
@@ -55,7 +61,7 @@ func (c *indexCheck) see(line *replay.Line, replayed *index.Index, exact bool) {
 	created, first := line.Content.(rules.LedgerCreated)
 	switch {
 	case first && line.Seq == 1 && created.ID != stamp.Ledger:
-		c.unchecked("the index, which belongs to another ledger and will rebuild itself")
+		c.unusable("belongs to another ledger and will rebuild itself")
 	case line.Seq != stamp.Head.Seq:
 		return
 	case line.Hash != stamp.Head.Hash:

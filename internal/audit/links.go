@@ -64,8 +64,8 @@ func (c *linkCheck) see(line *replay.Line) standing {
 	case line.Seq == c.head.Seq+1 && line.Prev != c.head.Hash:
 		c.fault("bad-link", line.Seq, "event %d (%s) does not link to the event before it: one of the two was replaced, and its hash computed anew", line.Seq, line.Where())
 	}
-	if line.Number == 1 && len(c.gaps) == 0 && c.damaged == 0 {
-		c.checkName(line)
+	if len(c.gaps) == 0 && c.damaged == 0 && Misnamed(line) {
+		c.fault("misnamed-segment", line.Seq, "%s starts with event %d, and not with the one that it is named for", line.Source, line.Seq)
 	}
 	c.head, c.damaged = line.Head, 0
 	return sound
@@ -98,12 +98,15 @@ func (c *linkCheck) seeChanged(line *replay.Line) {
 	}
 }
 
-// checkName finds a segment under another name than its first seq, which readers go by.
-func (c *linkCheck) checkName(line *replay.Line) {
-	var named uint64
-	if _, err := fmt.Sscanf(line.Source, "chain/%d.jsonl", &named); err == nil && named != line.Seq {
-		c.fault("misnamed-segment", line.Seq, "%s starts with event %d, and not with the one that it is named for", line.Source, line.Seq)
+// Misnamed reports whether a line starts a segment that is named for another seq. Readers go by
+// those names.
+func Misnamed(line *replay.Line) bool {
+	if line.Number != 1 {
+		return false
 	}
+	var named uint64
+	_, err := fmt.Sscanf(line.Source, "chain/%d.jsonl", &named)
+	return err == nil && named != line.Seq
 }
 
 // fill takes an event out of the gaps, and reports whether it was in one.

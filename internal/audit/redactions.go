@@ -16,12 +16,17 @@ func Redactions(ctx context.Context, log chain.Log, after uint64, redacted map[a
 	if err != nil {
 		return tip, err
 	}
+	return tip, RedactionsBetween(ctx, log, after, tip.Head.Seq, redacted)
+}
+
+// RedactionsBetween notes the digests that were redacted after one event and through another.
+func RedactionsBetween(ctx context.Context, log chain.Log, after, through uint64, redacted map[artifact.Digest]bool) error {
 	// A type can also be spelled with escapes.
 	name, escape := []byte(custody.ArtifactRedacted{}.EventType()), []byte(`\u00`)
 	mayRedact := func(text []byte) bool { return bytes.Contains(text, name) || bytes.Contains(text, escape) }
-	for block, err := range log.Read(ctx, after+1, tip.Head.Seq) {
+	for block, err := range log.Read(ctx, after+1, through) {
 		if err != nil {
-			return tip, err
+			return err
 		}
 		for line := range bytes.Lines(block.Data) {
 			if !mayRedact(line) {
@@ -37,5 +42,5 @@ func Redactions(ctx context.Context, log chain.Log, after uint64, redacted map[a
 			}
 		}
 	}
-	return tip, nil
+	return nil
 }

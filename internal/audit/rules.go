@@ -104,6 +104,7 @@ func (c *ruleCheck) finish() error {
 	case c.stopped:
 		c.unchecked("the rules from event %d on, which cannot be replayed past the damage", c.next)
 	default:
+		c.Replayed = true
 		c.checked("every rule, replayed from the first event")
 	}
 	c.stored.finish()

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/ledger"
+)
+
+func init() { register(groupAudit, proveCommand) }
+
+func proveCommand(a *app) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "prove ID",
+		Short: "Write a small proof that one event is in the ledger",
+		Long: `Write a proof that the ledger holds the event which made a thing. Anyone who has your public key can
+check it, and an artifact's file against it, with no ledger at hand.
+
+ID is an id, an event's number, a digest or a recorded file. The proof discloses that one event, and
+signs a checkpoint as record checkpoint does.`,
+		Example: "  record prove a4 -o a4.tlog-proof",
+		Args:    cobra.ExactArgs(1),
+	}
+	signing := signingFlags(command)
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
+		ref := args[0]
+		if strings.Trim(squeeze(ref), "0123456789") != "" {
+			if ref, err = digestOrID(ref); err != nil {
+				return err
+			}
+		}
+		proof, err := l.Prove(ctx, ref, signing.SignOptions)
+		if err != nil {
+			return err
+		}
+		return a.printSigned(signing.output, proof, proof.Text, proof.PublicKey, "a proof of "+proof.ID, "--proof")
+	})
+	return command
+}
+
+func (a *app) verifyProof(path, publicKey, artifactPath string) error {
+	text, err := readSigned(path, largestProof)
+	if err != nil {
+		return err
+	}
+	var content io.Reader
+	if artifactPath == "-" {
+		content = os.Stdin
+	} else if artifactPath != "" {
+		if info, err := os.Stat(artifactPath); err == nil && info.IsDir() {
+			return usagef("%s is a folder; a proof is checked against one file", artifactPath)
+		}
+		f, err := os.Open(artifactPath)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		content = f
+	}
+	report, err := ledger.VerifyProof(text, publicKey, content)
+	if err != nil {
+		return err
+	}
+	return verdictOf(report.OK, a.answer(report, func() {
+		a.printFaults(report.Faults)
+		if e := report.Event; report.OK {
+			a.printf("ok: event %d of %s is %s, by %s at %s\n", e.Seq, report.Origin, e.Type, e.Actor, moment(e.Time))
+		}
+		a.printScope(report.Checked, report.Unchecked)
+	}))
+}

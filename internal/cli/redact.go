@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/ledger"
+)
+
+func init() { register(groupKeep, redactCommand) }
+
+func redactCommand(a *app) *cobra.Command {
+	var req ledger.RedactRequest
+	command := &cobra.Command{
+		Use:   "redact ID --reason REASON",
+		Short: "Erase an artifact's bytes for good, on the record",
+		Long: `Erase an artifact's bytes for good, such as a leaked secret, and record that. ID is an artifact, a
+digest or a file that has the bytes. Every record of those bytes is affected, and is listed.
+
+The records stay, with their names, answers and digests: an event's text is never erased. The ledger
+refuses those bytes from then on, and the next record copy erases them from a backup.`,
+		Example: `  record redact a4 --reason "holds an API key"`,
+		Args:    cobra.ExactArgs(1),
+		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
+			if req.ID, err = digestOrID(args[0]); err != nil {
+				return err
+			}
+			r, err := l.Redact(ctx, req)
+			if err != nil {
+				return err
+			}
+			return a.answer(r, func() {
+				a.printf("erased %s, by event %d\n", r.Digest, r.Seq)
+				a.fields("records", listed(r.Artifacts))
+			})
+		}),
+	}
+	command.Flags().Var(textValue{&req.Reason}, "reason", "why; everyone can read it, so leave the secret out")
+	_ = command.MarkFlagRequired("reason")
+	return command
+}
