@@ -1,0 +1,92 @@
+package conformance_test
+
+import (
+	"fmt"
+	"maps"
+)
+
+var common = members{
+	"kind": "count", "subject": "words", "subjects": []string{"this way", "that way"}, "reason": "a reason", "source": "the atlas",
+	"vintage": "2020", "text": "a note", "for": "1h", "limit": 3, "files": []members{{"name": "a.txt", "text": "one"}},
+	"objective": "count", "verified": "half", "unresolved": "the rest", "next": "go on",
+}
+
+// situations prepare the ledger for an operation of ana's, and return what its request must name.
+// An operation that is not listed meets a need that ben has fulfilled.
+var situations = map[string]func(*tour) members{
+	"claim": (*tour).open, "hold": (*tour).open, "stop": (*tour).open, "need.get": (*tour).open, "need.attempts": (*tour).claimed,
+	"renew": (*tour).claimed, "unclaim": (*tour).claimed, "revoke": (*tour).claimed, "submit": (*tour).claimed, "handoff": (*tour).claimed,
+	"mission.get": (*tour).mission, "mission.report": (*tour).mission, "gate.pending": (*tour).mission,
+	"mission.start": (*tour).missionRequest,
+
+	"claim.get":  func(r *tour) members { return members{"id": r.claimed()["claim"]} },
+	"remark.get": func(r *tour) members { return members{"id": r.must(r.ana, "note", r.open())["id"]} },
+	"run.begin":  func(*tour) members { return members{"command": "wc", "files": nil} },
+	"graft":      func(r *tour) members { return with(r.fulfilled(), members{"onto": r.fulfilled()["id"]}) },
+	"unhold":     after((*tour).open, "hold"),
+	"hold.break": after((*tour).open, "hold"),
+	"lineage":    func(r *tour) members { return with(r.fulfilled(), members{"limit": nil}) },
+	"import": func(*tour) members {
+		return members{"files": nil, "steps": []members{{"need": members{"origin": "old run", "kind": "count", "subject": "words"}}}}
+	},
+	"unveto":  after((*tour).fulfilled, "veto"),
+	"resolve": after((*tour).fulfilled, "veto"),
+	"need.reopen": func(r *tour) members {
+		need := r.must(r.ana, "need.post", members{"attempts": 1})["id"]
+		token := r.must(r.ana, "claim", members{"need": need})["token"]
+		r.must(r.ana, "submit", members{"need": need, "token": token, "failed": "no luck"})
+		return members{"id": need}
+	},
+	"spend": func(r *tour) members {
+		return members{"token": r.must(r.ana, "claim", r.mission())["token"], "amount": "0.5"}
+	},
+	"gate.judge": func(r *tour) members {
+		grant := r.must(r.ben, "claim", r.mission())
+		return members{"result": firstArtifact(r.must(r.ben, "submit", members{"need": grant["need"], "token": grant["token"]}))}
+	},
+}
+
+func with(base, more members) members {
+	all := maps.Clone(base)
+	maps.Copy(all, more)
+	return all
+}
+
+func after(situation func(*tour) members, operation string) func(*tour) members {
+	return func(r *tour) members {
+		named := situation(r)
+		r.must(r.ana, operation, named)
+		return named
+	}
+}
+
+func firstArtifact(submission members) any { return submission["artifacts"].([]any)[0].(members)["id"] }
+
+func (r *tour) open() members {
+	need := r.must(r.ana, "need.post", nil)["id"]
+	return members{"id": need, "need": need}
+}
+
+func (r *tour) claimed() members {
+	need := r.open()
+	grant := r.must(r.ana, "claim", need)
+	return with(need, members{"token": grant["token"], "claim": grant["id"]})
+}
+
+func (r *tour) fulfilled() members {
+	submission := r.must(r.ben, "add", members{"files": []members{{"text": fmt.Sprint("result ", len(r.answers))}}})
+	a := submission["artifacts"].([]any)[0].(members)
+	return members{"id": a["id"], "artifact": a["id"], "pick": a["id"], "need": a["need"]}
+}
+
+func (r *tour) missionRequest() members {
+	return members{
+		"name": fmt.Sprint("survey", len(r.answers)), "deadline": "1h", "budget": members{"ceiling": "10", "reserve": "1"},
+		"needs": []members{{"kind": "count", "subject": "words"}},
+	}
+}
+
+func (r *tour) mission() members {
+	id := r.must(r.ana, "mission.start", r.missionRequest())["id"]
+	return members{"id": id, "mission": id}
+}
