@@ -30,7 +30,7 @@ never come back. Replaced segments are kept under damaged/.`,
 				for _, path := range r.Kept {
 					a.printf("kept the replaced file as %s\n", path)
 				}
-				a.printReportText(r.Report)
+				a.printAudit(r.Report)
 			}))
 		}),
 	}

@@ -116,7 +116,7 @@ func (a *app) verifyLedger(ctx context.Context, dir string, options ledger.Verif
 
 // printReport ends in errFaults unless the report is clean.
 func (a *app) printReport(report ledger.Report) error {
-	return verdictOf(report.OK, a.answer(report, func() { a.printReportText(report) }))
+	return verdictOf(report.OK, a.answer(report, func() { a.printAudit(report) }))
 }
 
 func verdictOf(ok bool, err error) error {
@@ -126,7 +126,7 @@ func verdictOf(ok bool, err error) error {
 	return err
 }
 
-func (a *app) printReportText(report ledger.Report) {
+func (a *app) printAudit(report ledger.Report) {
 	a.printFaults(report.Faults)
 	objects := ""
 	if report.Objects > 0 || report.Redacted > 0 {
