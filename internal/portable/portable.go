@@ -2,10 +2,8 @@
 package portable
 
 import (
-	"cmp"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -13,9 +11,10 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// maxBytes leaves room for a suffix, and for the folders above within Windows's 260 characters.
+// These leave room for a suffix, and for the folders above within Windows's 260 characters.
 const (
 	maxBytes          = 100
+	maxPathBytes      = 140
 	maxExtensionBytes = 16
 )
 
@@ -75,31 +74,4 @@ func split(name string) (stem, extension string) {
 // Key is equal for names that some file system takes for the same.
 func Key(name string) string {
 	return norm.NFD.String(cases.Fold().String(strings.ToUpper(norm.NFD.String(name))))
-}
-
-// A File wants a name. Its ID goes into the name if that is what tells it from another.
-type File struct{ Name, ID string }
-
-// Names returns a safe name for each file, no two alike under Key. Files that want the same name all
-// get their IDs, so that none of them passes for the only one.
-func Names(files []File) []string {
-	names, wanted := make([]string, len(files)), map[string]int{}
-	for i, f := range files {
-		names[i] = Name(cmp.Or(f.Name, f.ID))
-		wanted[Key(names[i])]++
-	}
-	taken := map[string]bool{}
-	for i, f := range files {
-		if wanted[Key(names[i])] == 1 {
-			continue
-		}
-		stem, extension := split(names[i])
-		stem += "-" + Name(f.ID)
-		names[i] = stem + extension
-		for n := 2; wanted[Key(names[i])] > 0 || taken[Key(names[i])]; n++ {
-			names[i] = stem + "-" + strconv.Itoa(n) + extension
-		}
-		taken[Key(names[i])] = true
-	}
-	return names
 }

@@ -52,6 +52,18 @@ func TestNamesNeverCollide(t *testing.T) {
 	}
 }
 
+func TestNamesKeepFolders(t *testing.T) {
+	deep := strings.Repeat("folder/", 30)
+	got := Names([]File{
+		{"Data/a.csv", "a1"}, {"data/b.csv", "a2"}, {"data", "a3"}, {"DATA/A.csv", "a4"}, {"/../.git/./aux", "a5"},
+		{deep + "c.csv", "a6"}, {"../", "a7"}, {"data-a3/d", "a8"},
+	})
+	want := []string{"Data/a-a1.csv", "Data/b.csv", "data-a3-2", "Data/A-a4.csv", "_.git/_aux", "c.csv", "a7", "data-a3/d"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
 func FuzzNames(f *testing.F) {
 	for wanted := range samples {
 		f.Add(wanted, strings.ToUpper(wanted))
@@ -60,13 +72,19 @@ func FuzzNames(f *testing.F) {
 		if name := Name(a); Name(name) != name {
 			t.Fatalf("Name(%q) = %q, which is changed again", a, name)
 		}
-		keys := map[string]bool{}
-		for _, name := range Names([]File{{a, "a1"}, {b, "a2"}, {a, "a3"}}) {
-			if keys[Key(name)] || !utf8.ValidString(name) || len(name) > 120 || isDevice(name) ||
-				strings.ContainsAny(name, "<>:\"/\\|?*\x00\r\n") || strings.Trim(name, ". ") != name {
-				t.Fatalf("%q and %q gave %q", a, b, name)
+		names := Names([]File{{a, "a1"}, {b, "a2"}, {a, "a3"}})
+		for i, name := range names {
+			for part := range strings.SplitSeq(name, "/") {
+				if part == "" || !utf8.ValidString(part) || len(name) > 160 || isDevice(part) ||
+					strings.ContainsAny(part, "<>:\"\\|?*\x00\r\n") || strings.Trim(part, ". ") != part {
+					t.Fatalf("%q and %q gave %q", a, b, name)
+				}
 			}
-			keys[Key(name)] = true
+			for j, other := range names {
+				if i != j && strings.HasPrefix(Key(other)+"/", Key(name)+"/") {
+					t.Fatalf("%q and %q collide", name, other)
+				}
+			}
 		}
 	})
 }

@@ -1,0 +1,147 @@
+package release
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/manifest"
+)
+
+const largestCheckpoint = 64 << 10
+
+// A Fault is one thing that is wrong with a release's own parts.
+type Fault struct{ Code, Message string }
+
+// Findings are the outcome of checking a release's files and manifest.
+type Findings struct {
+	Faults   []Fault
+	Warnings []string
+}
+
+func (f *Findings) fault(code, format string, args ...any) {
+	f.Faults = append(f.Faults, Fault{code, fmt.Sprintf(format, args...)})
+}
+
+// ReadCheckpoint returns nil if the release has no checkpoint.
+func ReadCheckpoint(dir string) ([]byte, error) {
+	f, err := openPart(dir, CheckpointFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, largestCheckpoint))
+}
+
+// Check holds the manifest and the files against what the chain records. Where the chain cannot
+// say, which r == nil stands for, it holds the files against the manifest.
+func Check(ctx context.Context, dir string, r *Recorded, progress func(done, total int64)) (Findings, error) {
+	var f Findings
+	sums, digest, err := readManifest(dir)
+	_, malformed := errors.AsType[*manifest.SyntaxError](err)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		f.fault("missing-manifest", "%s is missing", ManifestFile)
+	case malformed:
+		f.fault("bad-manifest", "%s", strings.ReplaceAll(err.Error(), "\n", "; "))
+	case err != nil:
+		return f, err
+	case r != nil && digest != r.Manifest:
+		f.explainManifest(sums, r)
+	}
+	// Finder and Explorer leave these wherever someone has looked.
+	others := []string{".DS_Store", "._*", "Thumbs.db", "desktop.ini"}
+	for _, name := range []string{chainDir + "/", objectsDir + "/", CheckpointFile, attributesFile, ignoreFile} {
+		others = append(others, "/"+name)
+	}
+	if r != nil && r.sums != nil {
+		sums = &manifest.Manifest{Entries: slices.Clone(r.sums.Entries)}
+		for _, name := range slices.Sorted(maps.Keys(r.Companions)) {
+			sums.Entries = append(sums.Entries, manifest.Entry{Name: name, Digest: manifest.Digest(r.Companions[name])})
+		}
+	} else {
+		others = append(others, "/"+PictureFile, "/"+GuideFile)
+	}
+	if sums == nil {
+		return f, nil
+	}
+	report, err := sums.Check(ctx, dir, manifest.CheckOptions{Complete: true, Options: manifest.Options{
+		Self: filepath.Join(dir, ManifestFile), Exclude: others,
+		Progress: func(p manifest.Progress) { progress(int64(p.Files), int64(p.TotalFiles)) },
+	}})
+	if err == nil {
+		f.addFiles(report)
+	}
+	return f, err
+}
+
+func readManifest(dir string) (*manifest.Manifest, artifact.Digest, error) {
+	file, err := openPart(dir, ManifestFile)
+	if err != nil {
+		return nil, artifact.Digest{}, err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	sums, err := manifest.Read(io.TeeReader(file, hash), ManifestFile)
+	return sums, artifact.Digest(hash.Sum(nil)), err
+}
+
+func (f *Findings) explainManifest(found *manifest.Manifest, r *Recorded) {
+	why := "it has another digest"
+	if r.sums != nil {
+		d := manifest.Diff(r.sums, found)
+		switch {
+		case len(d.Changed) > 0:
+			why = "it gives another digest for " + d.Changed[0].New.Name
+		case len(d.Renamed) > 0:
+			why = "it renames " + d.Renamed[0].Old.Name
+		case len(d.Removed) > 0:
+			why = "it leaves out " + d.Removed[0].Name
+		case len(d.Added) > 0:
+			why = "it adds " + d.Added[0].Name
+		default:
+			why = "it lists the same files, but its line endings or layout were changed, as git does unless .gitattributes says * -text"
+		}
+	}
+	f.fault("changed-manifest", "%s is not the manifest that event %d records: %s", ManifestFile, r.Seq, why)
+}
+
+func (f *Findings) addFiles(report *manifest.Report) {
+	reported := map[string]bool{}
+	for _, r := range report.Results {
+		switch r.Status {
+		case manifest.OK:
+			if r.Detail != "" {
+				f.Warnings = append(f.Warnings, r.Name+": "+r.Detail)
+			}
+			continue
+		case manifest.Changed:
+			f.fault("changed-file", "%s was changed: it does not match its SHA-256", r.Name)
+		case manifest.LineEndings:
+			f.fault("line-endings", "%s differs only in line endings: %s", r.Name, r.Detail)
+		case manifest.Missing:
+			f.fault("missing-file", "%s is missing: %s", r.Name, cmp.Or(r.Detail, "get the release again"))
+		case manifest.Unlisted:
+			f.fault("unlisted-file", "%s is no part of the release: it was added afterwards", r.Name)
+		default:
+			f.fault("unreadable-file", "%s cannot be checked: %s", r.Name, r.Detail)
+		}
+		reported[r.Name] = true
+	}
+	for _, s := range report.Skipped {
+		if !reported[s.Name] {
+			f.fault("unlisted-file", "%s is no part of the release: it is %s", s.Name, s.Reason)
+		}
+	}
+}

@@ -1,0 +1,36 @@
+package publish
+
+import (
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/contest"
+	"github.com/record/record/internal/rules/custody"
+	"github.com/record/record/internal/rules/work"
+)
+
+// AllMarks names what keeps an artifact out of a release unless the release states it.
+var AllMarks = []string{"vetoed", "tainted", "disputed", "contested"}
+
+// Marks returns those of AllMarks that hold for an artifact, in that order.
+func Marks(v *rules.View, a work.Artifact) (names []string) {
+	m := contest.MarksOf(v, a.ID)
+	for i, holds := range []bool{m.Vetoed(), m.Tainted(), m.Disputed(), contest.Contested(v, a)} {
+		if holds {
+			names = append(names, AllMarks[i])
+		}
+	}
+	return names
+}
+
+// CheckFit refuses an artifact that no release may publish.
+func CheckFit(v *rules.View, a work.Artifact) error {
+	if a.Status != work.Accepted {
+		return rules.Refuse("not-accepted", "%s is %s, and a release holds only accepted work", a.ID, a.Status)
+	}
+	if contest.MarksOf(v, a.ID).Pruned() {
+		return rules.Refuse("pruned", "%s is pruned, and pruned work is left out of releases", a.ID)
+	}
+	if r, redacted := custody.RedactionOf(v, a.Digest); redacted {
+		return rules.Refuse("redacted", "the bytes of %s were redacted at event %d, and are never published", a.ID, r.Seq)
+	}
+	return nil
+}
