@@ -10,6 +10,7 @@ import (
 	"github.com/record/record/internal/address"
 	"github.com/record/record/internal/backup"
 	"github.com/record/record/internal/engine"
+	"github.com/record/record/internal/release"
 	"github.com/record/record/internal/replay"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/custody"
@@ -67,6 +68,9 @@ func (l *Ledger) openTarget(ctx context.Context, location string) (*Ledger, erro
 	}
 	if !address.IsURL(location) && within(l.Location(), location) {
 		return nil, rules.Invalid("%s is the ledger itself, or inside it; copy to another place", location)
+	}
+	if release.Is(location) {
+		return nil, release.RefuseWrite()
 	}
 	if !address.IsURL(location) {
 		// Open also finds the ledger of a project's folder.

@@ -8,6 +8,7 @@ import (
 	"github.com/record/record/internal/audit"
 	"github.com/record/record/internal/backup"
 	"github.com/record/record/internal/index"
+	"github.com/record/record/internal/release"
 	"github.com/record/record/internal/rules"
 )
 
@@ -27,6 +28,9 @@ type Repaired struct {
 func (l *Ledger) Repair(ctx context.Context, from string) (Repaired, error) {
 	if l.engine == nil {
 		return Repaired{}, asError(rules.Invalid("a ledger is repaired where it is kept, and not through its server"))
+	}
+	if release.Is(l.address) {
+		return Repaired{}, asError(release.RefuseWrite())
 	}
 	if rules.Blank(from) {
 		return Repaired{}, asError(rules.Invalid("the copy to repair from is missing"))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/record/record/chain"
+	"github.com/record/record/internal/release"
 	"github.com/record/record/internal/textfile"
 	"github.com/record/record/ledger"
 )
@@ -35,9 +37,13 @@ func verifyCommand(a *app) *cobra.Command {
 chain. All faults are listed, and then the exit code is 1. Nothing is written, and writers go on.
 
 The ledger alone cannot show that its tail was cut off, or that all of it was rewritten. For that,
-give a checkpoint or an event's hash that was kept elsewhere.`,
+give a checkpoint or an event's hash that was kept elsewhere.
+
+If DIR is a release, its files are checked against its manifest, the manifest against its chain, and
+the chain against its own checkpoint.`,
 		Example: `  record verify
   record verify --checkpoint monday.checkpoint --trust "$PUBLIC_KEY"
+  record verify v1 --trust "$PUBLIC_KEY"
   record verify --proof a4.tlog-proof --trust "$PUBLIC_KEY" counts.csv`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -97,6 +103,9 @@ func readSigned(path string, limit int64) ([]byte, error) {
 func (a *app) verifyLedger(ctx context.Context, dir string, options ledger.VerifyOptions) error {
 	if dir != "" {
 		a.location = dir
+	}
+	if dir := cmp.Or(a.location, os.Getenv("RECORD_LEDGER")); dir != "" && release.Is(dir) {
+		return a.verifyRelease(ctx, dir, options)
 	}
 	l, err := a.open(ctx)
 	if err != nil {

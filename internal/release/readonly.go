@@ -15,18 +15,19 @@ func ReadOnly(log chain.Log, store artifact.Store) (chain.Log, artifact.Store) {
 	return readOnlyLog{log}, readOnlyStore{store}
 }
 
-func errReadOnly() error {
+// RefuseWrite is the answer to anything that would change a release.
+func RefuseWrite() error {
 	return rules.Refuse("released", "this folder is a release, which can be read but takes no writes; write to the ledger that it came from")
 }
 
 type readOnlyLog struct{ chain.Log }
 
-func (readOnlyLog) Begin(context.Context) (chain.Turn, error) { return nil, errReadOnly() }
+func (readOnlyLog) Begin(context.Context) (chain.Turn, error) { return nil, RefuseWrite() }
 
 type readOnlyStore struct{ artifact.Store }
 
 func (readOnlyStore) Stage(context.Context, io.Reader) (artifact.Staged, error) {
-	return nil, errReadOnly()
+	return nil, RefuseWrite()
 }
 
-func (readOnlyStore) Erase(context.Context, artifact.Digest) error { return errReadOnly() }
+func (readOnlyStore) Erase(context.Context, artifact.Digest) error { return RefuseWrite() }
