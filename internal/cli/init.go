@@ -19,8 +19,10 @@ func initCommand(a *app) *cobra.Command {
 		Use:   "init",
 		Short: "Make a ledger",
 		Long: `Make a ledger: where --ledger or RECORD_LEDGER says, else in git's common directory, where all
-worktrees share it, else in ./.record. A ledger that is there already is left as it is.`,
-		Example: "  record init\n  record init --ledger /srv/survey --pressure novelty",
+worktrees share it, else in ./.record. A ledger that is there already is left as it is.
+
+Given a postgres:// URL, it makes the tables in the schema record, or in the one that ?schema= names.`,
+		Example: "  record init\n  record init --ledger /srv/survey --pressure novelty\n  record init --ledger postgres://ana@db.example.org/survey",
 		Args:    cobra.NoArgs,
 	}
 	command.Flags().StringVar(&settings.Pressure, "pressure", "", "order needs by urgency or by novelty (default urgency)")

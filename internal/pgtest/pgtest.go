@@ -28,11 +28,11 @@ type Server struct {
 	Password string
 	Port     int
 
-	t       testing.TB
-	bin     string
-	dir     string
-	exited  chan struct{} // nil while the server is stopped
-	schemas atomic.Int64
+	t      testing.TB
+	bin    string
+	dir    string
+	exited chan struct{} // nil while the server is stopped
+	names  atomic.Int64
 }
 
 // Start starts a server. Each setting is a line of postgresql.conf. Only a benchmark's server calls
@@ -97,7 +97,15 @@ func (s *Server) DatabaseURL() string {
 // URL returns a new place for a ledger at each call. The host's index goes under RECORD_CACHE, which
 // a test should set to a folder of its own.
 func (s *Server) URL() string {
-	return fmt.Sprintf("%s&schema=ledger%d", s.DatabaseURL(), s.schemas.Add(1))
+	return fmt.Sprintf("%s&schema=ledger%d", s.DatabaseURL(), s.names.Add(1))
+}
+
+// NewDatabase makes an empty database, and returns the superuser's URL for it.
+func (s *Server) NewDatabase() string {
+	s.t.Helper()
+	name := fmt.Sprint("database", s.names.Add(1))
+	s.Query("CREATE DATABASE " + name + " TEMPLATE template0")
+	return strings.Replace(s.DatabaseURL(), "/postgres?", "/"+name+"?", 1)
 }
 
 // Connect opens a superuser's connection for plain SQL, which is closed when the test ends.

@@ -30,7 +30,7 @@ type turn struct {
 
 // Begin implements [chain.Log].
 func (db *DB) Begin(ctx context.Context) (chain.Turn, error) {
-	t, err := db.begin(ctx)
+	t, err := db.begin(ctx, db.wait)
 	if err != nil {
 		return nil, err
 	}
@@ -38,13 +38,13 @@ func (db *DB) Begin(ctx context.Context) (chain.Turn, error) {
 	return t, nil
 }
 
-func (db *DB) begin(ctx context.Context) (t *turn, err error) {
-	err = db.persist(ctx, db.wait, func() error {
-		t, err = db.lock(ctx, db.wait)
+func (db *DB) begin(ctx context.Context, wait time.Duration) (t *turn, err error) {
+	err = db.persist(ctx, wait, func() error {
+		t, err = db.lock(ctx, wait)
 		return err
 	})
 	if sqlState(err) == lockUnavailable {
-		return nil, failf(filelock.ErrTimeout, "waited %s for the turn to write to %s, which %s holds", db.wait, db.where, db.holder(ctx))
+		return nil, failf(filelock.ErrTimeout, "waited %s for the turn to write to %s, which %s holds", wait, db.where, db.holder(ctx))
 	}
 	return t, db.explain(err)
 }
@@ -111,7 +111,7 @@ func (t *turn) Append(ctx context.Context, lines []byte) error {
 	const tries = 4
 	for try := 1; ; try++ {
 		if t.conn == nil {
-			again, err := t.db.begin(ctx)
+			again, err := t.db.begin(ctx, t.db.wait)
 			if err != nil {
 				return err
 			}
