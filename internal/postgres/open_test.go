@@ -17,7 +17,7 @@ func TestOpen(t *testing.T) {
 	server := pgtest.Start(t)
 	t.Setenv("RECORD_CACHE", t.TempDir())
 	base := server.DatabaseURL()
-	changed := func(old, new string) string { return strings.Replace(base, old, new, 1) }
+	changed := func(from, to string) string { return strings.Replace(base, from, to, 1) }
 	as := func(role string) string { return changed("keeper:", role+":") }
 	for _, role := range []string{"stranger", "reader", "writer", "owner"} {
 		server.Query(fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD '%s'", role, server.Password))
