@@ -35,4 +35,4 @@ add dee peaks.svg "plot the yearly peaks" --parent "$levels" >/dev/null
 post --kind check --subject "test it on the last flood" --parent "$model" >/dev/null
 record veto "$rain" --as dee --reason "the gauge was blocked" --source "the station's log" >/dev/null
 
-record lineage --direction right -o "$picture"
+record lineage --engine layered --direction right -o "$picture"

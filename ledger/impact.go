@@ -65,15 +65,16 @@ func (l *Ledger) Impact(ctx context.Context, req ImpactRequest) (List[Dependent]
 // dependents lists what lies below a graph's focus. A finished need is left out, as its results
 // speak for it.
 func dependents(v *rules.View, g *lineage.Graph) []Dependent {
-	depth, via := map[string]int{}, map[string][]string{}
+	depth, via, joined := map[string]int{}, map[string][]string{}, map[[2]string]bool{}
 	for _, id := range g.Focus {
 		depth[id] = 0
 	}
 	reach := func(from, to string) {
 		above, affected := depth[from]
-		if !affected || slices.Contains(via[to], from) {
+		if !affected || joined[[2]string{from, to}] {
 			return
 		}
+		joined[[2]string{from, to}] = true
 		if known, ok := depth[to]; !ok || above+1 < known {
 			depth[to] = above + 1
 		}

@@ -3,6 +3,7 @@ package ledger_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
@@ -121,5 +122,41 @@ func TestLineageShowsALapseAndLateWork(t *testing.T) {
 	var g lineage.Graph
 	if ledgertest.Check(t, json.Unmarshal(encoded, &g)); len(g.Nodes) != 1 || g.Nodes[0].Claim != slow.ID || g.Cut.Status != 2 {
 		t.Errorf("got %s", encoded)
+	}
+}
+
+func TestLineageSaysWhyWorkWasRedactedOrRejected(t *testing.T) {
+	l := ledgertest.New(t)
+	secret := l.Fulfil(l.Take(l.Post("list the patients")), "names")
+	_, err := l.Redact(t.Context(), ledger.RedactRequest{ID: secret.ID, Reason: "personal data"})
+	ledgertest.Check(t, err)
+	want := []lineage.Remark{{Mark: "redacted", Actor: "ana", Reason: "personal data"}}
+	if n := graphOf(t, l, ledger.LineageRequest{}).Nodes[1]; !n.Redacted || !cmp.Equal(n.Remarks, want) {
+		t.Errorf("got %+v", n)
+	}
+
+	var budget ledger.Budget
+	ledgertest.Check(t, json.Unmarshal([]byte(`{"ceiling":"5","reserve":"1"}`), &budget))
+	_, err = l.StartMission(t.Context(), ledger.StartMissionRequest{
+		Name: "survey", Budget: budget, Deadline: time.Hour, Needs: []ledger.MissionNeed{{Kind: "count", Subject: "moths"}},
+	})
+	ledgertest.Check(t, err)
+	empty := l.By("ben").Fulfil(l.By("ben").Take(""), " ")
+	_, err = l.JudgeResult(t.Context(), ledger.JudgeRequest{Result: empty.ID})
+	ledgertest.Check(t, err)
+	g := graphOf(t, l, ledger.LineageRequest{Selection: lineage.Selection{Status: []string{"rejected"}}})
+	if len(g.Nodes) != 1 || !strings.Contains(g.Nodes[0].Reason, "no cost was reported") {
+		t.Errorf("got %+v", g.Nodes)
+	}
+}
+
+func TestLineageAtSpillsALongHistory(t *testing.T) {
+	l, err := ledger.Open(t.Context(), ledgertest.Large(t, 50_200), ledger.Options{})
+	ledgertest.Check(t, err)
+	defer l.Close()
+	g, err := l.Lineage(t.Context(), ledger.LineageRequest{AtSeq: 50_011, Selection: lineage.Selection{Focus: []string{"a50005"}}})
+	ledgertest.Check(t, err)
+	if last := g.Nodes[len(g.Nodes)-1]; len(g.Nodes) != 6 || last.ID != "a50011" || g.Cut.Beyond != 0 {
+		t.Errorf("got %+v", g)
 	}
 }

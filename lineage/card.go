@@ -3,7 +3,6 @@ package lineage
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/record/record/lineage/internal/canvas"
@@ -154,7 +153,7 @@ func (k card) size() point {
 	return k.body.size
 }
 
-func (k card) draw(c canvas.Canvas, centre point, focus []string) {
+func (k card) draw(c canvas.Canvas, centre point, focus map[string]bool) {
 	size := k.size()
 	corner := centre.Add(pt(-size.X/2, -size.Y/2))
 	if k.frame != nil {
@@ -167,14 +166,14 @@ func (k card) draw(c canvas.Canvas, centre point, focus []string) {
 	drawNode(c, k.body.node, corner, size, focus, func() { k.body.draw(c, corner) })
 }
 
-func drawNode(c canvas.Canvas, n *Node, corner, size point, focus []string, content func()) {
+func drawNode(c canvas.Canvas, n *Node, corner, size point, focus map[string]bool, content func()) {
 	class := "node"
 	if n.isLost() {
 		class += " lost"
 	}
 	tooltip := n.ID + " " + clip(n.Label, 1000) + " (" + clip(n.Status, 40) + ")"
 	c.Group(tooltip, []string{"class", class, "data-id", n.ID, "data-status", n.Status}, func() {
-		drawOutline(c, n.Kind, n.look(), corner, size, slices.Contains(focus, n.ID))
+		drawOutline(c, n.Kind, n.look(), corner, size, focus[n.ID])
 		content()
 	})
 }

@@ -68,6 +68,7 @@ func writeDOT(w *bufio.Writer, g *Graph, opts Options) {
 	fmt.Fprintf(w, "digraph lineage {\n  graph [rankdir=%s, fontname=Helvetica, fontsize=10, label=%s];\n", direction, dotQuote(dotCaption(g)))
 	fmt.Fprint(w, "  node [shape=box, fontname=Helvetica, fontsize=10, margin=\"0.14,0.08\"];\n")
 	fmt.Fprint(w, "  edge [fontname=Helvetica, fontsize=9, arrowsize=0.7];\n")
+	focus := setOf(g.Focus)
 	for i := range g.Nodes {
 		n := &g.Nodes[i]
 		l := n.look()
@@ -78,7 +79,7 @@ func writeDOT(w *bufio.Writer, g *Graph, opts Options) {
 		case Group:
 			extra = ", shape=box3d"
 		}
-		if slices.Contains(g.Focus, n.ID) {
+		if focus[n.ID] {
 			extra += ", penwidth=3"
 		}
 		if n.Pruned {

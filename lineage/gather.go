@@ -32,10 +32,7 @@ type gatherer struct {
 }
 
 func newGatherer(src Source, sel Selection) *gatherer {
-	focus := map[string]bool{}
-	for _, id := range sel.Focus {
-		focus[id] = true
-	}
+	focus := setOf(sel.Focus)
 	if sel.To != "" {
 		focus[sel.To] = true
 	}
@@ -44,6 +41,14 @@ func newGatherer(src Source, sel Selection) *gatherer {
 		place: map[string]int{}, listed: map[string]bool{}, seen: map[string]bool{},
 		groups: map[groupKey]int{}, members: oldestMembers{},
 	}
+}
+
+func setOf(ids []string) map[string]bool {
+	set := map[string]bool{}
+	for _, id := range ids {
+		set[id] = true
+	}
+	return set
 }
 
 func (g *gatherer) addAll(ids []string) error {

@@ -56,13 +56,14 @@ func writeMermaid(out *bufio.Writer, g *Graph, index map[string]int, opts Option
 	}
 	fmt.Fprintf(&w, "flowchart %s\n", direction)
 	var styles []string
+	focus := setOf(g.Focus)
 	for i := range g.Nodes {
 		n := &g.Nodes[i]
 		lines := n.description()
 		for i, line := range lines {
 			lines[i] = mermaidEscape(line)
 		}
-		style := mermaidStyle(n, slices.Contains(g.Focus, n.ID))
+		style := mermaidStyle(n, focus[n.ID])
 		if !slices.Contains(styles, style) {
 			styles = append(styles, style)
 		}

@@ -114,8 +114,9 @@ func (p *picture) drawGraph(c canvas.Canvas, origin point) {
 		})
 	}
 	p.drawCounts(c, origin)
+	focus := setOf(p.graph.Focus)
 	for i, k := range p.cards {
-		k.draw(c, p.drawing.Centres[i].Add(origin), p.graph.Focus)
+		k.draw(c, p.drawing.Centres[i].Add(origin), focus)
 	}
 }
 

@@ -20,7 +20,7 @@ const (
 // lets each be drawn as one straight line.
 func (l *layers) order() {
 	var best [][]int32
-	fewest := math.MaxInt
+	fewest, straightest := math.MaxInt, 0
 	random := rand.New(rand.NewPCG(1, 2))
 	keys := make([]float64, len(l.cells))
 	for start := range min(maxStarts, 1+orderEffort/(1+len(l.cells)+len(l.next[above].cells))) {
@@ -34,8 +34,8 @@ func (l *layers) order() {
 		for sweep := 0; sweep < sweeps && fewest > 0; sweep++ {
 			l.sweep((sweep+start)%2, keys)
 			l.swapNeighbours()
-			if n := l.crossings(); n < fewest {
-				fewest, best = n, best[:0]
+			if n, slant := l.crossings(), l.slant(); n < fewest || n == fewest && slant < straightest {
+				fewest, straightest, best = n, slant, best[:0]
 				for _, row := range l.rows {
 					best = append(best, slices.Clone(row))
 				}
@@ -154,6 +154,18 @@ func (l *layers) swapGain(left, right int32) (gain int) {
 		}
 	}
 	return gain
+}
+
+// slant measures how far edges lean with every rank centred. Of two orders with as many crossings,
+// the one with less keeps siblings together.
+func (l *layers) slant() (total int) {
+	offset := func(v int32) int { return 2*int(l.cells[v].pos) - len(l.rows[l.cells[v].rank]) }
+	for u := range int32(len(l.cells)) {
+		for _, v := range l.next[below].of(u) {
+			total += (offset(u) - offset(v)) * (offset(u) - offset(v))
+		}
+	}
+	return total
 }
 
 // crossings counts the pairs of edges that cross, with a Fenwick tree for each pair of ranks.
