@@ -136,3 +136,15 @@ func TestAMergeThatDependsOnItsBaseAsksForOne(t *testing.T) {
 		t.Fatalf("with a malformed ancestor: got %q", code)
 	}
 }
+
+func TestAMergeByKeyThatIsOneSideAgainIsNotForItsProducer(t *testing.T) {
+	b, ctx := newBench(t), t.Context()
+	mine := b.add(`{"k":1,"j":2}`)
+	req := ledger.MergeRequest{A: b.by("ben").contest(b.get(mine).Need, `{"k":1}`), B: mine}
+	if code := codeOf(b.Merge(ctx, req)); code != "own-result" {
+		t.Fatalf("got %q", code)
+	}
+	if merged, err := b.by("ben").Merge(ctx, req); err != nil || merged.Digest != b.get(mine).Digest {
+		t.Fatalf("conceding gave %+v, %v", merged, err)
+	}
+}
