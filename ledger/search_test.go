@@ -2,6 +2,8 @@ package ledger_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -52,20 +54,21 @@ func TestSearchFindsEachKindOfTextInTheStoredIndex(t *testing.T) {
 // BenchmarkSearch opens a ledger of a million events anew for each search, as the command does.
 func BenchmarkSearch(b *testing.B) {
 	dir := ledgertest.Large(b, 1_000_000)
-	search := func(b *testing.B, words string) int {
+	ledgertest.Check(b, os.RemoveAll(filepath.Join(dir, "index")))
+	search := func(b *testing.B, words string) []ledger.Hit {
 		l, err := ledger.Open(b.Context(), dir, ledger.Options{})
 		ledgertest.Check(b, err)
 		hits, err := l.Search(b.Context(), ledger.SearchRequest{Words: words, Limit: 50})
 		ledgertest.Check(b, err)
 		ledgertest.Check(b, l.Close())
-		return len(hits.Items)
+		return hits.Items
 	}
-	search(b, "index")
-	for _, c := range [][2]string{{"common", "MEASURE membrane"}, {"rare", "measure sample 4242"}, {"absent", "zeolite"}, {"never-together", "membrane lattice"}} {
+	newest := search(b, "measure")[0].Text
+	for _, c := range [][2]string{{"common", "MEASURE membrane"}, {"rare", newest}, {"absent", "zeolite"}, {"never-together", "membrane lattice"}} {
 		b.Run(c[0], func(b *testing.B) {
 			var hits int
 			for b.Loop() {
-				hits = search(b, c[1])
+				hits = len(search(b, c[1]))
 			}
 			b.ReportMetric(float64(hits), "hits")
 		})

@@ -38,7 +38,7 @@ func Read(r io.Reader) (*Value, error) {
 	}
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(data))
 	if decoder.PeekKind() != '{' {
-		return nil, ErrNotObject
+		return nil, fmt.Errorf("%w, as it does not start with {", ErrNotObject)
 	}
 	if len(data) > MaxSize {
 		return nil, &FormatError{fmt.Sprintf("it is over the limit of %d MiB", MaxSize>>20)}

@@ -39,8 +39,8 @@ func (x *Index) Add(p ledger.Page) string {
 	}
 	var answers, verified []string
 	for _, r := range p.Results {
-		if r.Files[0].Status != "superseded" {
-			answers, verified = append(answers, answer(r)+" by "+Text(r.Files[0].Actor)), append(verified, verifiers(r))
+		if a := r.Files[0]; a.Status != "superseded" {
+			answers, verified = append(answers, answer(r)+" by "+Text(a.Actor)), append(verified, labelled(a.ID+": ", verifiers(r)))
 		}
 	}
 	x.rows.row("["+title(p.Need)+"]("+stem+".md)", p.ID, status(p), owner, joined("<br>", answers...), joined("<br>", verified...))

@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/record/record/internal/ledgertest"
 	"github.com/record/record/ledger"
@@ -147,4 +148,29 @@ func TestAMergeByKeyThatIsOneSideAgainIsNotForItsProducer(t *testing.T) {
 	if merged, err := b.by("ben").Merge(ctx, req); err != nil || merged.Digest != b.get(mine).Digest {
 		t.Fatalf("conceding gave %+v, %v", merged, err)
 	}
+}
+
+func TestNothingTakesAResultRoundAGate(t *testing.T) {
+	b, ctx := newBench(t), t.Context()
+	b.ok(b.StartMission(ctx, ledger.StartMissionRequest{
+		Name: "survey", Budget: ledger.Budget{Ceiling: "50", Reserve: "10"}, Deadline: time.Hour,
+		Verifiers: ledger.Verifiers{{Name: "sceptic", Actor: "eve"}}, Needs: []ledger.MissionNeed{{Kind: "count", Subject: "wells"}},
+	}))
+	grant, err := b.by("ben").Claim(ctx, ledger.ClaimRequest{})
+	ledgertest.Check(t, err)
+	first := b.by("ben").Fulfil(grant, `{"k":1}`).ID
+	b.ok(b.by("eve").Confirm(ctx, on(first)))
+	second := b.by("cy").contest(grant.Need, `{"j":2}`)
+
+	merge := ledger.MergeRequest{A: first, B: second}
+	got := ids(
+		codeOf(b.Resolve(ctx, ledger.ResolveRequest{Need: grant.Need, Pick: second, Reason: "r"})),
+		codeOf(b.Graft(ctx, ledger.GraftRequest{Artifact: second, Onto: first, Reason: "r"})),
+		codeOf(b.Merge(ctx, merge)),
+	)
+	b.ok(b.by("eve").Confirm(ctx, on(second)))
+	if got = append(got, codeOf(b.Merge(ctx, merge))); !slices.Equal(got, ids("not-a-result", "not-a-result", "not-a-result", "gated")) {
+		t.Fatalf("got %q", got)
+	}
+	b.wantResults(grant.Need, "contested", ids(first, second), nil, nil)
 }
