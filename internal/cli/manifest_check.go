@@ -71,6 +71,9 @@ func (a *app) checkManifest(ctx context.Context, path, dir string, opt manifest.
 		if r.Status == manifest.OK && r.Detail != "" {
 			a.hint("warning: %s: %s", r.Name, r.Detail)
 		}
+		if r.Status == manifest.Ignored && r.Detail != "" {
+			a.hint("warning: %s is missing and was passed over, but %s", r.Name, r.Detail)
+		}
 		if r.Status == manifest.Outside && refusal == nil {
 			refusal = usagef("%s: line %d: %q leads outside %s and was not read; if you trust the manifest, add --allow-outside", path, r.Line, r.Name, dir)
 		}
@@ -91,7 +94,7 @@ func (a *app) checkManifest(ctx context.Context, path, dir string, opt manifest.
 		return err
 	}
 	if _ = a.stdout.Flush(); report.Count(manifest.Missing)+report.Count(manifest.Ignored) == len(m.Entries) {
-		a.hint("no file was verified: none of the listed files is in %s; to look elsewhere: --dir DIR", dir)
+		a.hint("no file was verified: no file in %s has a listed name; to look elsewhere: --dir DIR", dir)
 	}
 	return errFaults
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -62,6 +63,7 @@ func (w workTree) conversions(ctx context.Context, paths, names []string) ([]Con
 		return nil, err
 	}
 	var found []Conversion
+	var suspects, guessedCRLF []string
 	for i, path := range paths {
 		p, converts := policyOf(attrs[i], autoCRLF)
 		if !converts {
@@ -82,15 +84,19 @@ func (w workTree) conversions(ctx context.Context, paths, names []string) ([]Con
 		default:
 			continue
 		}
-		exempt, err := w.exempts(ctx, names[i], p.guesses && e.crlf)
-		if err != nil {
-			return nil, err
-		}
-		if !exempt {
-			found = append(found, c)
+		found, suspects = append(found, c), append(suspects, names[i])
+		if p.guesses && e.crlf {
+			guessedCRLF = append(guessedCRLF, names[i])
 		}
 	}
-	return found, nil
+	exempt, err := w.exempt(ctx, suspects, guessedCRLF)
+	var converted []Conversion
+	for i, c := range found {
+		if !exempt[suspects[i]] {
+			converted = append(converted, c)
+		}
+	}
+	return converted, err
 }
 
 // A policy is how git treats a file that it may convert. It stores such a file with LF.
@@ -116,13 +122,36 @@ func policyOf(a attributes, autoCRLF string) (p policy, converts bool) {
 	return policy{guesses: true, neverCRLF: autoCRLF == "input", cause: "core.autocrlf=" + autoCRLF}, autoCRLF != "false"
 }
 
-// exempts reports whether git ignores a file, or has it with CRLF already. When git guesses, it goes
-// on storing such a file as it is.
-func (w workTree) exempts(ctx context.Context, name string, guessesOnCRLF bool) (bool, error) {
-	ignored, err := w.git(ctx, []string{"./" + name}, "check-ignore", "-z", "--stdin")
-	if err != nil || len(ignored) > 0 || !guessesOnCRLF {
-		return len(ignored) > 0, err
+// exempt finds the files that git ignores, and those of guessedCRLF that it has with CRLF already.
+// When git guesses, it goes on storing such a file as it is.
+func (w workTree) exempt(ctx context.Context, names, guessedCRLF []string) (map[string]bool, error) {
+	if len(names) == 0 {
+		return nil, nil
 	}
-	stored, err := w.git(ctx, nil, "--literal-pathspecs", "ls-files", "-z", "--eol", "--", name)
-	return len(stored) > 0 && (strings.HasPrefix(stored[0], "i/crlf") || strings.HasPrefix(stored[0], "i/mixed")), err
+	// The ./ keeps a leading colon from being read as pathspec magic.
+	paths := make([]string, len(names))
+	for i, name := range names {
+		paths[i] = "./" + name
+	}
+	ignored, err := w.git(ctx, paths, "check-ignore", "-z", "--stdin")
+	if err != nil {
+		return nil, err
+	}
+	exempt := map[string]bool{}
+	for _, path := range ignored {
+		exempt[strings.TrimPrefix(path, "./")] = true
+	}
+	const namesPerCommand = 100
+	for some := range slices.Chunk(guessedCRLF, namesPerCommand) {
+		stored, err := w.git(ctx, nil, append([]string{"--literal-pathspecs", "ls-files", "-z", "--eol", "--"}, some...)...)
+		if err != nil {
+			return nil, err
+		}
+		for _, line := range stored {
+			if _, name, _ := strings.Cut(line, "\t"); strings.HasPrefix(line, "i/crlf") || strings.HasPrefix(line, "i/mixed") {
+				exempt[name] = true
+			}
+		}
+	}
+	return exempt, nil
 }
