@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 
@@ -85,9 +86,9 @@ func pathArgument(path string) string {
 }
 
 func pastable(word string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@" + string(os.PathSeparator)
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@"
 	switch {
-	case word != "" && strings.Trim(word, plain) == "":
+	case word != "" && strings.Trim(filepath.ToSlash(word), plain) == "":
 		return word
 	case runtime.GOOS == "windows":
 		return `"` + word + `"`

@@ -46,7 +46,7 @@ func ReadRecorded(ctx context.Context, dir string) (*Recorded, error) {
 		case r == nil || r.Ends():
 			r = &Recorded{Event: line.Event.Event, ReleasePublished: part, Request: line.Request}
 		default:
-			part.Files = append(r.Files, part.Files...) //nolint:gocritic // the later event takes the list over
+			part.Files = append(r.Files, part.Files...)
 			r.Event, r.ReleasePublished = line.Event.Event, part
 		}
 		if a, ok := line.Content.(work.ArtifactSubmitted); ok {
