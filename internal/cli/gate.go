@@ -1,11 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -54,7 +54,7 @@ the actor who started it. A crash, a time-out, and a program that is missing or 
 			return err
 		}
 		slices.SortFunc(judged, func(x, y ledger.GatedResult) int {
-			return strings.Compare(fmt.Sprintf("%20s", x.ID[1:]), fmt.Sprintf("%20s", y.ID[1:]))
+			return cmp.Or(cmp.Compare(len(x.ID), len(y.ID)), cmp.Compare(x.ID, y.ID))
 		})
 		return a.answer(judged, func() {
 			for _, r := range judged {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/termtext"
+	"github.com/record/record/internal/taskpage"
 	"github.com/record/record/ledger"
 )
 
@@ -153,15 +153,15 @@ func (a *app) printReportText(r missionReport) {
 }
 
 func (a *app) printReportMarkdown(r missionReport) {
-	a.printf("# Mission %s\n\n", markdownCell(r.Name))
+	a.printf("# Mission %s\n\n", taskpage.Text(r.Name))
 	for pair := range slices.Chunk(r.summary(), 2) {
-		a.printf("- **%s:** %s\n", pair[0], markdownCell(pair[1]))
+		a.printf("- **%s:** %s\n", pair[0], taskpage.Text(pair[1]))
 	}
 	for _, part := range r.parts() {
 		a.printf("\n## %s (%d)\n", part.title, len(part.rows)-1)
 		for i, row := range part.rows {
 			for j := range row {
-				row[j] = markdownCell(row[j])
+				row[j] = taskpage.Text(row[j])
 			}
 			if i > 0 {
 				a.printf("| %s |\n", strings.Join(row, " | "))
@@ -170,16 +170,4 @@ func (a *app) printReportMarkdown(r missionReport) {
 			}
 		}
 	}
-}
-
-// markdownCell keeps users' text from being read as markup, or from leaving its line or its cell.
-func markdownCell(text string) string {
-	var out strings.Builder
-	for _, r := range termtext.Line(text) {
-		if strings.ContainsRune("\\`*_[]<>|&~#$", r) {
-			out.WriteByte('\\')
-		}
-		out.WriteRune(r)
-	}
-	return out.String()
 }
