@@ -30,11 +30,11 @@ linters:
     depguard:
       rules:
         graphviz-slows-every-start:
-          files: ["$all", "!**/cmd/record-graphviz/**"]
+          files: ["$all", "!${config-path}/cmd/record-graphviz/**"]
           deny:
             - pkg: github.com/goccy/go-graphviz
         foundations:
-          files: ["**/chain/*.go", "**/artifact/*.go", "**/lineage/**", "**/manifest/**", "!$test"]
+          files: ["${config-path}/chain/*.go", "${config-path}/artifact/*.go", "${config-path}/lineage/**", "${config-path}/manifest/**", "!$test"]
           deny:
             - pkg: github.com/record/record/ledger
             - pkg: github.com/record/record/internal/rules
@@ -42,7 +42,7 @@ linters:
             - pkg: github.com/record/record/internal/engine
             - pkg: github.com/record/record/internal/cli
         rules-do-no-io:
-          files: ["**/internal/rules/**", "!$test"]
+          files: ["${config-path}/internal/rules/**", "!$test"]
           deny:
             - pkg: os
             - pkg: net/http
@@ -51,7 +51,7 @@ linters:
             - pkg: github.com/record/record/internal/index
             - pkg: github.com/record/record/internal/engine
         ledger-knows-no-front-end:
-          files: ["**/ledger/*.go", "**/internal/engine/*.go", "**/internal/index/*.go", "!$test"]
+          files: ["${config-path}/ledger/*.go", "${config-path}/internal/engine/*.go", "${config-path}/internal/index/*.go", "!$test"]
           deny:
             - pkg: github.com/record/record/internal/cli
             - pkg: github.com/record/record/internal/importers
@@ -59,7 +59,7 @@ linters:
             - pkg: github.com/record/record/internal/hook
             - pkg: github.com/record/record/internal/mcp
         front-ends-use-the-ledger:
-          files: ["**/internal/cli/*.go", "**/internal/importers/**", "**/internal/worker/**", "**/internal/hook/**", "**/internal/mcp/**", "!$test"]
+          files: ["${config-path}/internal/cli/*.go", "${config-path}/internal/importers/**", "${config-path}/internal/worker/**", "${config-path}/internal/hook/**", "${config-path}/internal/mcp/**", "${config-path}/internal/server/**", "${config-path}/internal/web/**", "!$test"]
           deny:
             - pkg: github.com/record/record/internal/rules
             - pkg: github.com/record/record/internal/index

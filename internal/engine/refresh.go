@@ -28,6 +28,9 @@ func (e *Engine) refresh(ctx context.Context) (chain.Tip, error) {
 			return tip, err
 		}
 		if err = e.checkIndex(ctx, tip); err == nil {
+			if tip.Head.Seq > 2*rules.Head(e.index.State).Seq+tailInRebuild {
+				e.index.Learn()
+			}
 			err = replay.Advance(ctx, e.Log, e.index.State, tip.Head.Seq, tailInRebuild)
 			if errors.Is(err, chain.ErrDamaged) {
 				// A head that was taken on trust may be what the next event does not follow.

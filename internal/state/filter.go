@@ -8,7 +8,7 @@ import (
 // A fold of this many rows is taken for the start of a replay from the first event.
 const rowsWorthAFilter = 50_000
 
-// A filter knows every key of a base that one state has built from nothing. Most of a replay's
+// A filter knows every key of the base, for as long as one state alone folds into it. Most of a replay's
 // lookups are for keys that must not exist yet, and it answers those without the store. It is a
 // Bloom filter of 16 MiB with four bits in one word for each key.
 type filter struct {
@@ -21,9 +21,13 @@ func (f *filter) place(key string) (word *uint64, bits uint64) {
 	return &f.words[h%uint64(len(f.words))], 1<<(h>>58) | 1<<(h>>52&63) | 1<<(h>>46&63) | 1<<(h>>40&63)
 }
 
-func (f *filter) add(key string) {
+func (f *filter) learn(key string) {
 	word, bits := f.place(key)
 	*word |= bits
+	if start, ok := stem(key); ok {
+		word, bits = f.place(start)
+		*word |= bits
+	}
 }
 
 // stem returns a key's table and first eight bytes, the length of an id.
@@ -47,18 +51,29 @@ func (s *State) baseLacks(key string) bool {
 	return *word&bits != bits
 }
 
+// Learn reads every key of the base, ahead of a replay that is long enough to repay that.
+func (s *State) Learn() {
+	if s.known != nil {
+		return
+	}
+	s.known = &filter{seed: maphash.MakeSeed()}
+	if s.base != nil {
+		s.fail(s.base.Scan("\x00", "\xff", func(key string, _ []byte) bool {
+			s.known.learn(key)
+			return true
+		}))
+	}
+}
+
 // Folded is Rebase for a base that is exactly the old one with the changes applied.
 func (s *State) Folded(base Base) {
 	known := s.known
-	if s.base == nil && len(s.changed) >= rowsWorthAFilter {
+	if s.base == nil && known == nil && len(s.changed) >= rowsWorthAFilter {
 		known = &filter{seed: maphash.MakeSeed()}
 	}
 	for key, value := range s.changed {
 		if known != nil && value != nil {
-			known.add(key)
-			if start, ok := stem(key); ok {
-				known.add(start)
-			}
+			known.learn(key)
 		}
 	}
 	s.Rebase(base)

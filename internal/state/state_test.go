@@ -50,14 +50,17 @@ func TestAStateBehavesAsAPlainMap(t *testing.T) {
 		case choice < 19:
 			s.Keep()
 			kept = maps.Clone(model)
+			if step%3 == 0 {
+				s.Learn()
+			}
 		default:
-			_ = s.Changes(func(key string, value []byte) error {
+			_ = s.NetChanges(func(key string, value []byte) error {
 				if base[key] = value; value == nil {
 					delete(base, key)
 				}
 				return nil
 			})
-			s.Rebase(base)
+			s.Folded(base)
 			kept = maps.Clone(model)
 		}
 
