@@ -160,7 +160,8 @@ func (t *turn) Commit(ctx context.Context, objects []artifact.Staged, lines []by
 }
 
 func (t *turn) cutOff(cause error) error {
-	return failf(ErrUnreachable, "the turn to write to %s was cut off (%v), and no event was written; try again", t.db.where, cause)
+	return failf(ErrUnreachable, "the turn to write to %s was cut off (%v), and no event was written; "+
+		"try again, with a longer stall_timeout in the URL if the change is very large", t.db.where, cause)
 }
 
 func (t *turn) notWhole() error {
