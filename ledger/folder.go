@@ -10,6 +10,7 @@ import (
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/durable"
+	"github.com/record/record/internal/release"
 	"github.com/record/record/internal/rules"
 )
 
@@ -26,8 +27,17 @@ func openFolder(_ context.Context, s *shared) error {
 	// A ledger with no lock was never written in this place. It may be a published copy, to which
 	// reading should add nothing.
 	_, err := os.Stat(filepath.Join(dir, "lock"))
-	log := chain.NewFileLog(dir, chain.FileOptions{LockWait: s.options.LockWait, Now: s.options.Now, Notify: s.options.Notify})
-	s.attach(log, artifact.NewFolder(filepath.Join(dir, "objects")), filepath.Join(dir, "index"), err != nil)
+	var log chain.Log = chain.NewFileLog(dir, chain.FileOptions{LockWait: s.options.LockWait, Now: s.options.Now, Notify: s.options.Notify})
+	var store artifact.Store = artifact.NewFolder(filepath.Join(dir, "objects"))
+	released := err != nil && release.Is(dir)
+	if released {
+		log, store = release.ReadOnly(log, store)
+	}
+	s.attach(log, store, filepath.Join(dir, "index"), err != nil)
+	if released {
+		// The engine would otherwise make an index there before the log refuses.
+		s.engine.RefuseWrites = release.RefuseWrite()
+	}
 	return nil
 }
 

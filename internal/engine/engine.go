@@ -37,6 +37,9 @@ type Config struct {
 // An Engine is safe for concurrent use.
 type Engine struct {
 	Config
+	// RefuseWrites, if set before first use, is the answer to every write.
+	RefuseWrites error
+
 	alive context.Context // ends at Close
 	stop  context.CancelFunc
 

@@ -38,6 +38,9 @@ type queue struct {
 // Write commits a change, and returns once it is durable. Cancelling ctx withdraws a write that
 // still waits for its turn; one that has begun is seen through, so the result is always known.
 func (e *Engine) Write(ctx context.Context, w Write) error {
+	if e.RefuseWrites != nil {
+		return e.RefuseWrites
+	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
