@@ -36,8 +36,12 @@ var postNeed = declare(operation[PostNeedRequest, Need]{
 		if err != nil {
 			return err
 		}
-		if req.Token != "" {
-			return postUnder(w, posted, req.Token)
+		if posted, err = joinMission(&w.View, posted, req.Token); err != nil {
+			return err
+		}
+		if earlier, ok := mission.PostedBefore(&w.View, posted); ok {
+			w.Repeat(state.Seq(earlier))
+			return nil
 		}
 		return w.Emit(posted)
 	},
@@ -71,20 +75,17 @@ func (req PostNeedRequest) event(v *rules.View) (work.NeedPosted, error) {
 	}, nil
 }
 
-func postUnder(w writing, posted work.NeedPosted, token string) error {
-	k, err := work.ByToken(&w.View, hashToken(token))
-	if err != nil {
-		return err
+// joinMission puts a need into a mission, if token is of one of its claims.
+func joinMission(v *rules.View, posted work.NeedPosted, token string) (work.NeedPosted, error) {
+	if token == "" {
+		return posted, nil
 	}
-	if m, in := mission.Missions.Get(w.State, state.ID(k.Mission)); in {
-		if earlier, ok := mission.PostedBefore(&w.View, k, posted); ok {
-			w.Repeat(state.Seq(earlier))
-			return nil
-		}
+	k, err := work.ByToken(v, hashToken(token))
+	if m, in := mission.Missions.Get(v.State, state.ID(k.Mission)); in {
 		posted.Mission, posted.Under = m.ID, &work.Proof{Claim: k.ID, TokenHash: hashToken(token)}
 		posted.Attempts, posted.Parent = min(posted.Attempts, m.Attempts), cmp.Or(posted.Parent, k.Need)
 	}
-	return w.Emit(posted)
+	return posted, err
 }
 
 var reopenNeed = declare(operation[Ref, Need]{

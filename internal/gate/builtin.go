@@ -85,7 +85,7 @@ func namedIDs(evidence string) (ids []string) {
 		if word = strings.Trim(word, "()[]<>\"'`.:!?"); len(words) == 1 {
 			word = strings.ToLower(word)
 		}
-		if len(word) > 1 && strings.Contains("acmn", word[:1]) && strings.Trim(word[1:], "0123456789") == "" {
+		if len(word) > 1 && strings.ContainsAny(word[:1], "acmn") && strings.Trim(word[1:], "0123456789") == "" {
 			ids = append(ids, word)
 		}
 	}

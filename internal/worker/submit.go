@@ -48,7 +48,7 @@ func readReport(path string) (said report, err error) {
 		_, err = amount.Parse(string(said.Cost))
 	}
 	if err != nil {
-		return report{}, fmt.Errorf("the command's report must be one JSON object of cost, findings and needs: %.300v", err)
+		return report{}, fmt.Errorf("the command's report must be one JSON object of cost, findings and needs: %.300s", err.Error())
 	}
 	return said, nil
 }
@@ -103,7 +103,11 @@ func (j *job) submit(ctx, live context.Context, req ledger.SubmitRequest) (Outco
 		case refusal.Class == ledger.Failed:
 			time.Sleep(retryAfter << tries)
 		default:
-			req = ledger.SubmitRequest{Need: req.Need, Token: req.Token, Cost: req.Cost, Failed: "the ledger refused the command's result: " + err.Error()}
+			// Leave out what may have been refused, the findings first, and keep the attempt on record.
+			if req.Findings == nil {
+				req.Files = nil
+			}
+			req.Findings, req.Failed = nil, cmp.Or(req.Failed, "the ledger refused the command's result: "+err.Error())
 		}
 		tries++
 	}

@@ -23,9 +23,13 @@ var (
 // Members yields the ids of a mission's needs, oldest first.
 func Members(v *rules.View, id string) iter.Seq[string] { return members.Under(v.State, state.ID(id)) }
 
-// PostedBefore finds the same need as posted under an earlier attempt at k's need, so that a second
-// attempt does not double the work.
-func PostedBefore(v *rules.View, k work.Claim, b work.NeedPosted) (string, bool) {
+// PostedBefore finds the same need as posted under an earlier attempt at the same work, so that a
+// second attempt does not double the work.
+func PostedBefore(v *rules.View, b work.NeedPosted) (string, bool) {
+	if b.Under == nil {
+		return "", false
+	}
+	k, _ := work.ByToken(v, b.Under.TokenHash)
 	id, _ := followUps.Get(v.State, followUpKey(k, b))
 	n, err := work.GetNeed(v, id)
 	return id, err == nil && k.Status == work.Live && n.Under.Claim != k.ID
