@@ -79,7 +79,7 @@ CREATE INDEX ON @.objects (upload) WHERE upload IS NOT NULL;
 -- Settings last for the transaction alone, so that a pooler may share the session.
 CREATE FUNCTION @.prepare_write() RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    -- Planning would take a third of a write, so plans are cached. One that is made while the tables
+    -- Planning would be much of a write's cost, so plans are cached. One that is made while the tables
     -- are small must not go on scanning them as they grow.
     PERFORM set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true),
         set_config('synchronous_commit', CASE current_setting('synchronous_commit') WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END, true);
