@@ -1,0 +1,144 @@
+// Package agreement holds the rules by which actors settle who does what, and in which order.
+//
+// An agreement has a newest version, which the parties accept or decline. Once all have accepted a
+// version it is bound, and stays so while an amendment is weighed: no party can void it alone.
+package agreement
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/work"
+	"github.com/record/record/internal/state"
+)
+
+// The statuses of a version.
+const (
+	Proposed  = "proposed"
+	Declined  = "declined"
+	Active    = "active"
+	Lapsed    = "lapsed"
+	Completed = "completed"
+)
+
+// A Version is a plan, and what became of it.
+type Version struct {
+	Plan
+	Number   int
+	Author   string
+	Made     rules.Time
+	Status   string
+	Accepted []string
+	Decliner string
+	Reason   string
+	Needs    map[string]string // by commitment, once it is bound
+}
+
+// An Agreement is between parties that never change.
+type Agreement struct {
+	ID      string
+	Parties []string // the proposer first
+	Offer   Version  // the newest version, unless that is the bound one
+	Bound   Version  // the last version that all accepted, if any
+}
+
+var (
+	agreements = state.NewList[Agreement]("agree")    // newest first
+	byParty    = state.NewList[string]("agree-party") // party, newest first
+	windows    = state.NewList[Due]("agree-due")      // end, agreement, version
+	byNeed     = state.NewTable[string]("agree-need")
+)
+
+// Newest returns the version that was made last.
+func (g Agreement) Newest() Version {
+	if g.Offer.Number != 0 {
+		return g.Offer
+	}
+	return g.Bound
+}
+
+// At returns the agreement as it stands now, when a window may have closed or the last commitment
+// been delivered, though no event says so yet.
+func (g Agreement) At(v *rules.View) Agreement {
+	if g.Offer.Status == Proposed && v.Now >= g.Offer.Expires {
+		g.Offer.Status = Lapsed
+	}
+	if g.Bound.Number != 0 && g.Bound.delivered(v) {
+		g.Bound.Status = Completed
+	} else if g.Bound.Status == Active && v.Now >= g.Bound.Expires {
+		g.Bound.Status = Lapsed
+	}
+	return g
+}
+
+func (p Version) delivered(v *rules.View) bool {
+	return !slices.ContainsFunc(p.Commitments, func(m Commitment) bool {
+		n, _ := work.GetNeed(v, p.Needs[m.ID])
+		return !n.Done()
+	})
+}
+
+func key(id string) state.Key { return state.Num(^state.Seq(id)) }
+
+// Stored returns an agreement as the last event left it. See At.
+func Stored(v *rules.View, id string) (Agreement, error) {
+	g, ok := agreements.Get(v.State, key(id))
+	if !ok || g.ID != id {
+		return Agreement{}, rules.NotFound("agreement", id)
+	}
+	return g, nil
+}
+
+// OfNeed returns the agreement, as stored, that a need was posted for.
+func OfNeed(v *rules.View, need string) (Agreement, bool) {
+	id, _ := byNeed.Get(v.State, state.ID(need))
+	return agreements.Get(v.State, key(id))
+}
+
+// Of yields a party's agreements, or everyone's for "", as stored and newest first.
+func Of(v *rules.View, party string) iter.Seq[Agreement] {
+	if party == "" {
+		return agreements.Under(v.State, "")
+	}
+	return func(yield func(Agreement) bool) {
+		for id := range byParty.Under(v.State, state.Text(party)) {
+			if g, _ := Stored(v, id); !yield(g) {
+				return
+			}
+		}
+	}
+}
+
+// A Due names a version whose window has closed.
+type Due struct {
+	Agreement string
+	Version   int
+}
+
+// Overdue returns up to most versions whose window has closed, though no event says so yet.
+func Overdue(v *rules.View, most int) (due []Due) {
+	for key, d := range windows.From(v.State, "", "") {
+		if key >= (v.Now+1).Key() || len(due) == most {
+			break
+		}
+		due = append(due, d)
+	}
+	return due
+}
+
+func save(c *rules.Context, g Agreement) {
+	window := func(p Version) state.Key { return p.Expires.Key() + key(g.ID) + state.Num(uint64(p.Number)) }
+	old, _ := agreements.Get(c.State, key(g.ID))
+	for _, p := range []Version{old.Offer, old.Bound} {
+		if p.Status == Proposed || p.Status == Active {
+			windows.Delete(c.State, window(p))
+		}
+	}
+	for _, p := range []Version{g.Offer, g.Bound} {
+		if p.Status == Proposed || p.Status == Active {
+			windows.Put(c.State, window(p), Due{g.ID, p.Number})
+		}
+	}
+	agreements.Put(c.State, key(g.ID), g)
+}
