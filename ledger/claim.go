@@ -36,6 +36,9 @@ var claim = declare(operation[ClaimRequest, Grant]{
 	name: "claim", summary: "Take a need under a lease, and get the token that proves it.", access: WriteAccess,
 	prepare: func(ctx context.Context, l *Ledger, req *ClaimRequest) error { return l.ensureToken(ctx, &req.Token) },
 	plan: func(w writing, req ClaimRequest) error {
+		if err := settleAgreements(w); err != nil {
+			return err
+		}
 		wish, err := req.wish(&w.View)
 		if err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/contest"
 	"github.com/record/record/internal/rules/mail"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/state"
@@ -12,7 +13,15 @@ import (
 func init() {
 	rules.Define[Lapse]()
 	rules.Define[Completion]()
+	rules.After(func(c *rules.Context, b mail.QuestionAsked) error {
+		if id, due := escalations.Get(c.State, state.Num(c.Seq)); due && (b.To != mail.Human || b.About != id) {
+			return rules.Invalid("the term of %s is escalate, so its lapse must go on with a question about it to human", id)
+		}
+		return nil
+	})
 }
+
+var escalations = state.NewTable[string]("agree-ask") // by the seq that the question must have
 
 // bind puts the offer in force. Its new needs are the events just before this one.
 func bind(c *rules.Context, g Agreement, needs map[string]string) error {
@@ -65,15 +74,9 @@ func reserve(c *rules.Context, n work.Need, owner, why string) {
 }
 
 func withdraw(c *rules.Context, id, why string) {
-	n, _ := work.Touch(c, id)
-	if n.Done() || n.Status == work.Stopped {
-		return
+	if n, _ := work.Touch(c, id); !n.Done() && n.Status != work.Stopped {
+		contest.Retire(c, n, why)
 	}
-	if n.Claim != "" {
-		n = work.EndClaim(c, n, work.Stopped, why)
-	}
-	n.Status = work.Stopped
-	work.SaveNeed(c, n)
 }
 
 // Lapse records that a version's window has closed, and applies its term. Anyone may write it.
@@ -101,6 +104,7 @@ func (b Lapse) Admit(c *rules.Context) error {
 	p.Status = Lapsed
 	save(c, g)
 	if p.OnLeaseExpiry == Escalate {
+		escalations.Put(c.State, state.Num(c.Seq+1), g.ID)
 		c.Expect(mail.QuestionAsked{})
 		return nil
 	}

@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/internal/planfile"
+	"github.com/record/record/ledger"
+)
+
+func init() {
+	register(groupAgents, func(a *app) *cobra.Command {
+		return family("agree", "Settle who does what, and in which order",
+			agreeProposeCommand(a), agreeAmendCommand(a), agreeAcceptCommand(a), agreeDeclineCommand(a),
+			agreeShowCommand(a), agreeListCommand(a), agreeDeliverCommand(a))
+	})
+}
+
+const planHelp = `A plan is YAML or JSON:
+
+  text: Rename the session type first, then add logout on top.
+  window: 2h                # for accepting and for delivering
+  on_lease_expiry: recover  # then anyone may deliver what is left; or release, or escalate
+  target_branch: main       # optional
+  commitments:
+    - {id: rename, owner: ana, text: Rename Session to Login}
+    - {id: logout, owner: bo, text: Add logout, depends_on: [rename]}`
+
+func planFlags(command *cobra.Command, accept *bool) *string {
+	command.Flags().BoolVar(accept, "accept", false, "accept this version in the same step")
+	return command.Flags().StringP("file", "f", "", "the `plan`, or - for stdin")
+}
+
+func readPlan(path string) (ledger.Plan, error) {
+	file := os.Stdin
+	if path != "-" {
+		var err error
+		if file, err = os.Open(path); err != nil {
+			return ledger.Plan{}, usagef("cannot read the plan: %v", err)
+		}
+		defer file.Close()
+	}
+	plan, err := planfile.Read(file, parseDuration)
+	if err != nil {
+		return plan, usagef("%s: %v", file.Name(), err)
+	}
+	return plan, nil
+}
+
+// negotiate makes a command's RunE from a step that returns the agreement as it then stands.
+func (a *app) negotiate(step func(context.Context, *ledger.Ledger, []string) (ledger.Agreement, error)) func(*cobra.Command, []string) error {
+	return a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+		g, err := step(ctx, l, args)
+		if err != nil {
+			return err
+		}
+		return a.printAgreement(g, l.Actor())
+	})
+}
+
+func agreeProposeCommand(a *app) *cobra.Command {
+	var req ledger.ProposeRequest
+	command := &cobra.Command{
+		Use:     "propose --with ACTOR... -f PLAN",
+		Short:   "Propose a plan to other actors",
+		Long:    "Propose a plan. It binds once every party has accepted it, you too.\n\n" + planHelp,
+		Example: "  record agree propose --with bo -f plan.yaml --accept",
+	}
+	command.Flags().StringArrayVar(&req.With, "with", nil, "another `actor` who is a party; repeatable")
+	path := planFlags(command, &req.Accept)
+	_ = command.MarkFlagRequired("with")
+	_ = command.MarkFlagRequired("file")
+	command.RunE = a.negotiate(func(ctx context.Context, l *ledger.Ledger, args []string) (g ledger.Agreement, err error) {
+		req.With = append(req.With, args...)
+		if req.Plan, err = readPlan(*path); err == nil {
+			err = inCheckout(ctx, l, &req)
+		}
+		if err != nil {
+			return g, err
+		}
+		return l.Propose(ctx, req)
+	})
+	return command
+}
+
+func agreeAmendCommand(a *app) *cobra.Command {
+	var req ledger.AmendRequest
+	command := &cobra.Command{
+		Use:   "amend AGREEMENT [-f PLAN] [--window 2h]",
+		Short: "Counter with another plan, or open a new window",
+		Long: "Make a new version, which every party must accept afresh. A version that all had accepted stays in\nforce until then.\n\n" +
+			planHelp,
+		Example: "  record agree amend g9 -f plan.yaml --accept\n  record agree amend g9 --window 1h",
+		Args:    cobra.ExactArgs(1),
+	}
+	path := planFlags(command, &req.Accept)
+	command.Flags().Var(durationValue{&req.Window}, "window", "a new window, from now")
+	command.Flags().Var(countValue{&req.Version}, "version", "refuse unless this is still the newest version")
+	command.MarkFlagsOneRequired("file", "window")
+	command.RunE = a.negotiate(func(ctx context.Context, l *ledger.Ledger, args []string) (ledger.Agreement, error) {
+		if req.ID = args[0]; command.Flags().Changed("file") {
+			plan, err := readPlan(*path)
+			if err != nil {
+				return ledger.Agreement{}, err
+			}
+			req.Plan = &plan
+		}
+		return l.Amend(ctx, req)
+	})
+	return command
+}
+
+func agreeAcceptCommand(a *app) *cobra.Command {
+	var req ledger.AcceptRequest
+	command := &cobra.Command{
+		Use: "accept AGREEMENT --version N", Short: "Accept the version that you have read",
+		Long:    "Accept the newest version. With the last acceptance the commitments become needs, reserved for their owners.",
+		Example: "  record agree accept g9 --version 2", Args: cobra.ExactArgs(1),
+	}
+	command.Flags().Var(countValue{&req.Version}, "version", "the version that you have read")
+	_ = command.MarkFlagRequired("version")
+	command.RunE = a.negotiate(func(ctx context.Context, l *ledger.Ledger, args []string) (ledger.Agreement, error) {
+		req.ID = args[0]
+		return l.Accept(ctx, req)
+	})
+	return command
+}
+
+func agreeDeclineCommand(a *app) *cobra.Command {
+	var req ledger.DeclineRequest
+	command := &cobra.Command{
+		Use: "decline AGREEMENT", Short: "Say no to the version on offer",
+		Example: `  record agree decline g9 --reason "I need session.go first"`, Args: cobra.ExactArgs(1),
+	}
+	command.Flags().StringVar(&req.Reason, "reason", "", "why, as the others will be told")
+	command.Flags().Var(countValue{&req.Version}, "version", "refuse unless this is still the newest version")
+	command.RunE = a.negotiate(func(ctx context.Context, l *ledger.Ledger, args []string) (ledger.Agreement, error) {
+		req.ID = args[0]
+		return l.Decline(ctx, req)
+	})
+	return command
+}

@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/ledger"
+)
+
+func init() {
+	register(groupAgents, inboxCommand)
+	register(groupAgents, whoCommand)
+}
+
+func inboxCommand(a *app) *cobra.Command {
+	var req ledger.InboxRequest
+	command := &cobra.Command{
+		Use:     "inbox",
+		Short:   "Read your mail",
+		Long:    "Show unread mail and the questions that await your answer, and mark them as read.",
+		Example: "  record inbox\n  record inbox --human\n  record inbox --sent",
+		Args:    cobra.NoArgs,
+	}
+	flags := command.Flags()
+	flags.BoolVar(&req.Human, "human", false, "the mail for people, in place of your own")
+	flags.BoolVar(&req.All, "all", false, "all that came, newest first")
+	flags.BoolVar(&req.Sent, "sent", false, "what you sent, and whether it was read")
+	peek := flags.Bool("peek", false, "write nothing: leave the mail unread")
+	command.MarkFlagsMutuallyExclusive("sent", "human")
+	limit := a.limitFlag(command)
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
+		req.Limit = limit()
+		// This brings in word of defaults and lapses. Mail can be read even where it fails.
+		writable := !*peek && a.checkIn(ctx, l, nil)
+		mail, err := l.Inbox(ctx, req)
+		if err != nil {
+			return err
+		}
+		if err = answerList(a, mail, func() { a.printMail(mail.Items) }); err == nil {
+			err = a.stdout.Flush()
+		}
+		if err == nil && writable && !req.Sent {
+			a.markRead(ctx, l, mail.Items)
+		}
+		return err
+	})
+	return command
+}
+
+// checkIn is for commands whose own work is to read, and so does not fail them.
+func (a *app) checkIn(ctx context.Context, l *ledger.Ledger, read []string) bool {
+	_, err := l.Once("").CheckIn(ctx, ledger.CheckInRequest{Read: read})
+	if err != nil {
+		a.hint("not recorded that you were here: %v", err)
+	}
+	return err == nil
+}
+
+func (a *app) markRead(ctx context.Context, l *ledger.Ledger, mail []ledger.Message) {
+	var unread []string
+	for _, m := range mail {
+		if !m.Read {
+			unread = append(unread, m.ID)
+		}
+	}
+	if len(unread) > 0 {
+		a.checkIn(ctx, l, unread)
+	}
+}
+
+func (a *app) printMail(mail []ledger.Message) {
+	if len(mail) == 0 {
+		a.hint("no mail")
+	}
+	for i, m := range mail {
+		if i > 0 {
+			a.printf("\n")
+		}
+		a.printf("%s  %s  from %s to %s  %s\n", m.ID, mailStanding(m), m.From, m.To, moment(m.Sent))
+		if m.Question != "" {
+			a.printf("  on %s: %s\n", m.About, clip(m.Question))
+		}
+		for line := range strings.Lines(m.Text) {
+			a.printf("  | %s\n", strings.TrimRight(line, "\r\n"))
+		}
+		switch {
+		case m.Answer != "":
+			a.printf("  %s: %s\n", m.Status, m.Answer)
+		case m.Default != "":
+			a.printf("  unless answered by %s (record answer %s TEXT): %s\n", moment(m.By), m.ID, m.Default)
+		case m.Kind == "question":
+			a.printf("  awaits: record answer %s TEXT\n", m.ID)
+		}
+	}
+}
+
+func mailStanding(m ledger.Message) string {
+	switch {
+	case m.Kind == "question" && m.Read:
+		return m.Status + " question, read"
+	case m.Kind == "question":
+		return m.Status + " question, unread"
+	case m.Kind == "default":
+		return "the default stands, " + m.Status
+	case m.Late:
+		return "late answer, " + m.Status
+	}
+	return m.Kind + ", " + m.Status
+}
+
+func whoCommand(a *app) *cobra.Command {
+	command := &cobra.Command{
+		Use:     "who",
+		Short:   "List the actors, and who is present",
+		Long:    "List every actor that has written to the ledger. One is present for five minutes after its last event; mail reaches the others too.",
+		Example: "  record who",
+		Args:    cobra.NoArgs,
+	}
+	limit := a.limitFlag(command)
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
+		actors, err := l.Who(ctx, ledger.WhoRequest{Limit: limit()})
+		if err != nil {
+			return err
+		}
+		return answerList(a, actors, func() {
+			rows := [][]string{{"ACTOR", "STATUS", "LAST SEEN", "SCOPES", "CLAIMS"}}
+			for _, p := range actors.Items {
+				rows = append(rows, []string{p.Actor, p.Status, moment(p.LastSeen), clip(listed(p.Scopes)), clip(listed(p.Claims))})
+			}
+			a.table(rows)
+			_ = a.stdout.Flush()
+			a.hint("you are %s", l.Actor())
+		})
+	})
+	return command
+}

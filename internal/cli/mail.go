@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/ledger"
+)
+
+func init() {
+	register(groupAgents, askCommand)
+	register(groupAgents, answerCommand)
+	register(groupAgents, tellCommand)
+	shows['q'], shows['t'] = showMessage, showMessage
+}
+
+func toFlag(command *cobra.Command, to *string) {
+	command.Flags().StringVar(to, "to", "", "the `actor` to write to, or human")
+	_ = command.MarkFlagRequired("to")
+}
+
+func askCommand(a *app) *cobra.Command {
+	var req ledger.AskRequest
+	command := &cobra.Command{
+		Use:   "ask --to ACTOR|human TEXT",
+		Short: "Ask an actor or a person, without waiting",
+		Long: `Put a question, and go on working: the answer comes as mail. A question to a person needs a default,
+which stands if there is no answer by the deadline.`,
+		Example: `  record ask --to bo "Are you done with session.go?"
+  record ask --to human "Drop the v1 API?" --default "keep it" --by 2h`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	toFlag(command, &req.To)
+	command.Flags().Var(textValue{&req.Default}, "default", "what stands if no answer comes in time")
+	command.Flags().Var(durationValue{&req.By}, "by", "the deadline, from now (default 2h beside --default, else none)")
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+		req.Text = strings.Join(args, " ")
+		q, err := l.Ask(ctx, req)
+		if err != nil {
+			return err
+		}
+		return a.answer(q, func() {
+			if a.printf("asked %s as %s\n", q.To, q.ID); q.Default != "" {
+				a.printf("from %s on the default stands: %s\n", moment(q.By), q.Default)
+			}
+		})
+	})
+	return command
+}
+
+func answerCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "answer QUESTION TEXT",
+		Short:   "Answer a question",
+		Long:    "Answer a question. Once its default stands, the answer is kept and passed on as late, and the exit code is 4.",
+		Example: `  record answer q21 "Yes, go ahead"`,
+		Args:    cobra.MinimumNArgs(2),
+		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+			q, refusal := l.Answer(ctx, ledger.AnswerRequest{ID: args[0], Text: strings.Join(args[1:], " ")})
+			if q.ID == "" {
+				return refusal
+			}
+			err := a.answer(struct {
+				ledger.Message
+				withError
+			}{q, errorMember(refusal)}, func() { a.printf("sent %s your answer to %s\n", q.From, q.ID) })
+			return cmp.Or(refusal, err)
+		}),
+	}
+}
+
+func tellCommand(a *app) *cobra.Command {
+	var req ledger.TellRequest
+	command := &cobra.Command{
+		Use: "tell --to ACTOR|human TEXT", Short: "Send a message that wants no answer",
+		Example: `  record tell --to bo "The rename is on main."`, Args: cobra.MinimumNArgs(1),
+	}
+	toFlag(command, &req.To)
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+		req.Text = strings.Join(args, " ")
+		m, err := l.Tell(ctx, req)
+		if err != nil {
+			return err
+		}
+		return a.answer(m, func() { a.printf("told %s, as %s\n", m.To, m.ID) })
+	})
+	return command
+}
+
+func showMessage(ctx context.Context, a *app, l *ledger.Ledger, id string) error {
+	m, err := l.GetMessage(ctx, id)
+	if err != nil {
+		return err
+	}
+	return a.answer(m, func() {
+		read := "not yet"
+		if m.Read {
+			read = moment(m.ReadAt) + " by " + m.ReadBy
+		}
+		a.fields(m.Kind, m.ID, "status", m.Status, "from", m.From, "to", m.To, "sent", moment(m.Sent), "read", read, "about", m.About,
+			"text", m.Text, "default", m.Default, "deadline", moment(m.By), "answer", m.Answer, "late answer", m.LateAnswer, "answered by", m.AnsweredBy)
+	})
+}

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/internal/prime"
+	"github.com/record/record/ledger"
+)
+
+func init() {
+	register(groupAgents, primeCommand)
+	register(groupAgents, resumeCommand)
+}
+
+func primeCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "prime",
+		Short:   "Tell an agent how to use the ledger, and what it has on its hands",
+		Long:    "Print, in under 1,000 tokens, a guide to the ledger and this actor's claims, scopes, commitments and unread mail.",
+		Example: "  record prime",
+		Args:    cobra.NoArgs,
+		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
+			a.checkIn(ctx, l, nil)
+			brief, err := l.Brief(ctx)
+			if err != nil {
+				return err
+			}
+			text := prime.Text(brief)
+			return a.answer(struct {
+				ledger.Brief
+				Text string `json:"text"`
+			}{brief, text}, func() { _, _ = a.stdout.WriteString(text) })
+		}),
+	}
+}
+
+func resumeCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "resume [NEED|CLAIM]",
+		Short: "Get a new token for your own live claim",
+		Long: `Carry on after losing a claim's token. The claim gets a new one and the old one is void, so of two
+copies of one agent only the last to resume can finish: the other's work is kept as lease-lost.`,
+		Example: "  record resume n2",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+			var req ledger.ResumeRequest
+			if len(args) == 1 {
+				req.ID = args[0]
+			}
+			grant, err := l.Resume(ctx, req)
+			if err != nil {
+				return err
+			}
+			return a.printGrant(grant)
+		}),
+	}
+}

@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/ledger"
+)
+
+const waitPoll = 200 * time.Millisecond
+
+func init() { register(groupAgents, waitCommand) }
+
+// A sighting is one look at the thing that is waited for.
+type sighting struct {
+	thing      any
+	id, status string
+	arrived    bool
+	hopeless   bool // it cannot arrive unless someone steps in
+}
+
+func waitCommand(a *app) *cobra.Command {
+	var timeout time.Duration
+	command := &cobra.Command{
+		Use:   "wait ID",
+		Short: "Block until a commitment, need, agreement or question is ready",
+		Long: `Wait until your own commitment is ready, or another party's is delivered. A need that waits for
+others is waited for until it is ready, and any other until it has a result. --until overrides these.
+An agreement is waited for until all accept it, and a question until an answer or its default stands.
+
+The exit code is 4 if the thing lapsed, was declined or was withdrawn, and 3 at the time-out.`,
+		Example: "  record wait logout --timeout 30m\n  record wait g9 --until done",
+		Args:    cobra.ExactArgs(1),
+	}
+	until := command.Flags().String("until", "", "ready (it can start) or done (it has its result)")
+	command.Flags().Var(durationValue{&timeout}, "timeout", "give up after this long (default: never)")
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+		if *until = squeeze(*until); !slices.Contains([]string{"", "ready", "done"}, *until) {
+			return usagef("--until takes ready or done")
+		}
+		for id, start := squeeze(args[0]), time.Now(); ; {
+			s, err := sight(ctx, l, id, *until)
+			switch id = s.id; {
+			case err != nil:
+				return err
+			case s.arrived:
+				return a.answer(s.thing, func() { a.printf("%s is %s\n", s.id, s.status) })
+			case s.hopeless:
+				return &ledger.Error{Class: ledger.Refused, Code: s.status, Message: fmt.Sprintf("no use waiting for %s: it is %s; see: record status", s.id, s.status)}
+			case timeout != 0 && time.Since(start) >= timeout:
+				return &ledger.Error{Class: ledger.Unavailable, Code: "timeout", Message: fmt.Sprintf("%s is still %s after %s", s.id, s.status, timeout)}
+			}
+			select {
+			case <-ctx.Done():
+				return ctx.Err()
+			case <-time.After(waitPoll):
+			}
+		}
+	})
+	return command
+}
+
+func sight(ctx context.Context, l *ledger.Ledger, id, until string) (sighting, error) {
+	letter := idLetter(id)
+	m, err := l.GetCommitment(ctx, id)
+	switch {
+	case err == nil:
+		return sightCommitment(ctx, l, m, until)
+	case ledger.Code(err) != "not-found":
+	case letter == 'q':
+		q, err := l.GetMessage(ctx, id)
+		if q.Answer != "" {
+			return sighting{thing: q, id: id, status: q.Status + ": " + q.Answer, arrived: true}, err
+		}
+		return sighting{id: id, status: q.Status}, err
+	case letter == 'g':
+		g, err := l.GetAgreement(ctx, id)
+		return sighting{g, id, g.Status, g.Status == "completed" || g.Status == "active" && until != "done", g.Status == "lapsed" || g.Status == "declined"}, err
+	case letter == 'n':
+		n, err := l.GetNeed(ctx, id)
+		s := sighting{n, id, n.Status, len(n.Results) > 0, n.Status == "stopped" || n.Status == "parked"}
+		if (until == "ready" || until == "" && len(n.After) > 0) && len(n.WaitingOn) == 0 && !s.hopeless {
+			s.arrived = true
+		}
+		return s, err
+	}
+	return sighting{}, err
+}
+
+func sightCommitment(ctx context.Context, l *ledger.Ledger, m ledger.Commitment, until string) (sighting, error) {
+	g, err := l.GetAgreement(ctx, m.Agreement)
+	standing := g.Status
+	if g.InForce != nil {
+		standing = g.InForce.Status
+	}
+	if until == "" && (m.Owner == l.Actor() || !slices.Contains(g.Parties, l.Actor()) && len(m.DependsOn) > 0) {
+		until = "ready"
+	}
+	s := sighting{thing: m, id: m.Agreement + "/" + m.ID, status: m.Status, hopeless: m.Status == "withdrawn" || m.Status == "parked"}
+	s.arrived = m.Status == "delivered" || until == "ready" && (m.Status == "ready" || m.Status == "claimed")
+	if !s.arrived && !s.hopeless && (standing == "lapsed" || standing == "declined") {
+		s.status, s.hopeless = standing, true
+	}
+	return s, err
+}

@@ -1,0 +1,87 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/agreement"
+)
+
+// recentAgreements bounds the agreements that are looked through for a bare name or a summary.
+const recentAgreements = 100
+
+func recentAgreementsOf(v *rules.View, party string) iter.Seq[agreement.Agreement] {
+	return slices.Values(collect(agreement.Of(v, party), recentAgreements, func(g agreement.Agreement) agreement.Agreement { return g }).Items)
+}
+
+// commitmentsOf returns the commitments in force, or those on offer while none are.
+func commitmentsOf(v *rules.View, g agreement.Agreement, wanted func(id, need string) bool) (found []Commitment) {
+	p := g.Offer
+	if g.Bound.Number != 0 {
+		p = g.Bound
+	}
+	for _, m := range p.Commitments {
+		if !wanted(m.ID, p.Needs[m.ID]) {
+			continue
+		}
+		if found == nil && g.Bound.Number != 0 {
+			p = g.At(v).Bound
+		}
+		found = append(found, commitmentView(v, g.ID, p, m))
+	}
+	return found
+}
+
+// findCommitment takes a need's id, g9/name, or a name that says enough by itself.
+func findCommitment(v *rules.View, asker, ref string) (Commitment, error) {
+	ref = cleanID(ref)
+	id, name, qualified := strings.Cut(ref, "/")
+	named := func(id, need string) bool { return id == ref || need == ref && ref != "" || qualified && id == name }
+	var found []Commitment
+	if g, err := agreement.Stored(v, id); qualified && err == nil {
+		found = commitmentsOf(v, g, named)
+	} else if g, ok := agreement.OfNeed(v, ref); ok {
+		found = commitmentsOf(v, g, named)
+	} else if !qualified {
+		for _, party := range []string{asker, ""} {
+			for g := range recentAgreementsOf(v, party) {
+				found = append(found, commitmentsOf(v, g, named)...)
+			}
+			if len(found) > 0 {
+				break
+			}
+		}
+	}
+	return chooseCommitment(ref, found)
+}
+
+// chooseCommitment prefers one that can still be delivered, and then the newest.
+func chooseCommitment(ref string, found []Commitment) (Commitment, error) {
+	if len(found) == 0 {
+		return Commitment{}, fmt.Errorf("%w; name one as g9/NAME or by its need, as in: record agree list", rules.NotFound("commitment", ref))
+	}
+	chosen, open := found[0], []string(nil)
+	for _, m := range found {
+		if m.Need != "" && m.Status != commitmentDelivered && m.Status != commitmentWithdrawn {
+			chosen, open = m, append(open, m.Agreement+"/"+m.ID)
+		}
+	}
+	if len(open) > 1 {
+		return Commitment{}, ambiguous(ref+" names several commitments", open)
+	}
+	return chosen, nil
+}
+
+var getCommitment = declare(operation[Ref, Commitment]{
+	name: "commitment.get", summary: "Show one commitment.", access: ReadAccess,
+	read: func(r reading, ref Ref) (Commitment, error) { return findCommitment(r.View, r.ledger.actor, ref.ID) },
+})
+
+// GetCommitment returns a commitment by its need's id, as g9/name, or by its name if that is enough.
+func (l *Ledger) GetCommitment(ctx context.Context, ref string) (Commitment, error) {
+	return getCommitment.call(ctx, l, Ref{ref})
+}

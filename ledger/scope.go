@@ -1,0 +1,158 @@
+package ledger
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/record/record/internal/glob"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/scope"
+)
+
+// A Scope is the files that an actor says it is changing. It keeps nobody from changing them too.
+//
+// Paths and Not are patterns relative to the top of the worktree, with slashes: * and ? within a
+// name, ** across folders, [a-z] and {a,b}. One with no wildcard also covers all that is below it.
+type Scope struct {
+	ID string `json:"id"`
+	// Status is active, lapsed, released, superseded, or ended with its claim.
+	Status       string    `json:"status"`
+	Actor        string    `json:"actor"`
+	What         string    `json:"what"`
+	Paths        []string  `json:"paths"`
+	Not          []string  `json:"not,omitempty"`
+	Need         string    `json:"need,omitzero"`
+	Declared     time.Time `json:"declared"`
+	Expires      time.Time `json:"expires"`
+	Supersedes   string    `json:"supersedes,omitzero"`
+	SupersededBy string    `json:"superseded_by,omitzero"`
+	Overlaps     []Overlap `json:"overlaps"`
+}
+
+// An Overlap is another actor's active scope, met by a scope or a path.
+type Overlap struct {
+	Scope   string    `json:"scope"`
+	Actor   string    `json:"actor"`
+	What    string    `json:"what"`
+	Paths   []string  `json:"paths"`
+	Not     []string  `json:"not,omitempty"`
+	Expires time.Time `json:"expires"`
+	Files   []string  `json:"files"`            // in both; the ledger knows only those that are spelt out
+	Example string    `json:"example,omitzero"` // a path in both, which need not exist
+}
+
+func overlapView(other scope.Scope, met glob.Overlap) Overlap {
+	return Overlap{
+		Scope: other.ID, Actor: other.Actor, What: other.What, Paths: slices.Clone(other.Paths), Not: slices.Clone(other.Not),
+		Expires: other.Expires.Std(), Files: met.Files, Example: met.Example,
+	}
+}
+
+func overlapsOf(s scope.Scope, active []scope.Scope) (overlaps []Overlap) {
+	for _, other := range active {
+		if other.Actor == s.Actor {
+			continue
+		}
+		if met, meets := glob.Meet(s.Set(), other.Set()); meets {
+			overlaps = append(overlaps, overlapView(other, met))
+		}
+	}
+	return overlaps
+}
+
+func scopeView(s scope.Scope, active []scope.Scope) Scope {
+	view := Scope{
+		ID: s.ID, Status: s.Status, Actor: s.Actor, What: s.What, Paths: slices.Clone(s.Paths), Not: slices.Clone(s.Not), Need: s.Need,
+		Declared: s.Since.Std(), Expires: s.Expires.Std(), Supersedes: s.Supersedes, SupersededBy: s.SupersededBy,
+	}
+	if s.Status == scope.Active {
+		view.Overlaps = overlapsOf(s, active)
+	}
+	return view
+}
+
+func scopeByID(v *rules.View, id string) (Scope, error) {
+	s, err := scope.Get(v, cleanID(id))
+	if err != nil {
+		return Scope{}, err
+	}
+	return scopeView(s, scope.InForce(v)), nil
+}
+
+var getScope = declare(operation[Ref, Scope]{
+	name: "scope.get", summary: "Show one scope.", access: ReadAccess,
+	read: func(r reading, ref Ref) (Scope, error) { return scopeByID(r.View, ref.ID) },
+})
+
+// GetScope returns a scope.
+func (l *Ledger) GetScope(ctx context.Context, id string) (Scope, error) {
+	return getScope.call(ctx, l, Ref{id})
+}
+
+// ListScopesRequest chooses scopes.
+type ListScopesRequest struct {
+	All   bool `json:"all,omitzero"`   // those that are no longer active too
+	Limit int  `json:"limit,omitzero"` // zero means all
+}
+
+var listScopes = declare(operation[ListScopesRequest, List[Scope]]{
+	name: "scope.list", summary: "List who is changing which files, and the overlaps.", access: ReadAccess,
+	read: func(r reading, req ListScopesRequest) (List[Scope], error) {
+		if _, err := checkLimit(req.Limit); err != nil {
+			return List[Scope]{}, err
+		}
+		active := scope.InForce(r.View)
+		scopes := slices.Values(active)
+		if req.All {
+			scopes = scope.All(r.View)
+		}
+		return collect(scopes, req.Limit, func(s scope.Scope) Scope { return scopeView(s, active) }), nil
+	},
+})
+
+// ListScopes lists scopes, oldest first.
+func (l *Ledger) ListScopes(ctx context.Context, req ListScopesRequest) (List[Scope], error) {
+	return listScopes.call(ctx, l, req)
+}
+
+// CheckPathsRequest names files, relative to the top of the worktree. They need not exist.
+type CheckPathsRequest struct {
+	Paths []string `json:"paths"`
+}
+
+// A PathCheck says whose scopes a file is in.
+type PathCheck struct {
+	Path     string    `json:"path"`
+	Overlaps []Overlap `json:"overlaps"` // other actors' scopes
+	Own      []string  `json:"own"`      // the ids of the asker's
+}
+
+func checkPaths(active []scope.Scope, asker string, paths []string) []PathCheck {
+	checks := make([]PathCheck, len(paths))
+	for i, path := range paths {
+		checks[i].Path = path
+		for _, s := range active {
+			switch {
+			case !s.Set().Covers(path):
+			case s.Actor == asker:
+				checks[i].Own = append(checks[i].Own, s.ID)
+			default:
+				checks[i].Overlaps = append(checks[i].Overlaps, overlapView(s, glob.Overlap{Files: []string{path}}))
+			}
+		}
+	}
+	return checks
+}
+
+var checkScopes = declare(operation[CheckPathsRequest, []PathCheck]{
+	name: "scope.check", summary: "Say whose scopes some files are in.", access: ReadAccess,
+	read: func(r reading, req CheckPathsRequest) ([]PathCheck, error) {
+		return checkPaths(scope.InForce(r.View), r.ledger.actor, req.Paths), nil
+	},
+})
+
+// CheckPaths says whose scopes some files are in.
+func (l *Ledger) CheckPaths(ctx context.Context, req CheckPathsRequest) ([]PathCheck, error) {
+	return checkScopes.call(ctx, l, req)
+}

@@ -1,0 +1,61 @@
+package ledger
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/actor"
+	"github.com/record/record/internal/rules/scope"
+)
+
+// A Presence is an actor that the ledger knows.
+type Presence struct {
+	Actor    string    `json:"actor"`
+	Status   string    `json:"status"` // present for five minutes after its last event, and then away
+	LastSeen time.Time `json:"last_seen"`
+	Scopes   []string  `json:"scopes"`
+	Claims   []string  `json:"claims"`
+}
+
+// WhoRequest bounds the list of actors.
+type WhoRequest struct {
+	Limit int `json:"limit,omitzero"` // zero means all
+}
+
+var listActors = declare(operation[WhoRequest, List[Presence]]{
+	name: "who", summary: "List the actors, the last seen first.", access: ReadAccess,
+	read: func(r reading, req WhoRequest) (List[Presence], error) {
+		_, err := checkLimit(req.Limit)
+		return presences(r.View, req.Limit), err
+	},
+})
+
+// Who lists the actors that have written to the ledger, the last seen first.
+func (l *Ledger) Who(ctx context.Context, req WhoRequest) (List[Presence], error) {
+	return listActors.call(ctx, l, req)
+}
+
+func presences(v *rules.View, limit int) List[Presence] {
+	var all []Presence
+	for name, at := range actor.All(v) {
+		status := "away"
+		if v.Now.Sub(at) < actor.PresentFor {
+			status = "present"
+		}
+		all = append(all, Presence{Actor: name, Status: status, LastSeen: at.Std()})
+	}
+	slices.SortStableFunc(all, func(a, b Presence) int { return b.LastSeen.Compare(a.LastSeen) })
+	scopes := map[string][]string{}
+	for _, s := range scope.InForce(v) {
+		scopes[s.Actor] = append(scopes[s.Actor], s.ID)
+	}
+	return collect(slices.Values(all), limit, func(p Presence) Presence {
+		for k := range actor.Claims(v, p.Actor) {
+			p.Claims = append(p.Claims, k.ID)
+		}
+		p.Scopes = scopes[p.Actor]
+		return p
+	})
+}
