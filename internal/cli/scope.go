@@ -65,7 +65,7 @@ Declaring the same paths again renews the scope under a new id.`,
 		if err != nil {
 			return err
 		}
-		return a.printScope(ctx, s, len(s.Overlaps) > 0)
+		return a.printDeclared(ctx, s, len(s.Overlaps) > 0)
 	})
 	return command
 }
@@ -75,10 +75,10 @@ func showScope(ctx context.Context, a *app, l *ledger.Ledger, id string) error {
 	if err != nil {
 		return err
 	}
-	return a.printScope(ctx, s, false)
+	return a.printDeclared(ctx, s, false)
 }
 
-func (a *app) printScope(ctx context.Context, s ledger.Scope, advise bool) error {
+func (a *app) printDeclared(ctx context.Context, s ledger.Scope, advise bool) error {
 	nameOverlappingFiles(ctx, s)
 	return a.answer(s, func() {
 		a.fields("scope", s.ID, "status", s.Status, "actor", s.Actor, "what", s.What, "paths", listed(s.Paths), "not", listed(s.Not),
