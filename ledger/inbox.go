@@ -124,3 +124,19 @@ var listMail = declare(operation[InboxRequest, List[Message]]{
 func (l *Ledger) Inbox(ctx context.Context, req InboxRequest) (List[Message], error) {
 	return listMail.call(ctx, l, req)
 }
+
+// awaitingPerson yields the open questions to people, and then the notes that none has read.
+func awaitingPerson(v *rules.View) iter.Seq[mail.Message] {
+	return func(yield func(mail.Message) bool) {
+		for m := range mail.Unanswered.Of(v, Human) {
+			if m.Awaited() && !yield(m) {
+				return
+			}
+		}
+		for m := range mail.Unread.Of(v, Human) {
+			if m.Kind != mail.Question && !yield(m) {
+				return
+			}
+		}
+	}
+}

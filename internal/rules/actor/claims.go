@@ -13,10 +13,7 @@ import (
 // KeptFor is how long after its start mere activity can keep a claim or a scope alive.
 const KeptFor = 8 * time.Hour
 
-var (
-	held = state.NewList[string]("held") // actor, claim
-	late = state.NewList[string]("late") // artifacts, newest first
-)
+var held = state.NewList[string]("held") // actor, claim
 
 func init() {
 	rules.Define[ClaimKept]()
@@ -27,12 +24,6 @@ func init() {
 		return nil
 	})
 	work.OnClaimEnd(func(c *rules.Context, k work.Claim) { held.Delete(c.State, state.Text(k.Actor)+state.ID(k.ID)) })
-	rules.After(func(c *rules.Context, b work.ArtifactSubmitted) error {
-		if b.Status == work.LeaseLost && b.Part <= 1 {
-			late.Put(c.State, state.Num(^c.Seq), c.NewID('a'))
-		}
-		return nil
-	})
 }
 
 // Claims yields an actor's live claims, oldest first.
@@ -45,9 +36,6 @@ func Claims(v *rules.View, name string) iter.Seq[work.Claim] {
 		}
 	}
 }
-
-// Late yields the first artifact of each submission that came after its claim, newest first.
-func Late(v *rules.View) iter.Seq[string] { return late.Under(v.State, "") }
 
 // own returns a live claim of the event's actor, and its need.
 func own(c *rules.Context, id string) (work.Claim, work.Need, error) {

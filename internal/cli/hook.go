@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/internal/address"
+	"github.com/record/record/internal/checkout"
+	"github.com/record/record/internal/hook"
+	"github.com/record/record/ledger"
+)
+
+const pauseUsage = "deny the first write of each file in another's scope, and let the retry through"
+
+func init() {
+	register(groupAgents, func(a *app) *cobra.Command {
+		return family("hook", "Warn agents before they write into another's scope", hookInstallCommand(a), hookUninstallCommand(a), hookRunCommand(a))
+	})
+	registerCheck(checkHooks)
+}
+
+func runtimeHere(name string) (hook.Runtime, checkout.Checkout, error) {
+	r, err := hook.Named(name)
+	if err != nil {
+		return r, checkout.Checkout{}, usagef("%v", err)
+	}
+	c, err := checkout.At(".")
+	return r, c, err
+}
+
+func hookInstallCommand(a *app) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "install claude|codex|gemini|git",
+		Short: "Add the hook to a runtime's settings for this repository",
+		Long: `Add the hook, keeping all other settings, and try it on a sample edit. It is safe to repeat. An agent's
+hook also runs record prime when the agent starts. record doctor says whether it has fired.`,
+		Example: "  record hook install claude\n  record hook install git --pause",
+		Args:    cobra.ExactArgs(1),
+	}
+	pause := command.Flags().Bool("pause", false, pauseUsage)
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+		r, c, err := runtimeHere(args[0])
+		if err != nil {
+			return err
+		}
+		program, err := hook.Program()
+		if err != nil {
+			return err
+		}
+		at, err := r.Install(ctx, c, program, *pause)
+		if err != nil {
+			return err
+		}
+		if err = r.Try(ctx, at.Command); at.Fault != "" {
+			err = errors.New(at.Fault)
+		}
+		if err != nil {
+			return &ledger.Error{Class: ledger.Failed, Code: "hook-failed", Message: fmt.Sprintf("the hook is in %s, but does not work: %v", at.File, err)}
+		}
+		defer a.adviseOnHook(r, at, l)
+		return a.answer(at, func() {
+			a.printf("%s %s\n", map[bool]string{true: "installed the hook in", false: "the hook was already in"}[at.Changed], at.File)
+			a.printf("tried it on a sample edit, and it warned as it should\n")
+		})
+	})
+	return command
+}
+
+func (a *app) adviseOnHook(r hook.Runtime, at hook.Installation, l *ledger.Ledger) {
+	_ = a.stdout.Flush()
+	if at.Status != hook.Fired && !r.IsGit() {
+		a.hint("next: %s. Then check with: record doctor", r.Trust)
+	}
+	if r.Name == "gemini" {
+		a.hint("Gemini CLI reads each worktree's own settings, so install it in each")
+	}
+	if r.Name == "codex" && !address.IsURL(l.Location()) {
+		a.hint("Codex's sandbox keeps .git read-only. For the agent's own record commands, add to its config.toml:")
+		a.hint("  [sandbox_workspace_write]\n  writable_roots = [%q]", l.Location())
+	}
+	if a.location != "" {
+		a.hint("the hook does not keep --ledger: set RECORD_LEDGER where the agent runs")
+	}
+}
+
+func hookUninstallCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use: "uninstall claude|codex|gemini|git", Short: "Take the hook out again", Example: "  record hook uninstall claude", Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			r, c, err := runtimeHere(args[0])
+			if err != nil {
+				return err
+			}
+			at, err := r.Uninstall(command.Context(), c)
+			if err != nil {
+				return err
+			}
+			return a.answer(at, func() {
+				a.printf("%s %s\n", map[bool]string{true: "removed the hook from", false: "there was no hook in"}[at.Changed], at.File)
+			})
+		},
+	}
+}
+
+func hookRunCommand(a *app) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "run claude|codex|gemini|git",
+		Short: "Answer a runtime's hook call; the runtime runs this",
+		Long: `Read a runtime's JSON from stdin and answer in its format; for git, check the staged files. The exit
+code is 0 whatever goes wrong, since 2 would block the agent's edit. A paused commit gives 3.`,
+		Example:            `  echo '{"tool_name":"Write","tool_input":{"file_path":"src/a.go"}}' | record hook run claude`,
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+	}
+	pause := command.Flags().Bool("pause", false, pauseUsage)
+	shrug := func(err error) error {
+		if err != nil {
+			a.hint("record hook: %s", address.Scrub(err.Error()))
+		}
+		return nil
+	}
+	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return shrug(err) })
+	command.RunE = func(command *cobra.Command, args []string) error {
+		r, err := hook.Named(append(args, "")[0])
+		if err != nil {
+			return shrug(err)
+		}
+		code, err := hook.Run(command.Context(), hook.Call{
+			Runtime: r, Pause: *pause, Location: a.location, Actor: a.actor, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+		})
+		_ = shrug(err)
+		return exitCode(code)
+	}
+	return command
+}
+
+func checkHooks(ctx context.Context, _ *app, _ *ledger.Ledger) (checks []ledger.Check) {
+	here, err := checkout.At(".")
+	if err != nil {
+		return nil
+	}
+	first, _ := checkout.At(here.Primary())
+	for _, r := range hook.Runtimes {
+		check := ledger.Check{Name: "hook " + r.Name, Status: ledger.Warning, Fix: "record hook install " + r.Name}
+		switch at, err := r.Inspect(ctx, here); {
+		case err != nil && r.IsGit():
+			continue
+		case err != nil:
+			check.Message, check.Fix = err.Error(), "mend that file: its runtime cannot read it either"
+		case at.Status == hook.Fired:
+			check.Status, check.Message, check.Fix = ledger.Healthy, "installed, and has fired in this worktree, last at "+moment(at.Fired), ""
+		case at.Status == hook.Installed:
+			check.Message, check.Fix = "installed in "+at.File+", but has never fired in this worktree", r.Trust
+		case at.Status == hook.Broken:
+			check.Status, check.Message = ledger.Faulty, "installed in "+at.File+", but "+at.Fault
+		default:
+			if there, _ := r.Inspect(ctx, first); there.Command == "" {
+				continue
+			}
+			check.Message = "installed in " + first.Root + ", but this worktree has its own " + at.File
+		}
+		checks = append(checks, check)
+	}
+	return checks
+}

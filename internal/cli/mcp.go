@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"context"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/internal/checkout"
+	"github.com/record/record/internal/mcp"
+	"github.com/record/record/ledger"
+)
+
+func init() { register(groupAgents, mcpCommand) }
+
+func mcpCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "mcp",
+		Short:   "Serve the ledger to an agent over MCP",
+		Long:    "Serve the ledger's operations over the Model Context Protocol on stdin and stdout, as the actor of the folder that it starts in.",
+		Example: "  claude mcp add record -- record mcp",
+		Args:    cobra.NoArgs,
+		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
+			c, err := checkout.At(".")
+			if err != nil {
+				return err
+			}
+			version := "unknown"
+			if info, ok := debug.ReadBuildInfo(); ok {
+				version = info.Main.Version
+			}
+			if err := mcp.Serve(ctx, l, c, version); ctx.Err() == nil {
+				return err
+			}
+			return nil
+		}),
+	}
+}
