@@ -17,7 +17,10 @@ var situations = map[string]func(*tour) members{
 	"claim": (*tour).open, "hold": (*tour).open, "stop": (*tour).open, "need.get": (*tour).open, "need.attempts": (*tour).claimed,
 	"renew": (*tour).claimed, "unclaim": (*tour).claimed, "revoke": (*tour).claimed, "submit": (*tour).claimed, "handoff": (*tour).claimed,
 	"mission.get": (*tour).mission, "mission.report": (*tour).mission, "gate.pending": (*tour).mission,
-	"mission.start": (*tour).missionRequest,
+	"mission.start": (*tour).missionRequest, "page.get": (*tour).claimed, "merge": (*tour).branched, "merge.bases": (*tour).branched,
+
+	"search":       func(*tour) members { return members{"words": "words"} },
+	"release.plan": func(r *tour) members { return members{"ids": []any{r.fulfilled()["id"]}} },
 
 	"claim.get":  func(r *tour) members { return members{"id": r.claimed()["claim"]} },
 	"remark.get": func(r *tour) members { return members{"id": r.must(r.ana, "note", r.open())["id"]} },
@@ -89,4 +92,12 @@ func (r *tour) missionRequest() members {
 func (r *tour) mission() members {
 	id := r.must(r.ana, "mission.start", r.missionRequest())["id"]
 	return members{"id": id, "mission": id}
+}
+
+func (r *tour) branched() members {
+	version := func(text string, parents ...any) any {
+		return firstArtifact(r.must(r.ben, "add", members{"files": []members{{"name": "settings.json", "text": text}}, "parents": parents}))
+	}
+	base := version(`{"rate":1,"depth":1}`)
+	return members{"a": version(`{"rate":2,"depth":1}`, base), "b": version(`{"rate":1,"depth":2}`, base), "source": nil, "vintage": nil}
 }
