@@ -15,7 +15,10 @@ import (
 	"github.com/record/record/internal/filelock"
 )
 
-const lockFile = "lock"
+const (
+	lockFile        = "lock"
+	readersPatience = 2 * time.Second
+)
 
 // DefaultLockWait is how long a process waits for its turn unless told otherwise.
 const DefaultLockWait = 30 * time.Second
@@ -68,7 +71,21 @@ func (l *FileLog) pin(ctx context.Context) (Tip, error) {
 	if _, statErr := os.Stat(filepath.Join(l.dir, lockFile)); statErr != nil {
 		return s.tip(), err
 	}
-	unlock, err := l.lock(ctx)
+	// A writer that holds the lock for long has brought the mark up to every acknowledged event, so
+	// a reader can go by that.
+	wait := l.options.LockWait
+	if err == nil && s.vouched && s.damage == nil {
+		wait = min(wait, readersPatience)
+	}
+	unlock, err := filelock.Acquire(ctx, filepath.Join(l.dir, lockFile), wait)
+	if errors.Is(err, filelock.ErrTimeout) {
+		if again, surveyErr := l.survey(); surveyErr == nil && again.vouched && again.damage == nil {
+			return Tip{Head: again.mark.head, Acknowledged: again.mark.head}, nil
+		}
+		if wait < l.options.LockWait {
+			unlock, err = l.lock(ctx)
+		}
+	}
 	if err != nil {
 		return Tip{}, err
 	}

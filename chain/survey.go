@@ -11,11 +11,12 @@ import (
 
 // A survey is what a look at the end of the files found.
 type survey struct {
-	mark   position
-	sound  position // the end of the last whole change
-	stale  bool     // the mark needs writing again
-	torn   []span
-	damage error
+	mark    position
+	vouched bool     // the events up to the mark went unread
+	sound   position // the end of the last whole change
+	stale   bool     // the mark needs writing again
+	torn    []span
+	damage  error
 }
 
 // A span is the end of a segment, from offset on.
@@ -37,14 +38,14 @@ func (s survey) settled() bool { return s.damage == nil && len(s.torn) == 0 && s
 func (l *FileLog) survey() (survey, error) {
 	mark, written := l.readMark()
 	if l.unchangedSince(mark) {
-		return survey{mark: mark, sound: mark}, nil
+		return survey{mark: mark, vouched: true, sound: mark}, nil
 	}
 	segments, err := l.segments()
 	if err != nil {
 		return survey{}, err
 	}
 	s := survey{mark: mark}
-	if l.vouchedFor(mark, written, segments) {
+	if s.vouched = l.vouchedFor(mark, written, segments); s.vouched {
 		s.sound = mark
 	} else {
 		s.stale = true
