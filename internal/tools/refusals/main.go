@@ -20,7 +20,7 @@ import (
 	"strings"
 )
 
-var defaultPackages = []string{"./internal/rules/...", "./internal/audit", "./ledger", "./internal/cli"}
+var defaultPackages = []string{"./internal/rules/...", "./ledger", "./internal/cli"}
 
 func main() {
 	only := flag.String("only", "", "try only the refusals whose file:line matches")
