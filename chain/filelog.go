@@ -99,7 +99,7 @@ func (l *FileLog) pin(ctx context.Context) (Tip, error) {
 
 // adopt makes durable the whole changes that a writer left past the mark when it died.
 func (l *FileLog) adopt(s survey) error {
-	if !s.stale || s.sound.head.Seq == 0 {
+	if !s.stale {
 		return nil
 	}
 	segments, err := l.segments()
@@ -121,7 +121,11 @@ func (l *FileLog) adopt(s survey) error {
 	if err := durable.SyncDir(filepath.Join(l.dir, segmentDir)); err != nil {
 		return err
 	}
-	l.writeMark(s.sound)
+	if s.marked {
+		l.writeMark(s.sound)
+	} else {
+		l.createMark(s.sound)
+	}
 	return nil
 }
 

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/record/record/internal/durable"
 )
 
 const markFile = "durable"
@@ -28,7 +30,7 @@ func formatMark(p position) []byte {
 	return fmt.Appendf(text, " %08x\n", crc32.ChecksumIEEE(text))
 }
 
-// readMark returns the zero position if there is no usable mark.
+// readMark returns the zero time if there is no usable mark.
 func (l *FileLog) readMark() (mark position, written time.Time) {
 	f, err := os.Open(filepath.Join(l.dir, markFile))
 	if err != nil {
@@ -47,9 +49,15 @@ func (l *FileLog) readMark() (mark position, written time.Time) {
 	return mark, info.ModTime()
 }
 
+// createMark puts a mark where there may be no usable one. It is synced: a power loss that
+// left none would make a torn change look like damage.
+func (l *FileLog) createMark(p position) {
+	_ = durable.WriteFile(filepath.Join(l.dir, markFile), formatMark(p), 0o666)
+}
+
 // writeMark ignores failure: the events are durable, and the next turn finds them past the mark.
 func (l *FileLog) writeMark(p position) {
-	if f, err := os.OpenFile(filepath.Join(l.dir, markFile), os.O_WRONLY|os.O_CREATE, 0o666); err == nil {
+	if f, err := os.OpenFile(filepath.Join(l.dir, markFile), os.O_WRONLY, 0); err == nil {
 		_, _ = f.Write(formatMark(p))
 		_ = f.Close()
 	}

@@ -53,7 +53,7 @@ func (l *FileLog) Restore(ctx context.Context, mended func(Tip) iter.Seq2[[]byte
 		return nil, err
 	}
 	if kept, err = r.install(); err == nil {
-		l.writeMark(r.end)
+		l.createMark(r.end)
 	}
 	return kept, err
 }

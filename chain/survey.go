@@ -12,6 +12,7 @@ import (
 // A survey is what a look at the end of the files found.
 type survey struct {
 	mark    position
+	marked  bool     // there is a usable mark, if only of an empty chain
 	vouched bool     // the events up to the mark went unread
 	sound   position // the end of the last whole change
 	stale   bool     // the mark needs writing again
@@ -38,13 +39,13 @@ func (s survey) settled() bool { return s.damage == nil && len(s.torn) == 0 && s
 func (l *FileLog) survey() (survey, error) {
 	mark, written := l.readMark()
 	if l.unchangedSince(mark) {
-		return survey{mark: mark, vouched: true, sound: mark}, nil
+		return survey{mark: mark, marked: true, vouched: true, sound: mark}, nil
 	}
 	segments, err := l.segments()
 	if err != nil {
 		return survey{}, err
 	}
-	s := survey{mark: mark}
+	s := survey{mark: mark, marked: !written.IsZero()}
 	if s.vouched = l.vouchedFor(mark, written, segments); s.vouched {
 		s.sound = mark
 	} else {
@@ -66,7 +67,7 @@ func (l *FileLog) survey() (survey, error) {
 
 // unchangedSince spares a handle that writes again and again from listing the segments.
 func (l *FileLog) unchangedSince(mark position) bool {
-	if known := l.known.Load(); known == nil || *known != mark || mark.offset >= l.segmentLimit {
+	if known := l.known.Load(); known == nil || *known != mark || mark.segment == 0 || mark.offset >= l.segmentLimit {
 		return false
 	}
 	info, err := os.Stat(l.path(mark.segment))
@@ -159,7 +160,7 @@ func (l *FileLog) walkSegment(s *survey, at *position, last bool) (goOn bool, er
 // mayBeTorn reports whether a crash can explain a bad line after at. Past the mark, a power loss
 // can leave any bytes. With no mark, only a line that was never finished gets that benefit.
 func (s *survey) mayBeTorn(at position, line []byte) bool {
-	if s.mark.head.Seq > 0 {
+	if s.marked {
 		return at.head.Seq >= s.mark.head.Seq
 	}
 	if _, err := CheckLine(line); !errors.Is(err, ErrUnfinished) {

@@ -39,6 +39,9 @@ type Copied struct {
 // A target with events of its own is refused as "diverged". A copy or a move that was interrupted
 // is finished by making the same call again.
 func (l *Ledger) CopyTo(ctx context.Context, location string, options CopyOptions) (Copied, error) {
+	if err := l.refuseRelease(); err != nil {
+		return Copied{}, asError(err)
+	}
 	target, err := l.openTarget(ctx, location)
 	if err != nil {
 		return Copied{}, asError(err)
@@ -56,6 +59,14 @@ func (l *Ledger) CopyTo(ctx context.Context, location string, options CopyOption
 		return Copied{}, asError(err)
 	}
 	return Copied{To: target.Location(), Events: c.Head.Seq, Head: c.Head.Hash, Added: c.Events, Objects: c.Objects, Bytes: c.Bytes, Moved: options.Move}, nil
+}
+
+// refuseRelease stops work that would take a release's left-out objects for damage.
+func (l *Ledger) refuseRelease() error {
+	if release.Is(l.address) {
+		return rules.Invalid("%s is a release, which leaves objects out on purpose; check it with record verify DIR, and copy it as any folder", l.Location())
+	}
+	return nil
 }
 
 func (l *Ledger) place() backup.Place {

@@ -43,6 +43,9 @@ const (
 // Doctor audits the ledger and looks at what it depends on: the lock, the disk, the index and the
 // clock. It changes nothing, and names the fix for whatever is wrong. quick is as in [VerifyOptions].
 func (l *Ledger) Doctor(ctx context.Context, quick bool) ([]Check, error) {
+	if err := l.refuseRelease(); err != nil {
+		return nil, asError(err)
+	}
 	checks := l.checkPostgres(ctx)
 	if _, inFolder := l.log.(*chain.FileLog); inFolder {
 		checks = l.checkFolder(ctx)

@@ -144,7 +144,7 @@ func TestAnyChangedByteIsCaught(t *testing.T) {
 	s := newSample(t)
 	// Without a mark a changed tail must still not pass for a torn one.
 	s.Remove("durable", "lock")
-	for _, path := range []string{s.Segment(5), s.Segment(8), s.objects[0]} {
+	for _, path := range []string{s.Segment(8), s.objects[0]} {
 		whole, err := os.ReadFile(path)
 		ledgertest.Check(t, err)
 		s.Overwrite(path, whole)

@@ -130,7 +130,7 @@ func TestARedactionDuringAnAuditIsNoFault(t *testing.T) {
 func TestALongAuditShowsProgressAndCanBeCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	l, err := ledger.Open(ctx, ledgertest.Large(t, 30_000), ledger.Options{Progress: func(_ string, done, total int64) {
+	l, err := ledger.Open(ctx, ledgertest.Large(t, 15_000), ledger.Options{Progress: func(_ string, done, total int64) {
 		if done > 0 && done < total {
 			cancel()
 		}

@@ -33,7 +33,7 @@ func RestoreEvents(ctx context.Context, to, from Place, indexed chain.Head) (Men
 		kept, err = files.Restore(ctx, func(tip chain.Tip) iter.Seq2[[]byte, error] { return m.lines(ctx, to, from, tip, indexed) })
 		m.Kept = kept
 	case m.disturbed:
-		err = fmt.Errorf("%w, and a database changes no stored event; copy it to a folder, repair that, and copy the folder to a new database", chain.ErrDamaged)
+		err = fmt.Errorf("%w, and a database changes no stored event; repair a backup from it instead, and copy that backup to a new database", chain.ErrDamaged)
 	default:
 		err = appendTail(ctx, to.Log, from.Log, tip.Head, m.head)
 	}

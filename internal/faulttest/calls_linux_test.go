@@ -56,7 +56,7 @@ func strike(t *testing.T, s scenario, m mishap, template string, at int) (calls 
 	p := record(dir, s.args...)
 	var struck call
 	supervise(t, p, func(c call) unix.Errno {
-		if !m.strikes(c) {
+		if !m.strikes(c) || (c.name == "stat" && c.path == dir) { // os/exec looks at the working folder
 			return proceed
 		}
 		if calls++; calls-1 == at {

@@ -29,7 +29,7 @@ func write(dir string, changes func(func(string, []byte) error) error, stamp Sta
 		finish(err)
 		select {}
 	}
-	o := options(vfs.Default, abandon)
+	o := options(abandoningFS{vfs.Default, abandon}, abandon)
 	o.EventListener.BackgroundError = abandon
 	o.DisableAutomaticCompactions = pace != Routine
 
@@ -62,4 +62,30 @@ func apply(dir string, o *pebble.Options, batch *pebble.Batch, pace Pace) (err e
 		err = db.Compact(context.Background(), []byte{0}, []byte{0xff}, true)
 	}
 	return errors.Join(err, db.Close())
+}
+
+// abandoningFS stops Pebble at a folder that cannot be synced, where its own goroutine would panic.
+type abandoningFS struct {
+	vfs.FS
+	abandon func(error)
+}
+
+func (fs abandoningFS) OpenDir(name string) (vfs.File, error) {
+	dir, err := fs.FS.OpenDir(name)
+	if err != nil {
+		return nil, err
+	}
+	return abandoningDir{dir, fs.abandon}, nil
+}
+
+type abandoningDir struct {
+	vfs.File
+	abandon func(error)
+}
+
+func (d abandoningDir) Sync() error {
+	if err := d.File.Sync(); err != nil {
+		d.abandon(err)
+	}
+	return nil
 }

@@ -75,6 +75,8 @@ func (b bench) passes(t *test, off int) bool {
 	command.Dir = t.dir
 	began := time.Now()
 	err := command.Run()
-	t.took = time.Since(began)
+	if off == none {
+		t.took = time.Since(began)
+	}
 	return err == nil
 }

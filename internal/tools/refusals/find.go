@@ -35,7 +35,7 @@ func newFinder(positions *token.FileSet, sources []source) finder {
 				others[name] = true
 			case only != nil && function.Recv == nil && f.makers[callee(only.Results[0])]:
 				f.makers[name] = true
-			case strings.HasPrefix(strings.ToLower(name), "check"):
+			case isCheck(name):
 				f.checks[name] = true
 			}
 		}
@@ -57,12 +57,17 @@ func functions(s source) func(func(*ast.FuncDecl) bool) {
 	}
 }
 
+func isCheck(name string) bool { return strings.HasPrefix(strings.ToLower(name), "check") }
+
 func callee(node ast.Node) string {
 	call, ok := node.(*ast.CallExpr)
 	if !ok {
 		return ""
 	}
 	name := types.ExprString(call.Fun)
+	if len(call.Args) == 0 && strings.Contains(name, ".") && !isCheck(name[strings.LastIndex(name, ".")+1:]) {
+		return "" // a method that shares a maker's name
+	}
 	return name[strings.LastIndex(name, ".")+1:]
 }
 

@@ -1,18 +1,18 @@
 // Refusals switches each refusal in internal/rules off in turn, and lists those that no test
-// misses. Run it from the repository's root:
+// notices. Run it from the repository's root:
 //
 //	go run ./internal/tools/refusals [-only REGEXP] [PACKAGE...]
 //
 // The switches exist only in an overlay, with which the tests are compiled once. Each test first
-// runs alone, to learn which refusals it meets. Then each refusal is switched off under the tests
-// that met it, the quickest first, until one fails.
+// runs alone, to learn which refusals it meets, and then once with each of those off that no earlier
+// test has noticed.
 package main
 
 import (
-	"cmp"
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -55,43 +55,49 @@ func run(only string, packages []string) error {
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "%d refusals, %d tests\n", len(refusals), len(tests))
-	metBy := b.survey(tests)
-
-	tried, unnoticed := 0, 0
+	unnoticed := map[int]int{} // how many tests met each
 	for id, r := range refusals {
-		if !wanted.MatchString(r.place) {
-			continue
-		}
-		tried++
-		slices.SortFunc(metBy[id], func(a, b test) int { return cmp.Compare(a.took, b.took) })
-		if !slices.ContainsFunc(metBy[id], func(t test) bool { return !b.passes(&t, id) }) {
-			unnoticed++
-			fmt.Printf("%s: met by %d tests, missed by none: %.110s\n", r.place, len(metBy[id]), r.text)
+		if wanted.MatchString(r.place) {
+			unnoticed[id] = 0
 		}
 	}
-	fmt.Printf("%d refusals switched off, %d noticed by a test\n", tried, tried-unnoticed)
-	if unnoticed > 0 {
+	tried := len(unnoticed)
+	for _, t := range tests {
+		if len(unnoticed) == 0 {
+			break
+		}
+		for _, id := range b.survey(&t) {
+			if _, open := unnoticed[id]; open && b.passes(&t, id) {
+				unnoticed[id]++
+			} else if open {
+				delete(unnoticed, id)
+				fmt.Fprintf(os.Stderr, "%s: noticed by %s; %d to go\n", refusals[id].place, t.name, len(unnoticed))
+			}
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(unnoticed)) {
+		fmt.Printf("%s: met by %d tests, noticed by none: %.110s\n", refusals[id].place, unnoticed[id], refusals[id].text)
+	}
+	fmt.Printf("%d refusals switched off, %d noticed by a test\n", tried, tried-len(unnoticed))
+	if len(unnoticed) > 0 {
 		return errors.New("some refusals have no test")
 	}
 	return nil
 }
 
-// survey leaves out a test that fails with every refusal on, since its failure would show nothing.
-func (b bench) survey(tests []test) map[int][]test {
-	metBy := map[int][]test{}
-	for _, t := range tests {
-		_ = os.Remove(b.path(metFile))
-		if !b.passes(&t, none) {
-			fmt.Fprintf(os.Stderr, "%s fails as it is, and is left out\n", t.name)
-			continue
-		}
-		met, _ := os.ReadFile(b.path(metFile))
-		ids := strings.Fields(string(met))
-		slices.Sort(ids)
-		for _, text := range slices.Compact(ids) {
-			id, _ := strconv.Atoi(text)
-			metBy[id] = append(metBy[id], t)
-		}
+// survey returns the refusals that a test meets. One that fails with every refusal on meets none,
+// since its failure would show nothing.
+func (b bench) survey(t *test) (ids []int) {
+	_ = os.Remove(b.path(metFile))
+	if !b.passes(t, none) {
+		fmt.Fprintf(os.Stderr, "%s fails as it is, and is left out\n", t.name)
+		return nil
 	}
-	return metBy
+	met, _ := os.ReadFile(b.path(metFile))
+	for text := range strings.FieldsSeq(string(met)) {
+		id, _ := strconv.Atoi(text)
+		ids = append(ids, id)
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
 }
