@@ -62,7 +62,9 @@ func needStanding(n ledger.Need) string {
 		return clip("open, waits for " + listed(n.WaitingOn))
 	case n.Owner != "":
 		return clip("open, for " + n.Owner)
-	case n.Mission != "" && n.Failures == 0:
+	case n.Mission != "" && n.Failures > 0:
+		return "open, in " + n.Mission + ", " + counted(n.Failures, "failure")
+	case n.Mission != "":
 		return "open, in " + n.Mission
 	case n.Failures > 0:
 		return "open, " + counted(n.Failures, "failure")
