@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
@@ -16,8 +17,17 @@ import (
 
 func init() { backEnds[""] = backEnd{open: openFolder, create: createFolder} }
 
+// holdsLedger is isLedger for a folder that a user named, which may be a project with a chain/ of
+// its own. One more sign is enough, so that a damaged ledger still opens.
+func holdsLedger(dir string) bool {
+	return isLedger(dir) && slices.ContainsFunc([]string{"chain/000000000001.jsonl", "objects", "durable"}, func(name string) bool {
+		_, err := os.Stat(filepath.Join(dir, name))
+		return err == nil
+	})
+}
+
 func openFolder(_ context.Context, s *shared) error {
-	if !isLedger(s.address) {
+	if !holdsLedger(s.address) {
 		if !isLedger(filepath.Join(s.address, folderName)) {
 			return noLedger("there is no ledger in " + s.address)
 		}
@@ -57,7 +67,9 @@ func makeFolder(dir string) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if len(entries) > 0 && !isLedger(dir) && (len(entries) > 1 || entries[0].Name() != "lost+found") {
+	// Another process that is making the same ledger starts with chain/.
+	other := func(entry fs.DirEntry) bool { return entry.Name() != "lost+found" && entry.Name() != "chain" }
+	if slices.ContainsFunc(entries, other) && !holdsLedger(dir) {
 		return rules.Invalid("%s holds other files; give the ledger a new or empty folder", dir)
 	}
 	if err := durable.Mkdir(filepath.Join(dir, "chain")); err != nil {

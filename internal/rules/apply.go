@@ -70,8 +70,12 @@ func admit(c *Context, before progress, e Event) error {
 	if err := CheckName("actor", e.Actor); err != nil {
 		return err
 	}
-	if _, creates := e.Content.(LedgerCreated); creates != (e.Seq == 1) {
-		return Invalid("the first event, and no other, must be ledger.created")
+	_, creates := e.Content.(LedgerCreated)
+	if e.Seq == 1 && !creates {
+		return Invalid("the first event must be ledger.created; if the ledger has no events yet, finish making it with: record init")
+	}
+	if e.Seq != 1 && creates {
+		return Invalid("only the first event may be ledger.created")
 	}
 	if before.Next != "" && before.Next != e.Type {
 		return unfinished(before.Next)
