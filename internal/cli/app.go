@@ -2,9 +2,12 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
+	"math"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -77,12 +80,18 @@ func (a *app) options() (ledger.Options, error) {
 	return options, nil
 }
 
-var errNoDuration = errors.New("give a time above zero, such as 90s, 15m or 2h")
+var errNoDuration = errors.New("give a time above zero, such as 90s, 15m, 2h or 7d")
 
 func parseDuration(text string) (time.Duration, error) {
-	d, err := time.ParseDuration(squeeze(text))
-	if err != nil || d <= 0 {
+	days, rest, found := strings.Cut(squeeze(text), "d")
+	if !found {
+		days, rest = "0", days
+	}
+	// Go has no unit for days, so they are read as hours and then multiplied.
+	d, daysErr := time.ParseDuration(days + "h")
+	more, restErr := time.ParseDuration(cmp.Or(rest, "0"))
+	if daysErr != nil || restErr != nil || strings.ContainsAny(days, "-hms") || more < 0 || d > (math.MaxInt64-more)/24 || 24*d+more == 0 {
 		return 0, errNoDuration
 	}
-	return d, nil
+	return 24*d + more, nil
 }
