@@ -4,10 +4,12 @@ package cli
 import (
 	"bufio"
 	"context"
+	"io"
 	"os"
 	"os/signal"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -46,15 +48,30 @@ func register(group string, build func(*app) *cobra.Command) {
 	commands = append(commands, registration{group, build})
 }
 
+// untilSignal ends with the first signal, which asks the command to wind up. A second one ends the
+// process.
+var untilSignal = sync.OnceValue(func() context.Context {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx
+})
+
+// stdinUntilSignal is stdin, except that a signal ends a read that is waiting for input.
+func stdinUntilSignal() io.Reader {
+	r, w := io.Pipe()
+	ctx := untilSignal()
+	context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
+	go func() {
+		_, err := io.Copy(w, os.Stdin)
+		w.CloseWithError(err)
+	}()
+	return r
+}
+
 // Main runs the command that os.Args names, and returns its exit code.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	// The first signal asks the command to wind up, and a second one ends the process.
-	context.AfterFunc(ctx, stop)
-
 	a := &app{stdout: bufio.NewWriter(os.Stdout)}
-	command, err := a.root().ExecuteContextC(ctx)
+	command, err := a.root().ExecuteContextC(untilSignal())
 	if !a.started && err != nil {
 		// Flags may not have been read as far as --json.
 		a.json = a.json || slices.Contains(os.Args, "--json")

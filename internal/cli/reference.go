@@ -87,7 +87,7 @@ func filesOf(paths []string) ([]ledger.File, error) {
 		case path == "-" && slices.Index(paths, "-") < i:
 			return nil, usagef("stdin can be read only once")
 		case path == "-":
-			files[i] = ledger.File{Reader: os.Stdin}
+			files[i] = ledger.File{Reader: stdinUntilSignal()}
 		case filepath.IsLocal(path):
 			files[i] = ledger.File{Name: filepath.ToSlash(filepath.Clean(path)), Path: path}
 		default:
