@@ -47,6 +47,9 @@ func findArtifacts(v *rules.View, ref string, most int) ([]work.Artifact, error)
 	if a, ok := work.Artifacts.Get(v.State, state.ID(ref)); ok {
 		return []work.Artifact{a}, nil
 	}
+	if n, ok := work.Needs.Get(v.State, state.ID(ref)); ok {
+		return nil, &Error{Class: BadInput, Code: "not-found", Message: fmt.Sprintf("%s is a need, and no artifact; for its artifacts: record show %[1]s", n.ID)}
+	}
 	start, err := hex.DecodeString(ref[:len(ref)&^1])
 	if err != nil || len(ref) < shortestDigest {
 		return nil, rules.NotFound("artifact", ref)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A Class says what kind of no a refusal is.
@@ -53,6 +54,9 @@ const MaxName = 200
 func CheckName(what, name string) error {
 	if Blank(name) {
 		return Invalid("the %s is missing", what)
+	}
+	if !utf8.ValidString(name) {
+		return Invalid("the %s %.80q is not UTF-8 text", what, name)
 	}
 	if len(name) > MaxName || strings.ContainsFunc(name, unicode.IsControl) || name != strings.TrimSpace(name) {
 		return Invalid("the %s %.80q must be one line of at most %d bytes, with no space at either end", what, name, MaxName)

@@ -133,8 +133,13 @@ func artifactOf(c *rules.Context, id string, check func(*rules.Context, string) 
 	return a, err
 }
 
-// produced reports whether the actor submitted a, or held the claim: a token can be passed on.
+// produced reports whether the actor submitted a, or held the claim: a token can be passed on. A
+// graft is still the work of its original's producers.
 func produced(c *rules.Context, a work.Artifact) bool {
-	k, _ := work.GetClaim(&c.View, a.Claim)
-	return a.Actor == c.Actor || k.Actor == c.Actor
+	for ; a.ID != ""; a, _ = work.Artifacts.Get(c.State, state.ID(MarksOf(&c.View, a.ID).Original)) {
+		if k, _ := work.GetClaim(&c.View, a.Claim); a.Actor == c.Actor || k.Actor == c.Actor {
+			return true
+		}
+	}
+	return false
 }

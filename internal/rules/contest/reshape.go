@@ -104,6 +104,9 @@ func (b ArtifactGrafted) Admit(c *rules.Context) error {
 	if a.ID == original.ID || a.Content != original.Content {
 		return rules.Invalid("a graft must have the bytes of an earlier original, and %s is none for %s", original.ID, a.ID)
 	}
+	if a.Statement != original.Statement {
+		return rules.Invalid("a graft must have the answer, source, vintage and fetched time of its original, %s", original.ID)
+	}
 	say(c, a.ID, Remark{Word: Graft, Need: a.Need, Artifact: a.ID, Text: b.Reason, Related: []string{original.ID, b.Onto}})
 	listUnder(c, original.ID)
 	grafts.Put(c.State, state.ID(original.ID)+state.ID(a.ID), a.ID)

@@ -149,7 +149,7 @@ func (b VetoLifted) Admit(c *rules.Context) error {
 		return rules.Refuse("not-vetoed", "%s is no standing veto", r.ID)
 	}
 	if r.Actor != c.Actor {
-		return rules.Refuse("not-author", "the veto on %s is by %s, and only its author or a resolution lifts it: record resolve %s --pick %[1]s", r.Artifact, r.Actor, r.Need)
+		return rules.Refuse("not-author", "the veto on %s is by %s, and only its author or a resolution lifts it: record resolve %s --pick %[1]s --reason R", r.Artifact, r.Actor, r.Need)
 	}
 	if _, err := unheld(c, r.Need); err != nil {
 		return err
