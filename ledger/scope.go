@@ -2,7 +2,9 @@ package ledger
 
 import (
 	"context"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/record/record/internal/glob"
@@ -116,7 +118,8 @@ func (l *Ledger) ListScopes(ctx context.Context, req ListScopesRequest) (List[Sc
 	return listScopes.call(ctx, l, req)
 }
 
-// CheckPathsRequest names files, relative to the top of the worktree. They need not exist.
+// CheckPathsRequest names files, relative to the top of the worktree. They need not exist. A path
+// that ends in a slash stands for all that is in that folder.
 type CheckPathsRequest struct {
 	Paths []string `json:"paths"`
 }
@@ -128,17 +131,24 @@ type PathCheck struct {
 	Own      []string  `json:"own"`      // the ids of the asker's
 }
 
+func meetPath(s scope.Scope, name string) (glob.Overlap, bool) {
+	if strings.HasSuffix(name, "/") {
+		return glob.Meet(s.Set(), glob.Set{Paths: []string{path.Join(glob.Escape(name), "**")}})
+	}
+	return glob.Overlap{Files: []string{name}}, s.Set().Covers(name)
+}
+
 func checkPaths(active []scope.Scope, asker string, paths []string) []PathCheck {
 	checks := make([]PathCheck, len(paths))
-	for i, path := range paths {
-		checks[i].Path = path
+	for i, name := range paths {
+		checks[i].Path = name
 		for _, s := range active {
-			switch {
-			case !s.Set().Covers(path):
+			switch met, meets := meetPath(s, name); {
+			case !meets:
 			case s.Actor == asker:
 				checks[i].Own = append(checks[i].Own, s.ID)
 			default:
-				checks[i].Overlaps = append(checks[i].Overlaps, overlapView(s, glob.Overlap{Files: []string{path}}))
+				checks[i].Overlaps = append(checks[i].Overlaps, overlapView(s, met))
 			}
 		}
 	}

@@ -50,7 +50,9 @@ func planScope(w writing, req DeclareScopeRequest) error {
 	body := req.event(w, others)
 	var known []Overlap
 	if old, err := scope.Get(&w.View, body.Supersedes); err == nil {
-		body.Need, known = cmp.Or(body.Need, old.Need), overlapsOf(old, others)
+		if known = overlapsOf(old, others); body.Need == "" && scope.CheckNeed(&w.View, w.Actor, old.Need) == nil {
+			body.Need = old.Need
+		}
 	}
 	if n, err := work.GetNeed(&w.View, body.Need); err == nil && req.Lease == 0 {
 		body.Expires = max(body.Expires, n.Expires)

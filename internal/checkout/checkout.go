@@ -111,9 +111,19 @@ func (c Checkout) each(typed []string, join func(typed, existing, rest string) s
 	return all, nil
 }
 
-// Paths returns typed paths as scopes name them.
+func (c Checkout) isFolder(typed, existing, rest string) bool {
+	info, err := os.Stat(filepath.Join(c.Root, existing, rest))
+	return err == nil && info.IsDir() || os.IsPathSeparator(typed[len(typed)-1])
+}
+
+// Paths returns typed paths as scopes name them. A folder's ends in a slash.
 func (c Checkout) Paths(typed []string) ([]string, error) {
-	return c.each(typed, func(_, existing, rest string) string { return path.Join(existing, rest) })
+	return c.each(typed, func(text, existing, rest string) string {
+		if c.isFolder(text, existing, rest) {
+			return path.Join(existing, rest) + "/"
+		}
+		return path.Join(existing, rest)
+	})
 }
 
 // Patterns is Paths for globs. A name that exists stands for itself, brackets and all, and a folder
@@ -121,8 +131,7 @@ func (c Checkout) Paths(typed []string) ([]string, error) {
 func (c Checkout) Patterns(typed []string) ([]string, error) {
 	return c.each(typed, func(text, existing, rest string) string {
 		pattern := path.Join(glob.Escape(existing), rest)
-		info, err := os.Stat(filepath.Join(c.Root, existing, rest))
-		if err == nil && info.IsDir() || os.IsPathSeparator(text[len(text)-1]) {
+		if c.isFolder(text, existing, rest) {
 			return path.Join(pattern, "**")
 		}
 		return pattern

@@ -36,7 +36,10 @@ func (b Declared) Admit(c *rules.Context) error {
 		return err
 	}
 	if b.Need != "" {
-		if err := checkNeed(c, b.Need); err != nil {
+		if _, err := work.Touch(c, b.Need); err != nil {
+			return err
+		}
+		if err := CheckNeed(&c.View, c.Actor, b.Need); err != nil {
 			return err
 		}
 	}
@@ -71,14 +74,14 @@ func (b Declared) check(now rules.Time) error {
 	return nil
 }
 
-// checkNeed refuses a need on which the actor neither has a claim nor can come to have one.
-func checkNeed(c *rules.Context, id string) error {
-	n, err := work.Touch(c, id)
+// CheckNeed refuses a need that is finished, or that another actor has claimed.
+func CheckNeed(v *rules.View, name, id string) error {
+	n, err := work.GetNeed(v, id)
 	if err != nil {
 		return err
 	}
-	k, _ := work.GetClaim(&c.View, n.Claim)
-	if n.Claim != "" && k.Actor != c.Actor {
+	k, _ := work.GetClaim(v, n.Claim)
+	if n.Claim != "" && k.Actor != name {
 		return rules.Busy("claimed", "%s is claimed by %s; declare the scope without it", n.ID, k.Actor)
 	}
 	if n.Claim == "" && (n.Done() || n.Status == work.Stopped) {
