@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/record/record/internal/jsonmerge"
@@ -28,6 +29,10 @@ func (l *Ledger) mergeByKey(ctx context.Context, req *MergeRequest) error {
 	}
 	if err != nil {
 		return err
+	}
+	// A merge by key has no answer, so it would end a contest between two without choosing.
+	if a.Need == b.Need && a.Answer != "" && b.Answer != "" && !slices.Equal(strings.Fields(a.Answer), strings.Fields(b.Answer)) {
+		return rules.Refuse("merge-conflict", "%s answers %.60q and %s answers %.60q; nothing was written. Decide, and give --answer with --source and --vintage, and any bytes with --with FILE", a.ID, a.Answer, b.ID, b.Answer)
 	}
 	merged, conflicts := jsonmerge.Merge(bases[0].object, a.object, b.object)
 	for _, base := range bases[1:] {
