@@ -29,6 +29,8 @@ type File struct {
 	Text   string    `json:"text,omitzero"`
 	Path   string    `json:"-"`
 	Reader io.Reader `json:"-"`
+
+	staged artifact.Staged // set if the bytes were taken in already
 }
 
 // A fileCarrier is a request whose files are staged before its plan runs.
@@ -53,6 +55,9 @@ func (f File) open() (io.ReadCloser, error) {
 
 func mayBeLarge(files []File) bool {
 	for _, f := range files {
+		if f.staged != nil {
+			return false
+		}
 		if sized, ok := f.Reader.(interface{ Len() int }); f.Reader != nil && (!ok || sized.Len() > smallFile) {
 			return true
 		}
@@ -63,14 +68,21 @@ func mayBeLarge(files []File) bool {
 	return len(files) > stagedAtOnce
 }
 
+func tooManyFiles(n int) error {
+	return rules.Invalid("%d files are over the limit of %d for one write; pack them into an archive", n, MaxFiles)
+}
+
 func (l *Ledger) stage(ctx context.Context, files []File) ([]artifact.Staged, error) {
 	if len(files) > MaxFiles {
-		return nil, rules.Invalid("%d files are over the limit of %d for one write; pack them into an archive", len(files), MaxFiles)
+		return nil, tooManyFiles(len(files))
 	}
 	staged := make([]artifact.Staged, len(files))
 	var group errgroup.Group
 	group.SetLimit(stagedAtOnce)
 	for i, f := range files {
+		if staged[i] = f.staged; f.staged != nil {
+			continue
+		}
 		group.Go(func() error {
 			r, err := f.open()
 			if err != nil {

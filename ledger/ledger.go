@@ -25,6 +25,8 @@ import (
 type Options struct {
 	// Actor is the name that writes are recorded under. The default is [DefaultActor].
 	Actor string
+	// Key is for a ledger behind a server, where it decides the actor. The default is RECORD_KEY.
+	Key string
 	// LockWait bounds the wait for other writers. The default is [chain.DefaultLockWait].
 	LockWait time.Duration
 	// Now is the clock of a ledger in a folder. A database or a server uses its own.
@@ -40,6 +42,7 @@ type Ledger struct {
 	*shared
 	actor     string
 	requestID string
+	holder    *keyHolder // set if the handle is bound by a key
 }
 
 // shared is what the handles made by As and Once have in common.
@@ -47,11 +50,11 @@ type shared struct {
 	address string // as it was given, with any password; a folder is absolute
 	options Options
 
-	// A handle has either these three, or remote.
+	// A handle on a server has remote in place of engine, and can only read its log and store.
 	log    chain.Log
 	store  artifact.Store
 	engine *engine.Engine
-	remote remote
+	remote *remote
 
 	release func() error // frees the back end's connections, if it has any
 }
@@ -81,7 +84,7 @@ func newHandle(ctx context.Context, open opener, location string, options Option
 	if err := open(ctx, s); err != nil {
 		return nil, asError(err)
 	}
-	return &Ledger{shared: s, actor: options.Actor}, nil
+	return &Ledger{shared: s, actor: s.options.Actor}, nil
 }
 
 // Location returns where the ledger is, fit to be shown: a URL has no password in it.
@@ -97,14 +100,14 @@ func (l *Ledger) Actor() string { return l.actor }
 // As returns a handle that writes as another actor. It shares l's resources, and closing either
 // closes both.
 func (l *Ledger) As(actor string) *Ledger {
-	return &Ledger{shared: l.shared, actor: actor, requestID: l.requestID}
+	return &Ledger{shared: l.shared, actor: actor, requestID: l.requestID, holder: l.holder}
 }
 
 // Once returns a handle for one write that is safe to retry. The same actor, request id and request
 // get the first answer again; another request under that id is refused. An empty id asks for none
 // of this.
 func (l *Ledger) Once(requestID string) *Ledger {
-	return &Ledger{shared: l.shared, actor: l.actor, requestID: requestID}
+	return &Ledger{shared: l.shared, actor: l.actor, requestID: requestID, holder: l.holder}
 }
 
 // Close waits for writes that have begun, and frees the handle's resources.

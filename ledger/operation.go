@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"iter"
 	"maps"
 	"reflect"
 	"slices"
@@ -28,7 +29,7 @@ type Operation struct {
 	Access         Access
 	Request, Reply reflect.Type
 
-	callJSON func(context.Context, *Ledger, []byte) (any, error)
+	callJSON func(context.Context, *Ledger, []byte, iter.Seq2[File, error]) (any, error)
 }
 
 var operations = map[string]Operation{}
@@ -42,14 +43,20 @@ func Operations() []Operation {
 // It returns a value of the operation's reply type. Beside an error that value is nil, unless the
 // ledger kept the work that it refused.
 func (l *Ledger) Call(ctx context.Context, name string, request []byte) (any, error) {
+	return l.CallWithFiles(ctx, name, request, nil)
+}
+
+// CallWithFiles is Call for a request whose files follow it in a stream. Each is read to its end
+// before the next is asked for. If the request lists files, it gives only their names.
+func (l *Ledger) CallWithFiles(ctx context.Context, name string, request []byte, files iter.Seq2[File, error]) (any, error) {
 	op, ok := operations[name]
 	if !ok {
 		return nil, asError(rules.NotFound("operation", name))
 	}
-	return op.callJSON(ctx, l, request)
+	return op.callJSON(ctx, l, request, files)
 }
 
-// An operation is declared once, and has either read, or plan and reply.
+// An operation is declared once, and has either read, or plan and reply, or beside.
 type operation[Request, Reply any] struct {
 	name, summary string
 	access        Access
@@ -69,6 +76,12 @@ type operation[Request, Reply any] struct {
 	reply func(*rules.View, Request, []rules.Event) (Reply, error)
 	// refusal gives the error for a reply whose work was kept but not accepted.
 	refusal func(Reply) error
+	// finishes marks a plan that is safe to repeat and has steps after its commit. A retry, which is
+	// answered from the chain, runs it once more, since a crash may have cut those steps short.
+	finishes bool
+
+	// beside works on what is kept beside the chain. It must be safe to repeat.
+	beside func(context.Context, *Ledger, Request) (Reply, error)
 }
 
 func declare[Request, Reply any](op operation[Request, Reply]) *operation[Request, Reply] {
@@ -83,10 +96,20 @@ func declare[Request, Reply any](op operation[Request, Reply]) *operation[Reques
 	return &op
 }
 
-func (op *operation[Request, Reply]) callJSON(ctx context.Context, l *Ledger, encoded []byte) (any, error) {
+func (op *operation[Request, Reply]) callJSON(ctx context.Context, l *Ledger, encoded []byte, files iter.Seq2[File, error]) (any, error) {
+	if err := l.permit(op.name, op.access); err != nil {
+		return nil, asError(err)
+	}
 	var request Request
 	if err := apijson.Unmarshal(encoded, &request); err != nil {
 		return nil, asError(rules.Invalid("the request for %s is malformed: %v", op.name, err))
+	}
+	if files != nil {
+		staged, err := op.receive(ctx, l, &request, files)
+		defer discard(staged)
+		if err != nil {
+			return nil, asError(err)
+		}
 	}
 	reply, err := op.call(ctx, l, request)
 	if err != nil && reflect.ValueOf(&reply).Elem().IsZero() {
@@ -96,11 +119,16 @@ func (op *operation[Request, Reply]) callJSON(ctx context.Context, l *Ledger, en
 }
 
 func (op *operation[Request, Reply]) call(ctx context.Context, l *Ledger, request Request) (reply Reply, err error) {
-	if op.prepare != nil {
+	if err = l.permit(op.name, op.access); err == nil && op.prepare != nil {
 		err = op.prepare(ctx, l, &request)
 	}
 	switch {
 	case err != nil:
+	case l.remote != nil:
+		reply, err = op.runRemote(ctx, l, request)
+		return reply, asError(err)
+	case op.beside != nil:
+		reply, err = op.beside(ctx, l, request)
 	case op.read != nil:
 		reply, err = op.runRead(ctx, l, request)
 	default:

@@ -10,6 +10,9 @@ import (
 	"github.com/record/record/internal/rules"
 )
 
+// slowReads bounds the snapshots that the holders of keys keep open at once.
+var slowReads = make(chan struct{}, 4)
+
 // reading is what a read operation has at hand. It must not call the ledger's other operations.
 type reading struct {
 	*rules.View
@@ -22,10 +25,19 @@ type writing struct {
 	*engine.Change
 	staged []artifact.Staged // one for each of the request's files
 	store  artifact.Store    // only for steps given to Then
+	holder *keyHolder
 }
 
 func (op *operation[Request, Reply]) runRead(ctx context.Context, l *Ledger, request Request) (reply Reply, err error) {
 	read := l.engine.Read
+	if op.slow && l.holder != nil {
+		select {
+		case slowReads <- struct{}{}:
+			defer func() { <-slowReads }()
+		case <-ctx.Done():
+			return reply, ctx.Err()
+		}
+	}
 	if op.slow {
 		read = l.engine.ReadApart
 	}
@@ -36,13 +48,20 @@ func (op *operation[Request, Reply]) runRead(ctx context.Context, l *Ledger, req
 	return reply, err
 }
 
+func (op *operation[Request, Reply]) runPrecheck(ctx context.Context, l *Ledger, request Request) error {
+	if op.precheck == nil {
+		return nil
+	}
+	return l.engine.Read(ctx, func(v *rules.View) error { return op.precheck(v, request) })
+}
+
 func (op *operation[Request, Reply]) runWrite(ctx context.Context, l *Ledger, request Request) (reply Reply, err error) {
 	var files []File
 	if carrier, ok := any(request).(fileCarrier); ok {
 		files = carrier.files()
 	}
-	if op.precheck != nil && mayBeLarge(files) {
-		if err := l.engine.Read(ctx, func(v *rules.View) error { return op.precheck(v, request) }); err != nil {
+	if mayBeLarge(files) {
+		if err := op.runPrecheck(ctx, l, request); err != nil {
 			return reply, err
 		}
 	}
@@ -52,9 +71,13 @@ func (op *operation[Request, Reply]) runWrite(ctx context.Context, l *Ledger, re
 	}
 	defer discard(staged)
 
+	planned := false
 	write := engine.Write{
-		Actor: l.actor,
-		Plan:  func(c *engine.Change) error { return op.plan(writing{c, staged, l.store}, request) },
+		Actor: l.actorOf(op.name),
+		Plan: func(c *engine.Change) error {
+			planned = true
+			return op.plan(writing{c, staged, l.store, l.holder}, request)
+		},
 		Reply: func(v *rules.View, events []rules.Event) (err error) {
 			reply, err = op.reply(v, request, events)
 			return err
@@ -65,7 +88,10 @@ func (op *operation[Request, Reply]) runWrite(ctx context.Context, l *Ledger, re
 			return reply, err
 		}
 	}
-	err = l.engine.Write(ctx, write)
+	if err = l.engine.Write(ctx, write); err == nil && op.finishes && !planned {
+		write.Request = chain.Request{}
+		err = l.engine.Write(ctx, write)
+	}
 	return reply, err
 }
 

@@ -31,3 +31,8 @@ func Marshal(v any, more ...json.Options) ([]byte, error) {
 
 // Unmarshal refuses members that v has no place for.
 func Unmarshal(data []byte, v any) error { return json.Unmarshal(data, v, options) }
+
+// UnmarshalReply passes over such members, which a newer server may have added.
+func UnmarshalReply(data []byte, v any) error {
+	return json.Unmarshal(data, v, options, json.RejectUnknownMembers(false))
+}

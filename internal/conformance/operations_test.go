@@ -42,6 +42,10 @@ func sameAnswers(t *testing.T, place conformance.Place) {
 func takeTour(t *testing.T, place conformance.Place) []string {
 	r := &tour{t: t, ana: place.Open(t, "ana"), ben: place.Open(t, "ben")}
 	for _, op := range ledger.Operations() {
+		// Only a server's ledger has keys here. The case "keys" covers these.
+		if strings.HasPrefix(op.Name, "key.") {
+			continue
+		}
 		_, _ = r.call(r.ana, op.Name, members{})
 		_, _ = r.call(r.ana, op.Name, members{"no such member": 1})
 		situation := situations[op.Name]

@@ -76,6 +76,13 @@ CREATE TABLE @.objects (
 );
 CREATE INDEX ON @.objects (upload) WHERE upload IS NOT NULL;
 
+-- The keys of record serve, hashed. Each column is written once.
+CREATE TABLE @.keys (
+    id text PRIMARY KEY,
+    entry bytea NOT NULL,
+    revocation bytea
+);
+
 -- Settings last for the transaction alone, so that a pooler may share the session.
 CREATE FUNCTION @.prepare_write() RETURNS void LANGUAGE plpgsql AS $$
 BEGIN

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/ledger"
+)
+
+func init() {
+	register(groupKeep, func(a *app) *cobra.Command {
+		return family("key", "Manage the keys that record serve asks for", keyAddCommand(a), keyListCommand(a), keyRevokeCommand(a), keyShowCommand(a))
+	})
+}
+
+func keyAddCommand(a *app) *cobra.Command {
+	var req ledger.AddKeyRequest
+	command := &cobra.Command{
+		Use:   "add ACTOR",
+		Short: "Make a key, and print it once",
+		Long: `Make a key that acts as ACTOR, and as ACTOR/NAME for its workers. Only its hash is kept.
+
+The role read sees everything, write also works and judges, and admin also forces, redacts, moves the
+ledger and manages keys.`,
+		Example: `  export RECORD_KEY=$(record key add ana)
+  record key add dashboard --role read --for 720h --label "wall screen"`,
+		Args: cobra.ExactArgs(1),
+	}
+	command.Flags().Var(textValue{(*string)(&req.Role)}, "role", "read, write or admin (default write)")
+	command.Flags().Var(durationValue{&req.For}, "for", "how long it lasts (default: until it is revoked)")
+	command.Flags().StringVar(&req.Label, "label", "", "what it is for")
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+		req.Actor = args[0]
+		issued, err := l.AddKey(ctx, req)
+		if err != nil {
+			return err
+		}
+		return a.answer(issued, func() {
+			a.printf("%s\n", issued.Secret)
+			_ = a.stdout.Flush()
+			a.hint("that is the %s key %s of %s; it is not shown again, and its holder puts it in RECORD_KEY", string(issued.Role), issued.ID, issued.Actor)
+		})
+	})
+	return command
+}
+
+func keyListCommand(a *app) *cobra.Command {
+	command := &cobra.Command{Use: "list", Short: "List the keys", Example: "  record key list", Args: cobra.NoArgs}
+	limit := a.limitFlag(command)
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
+		keys, err := l.ListKeys(ctx, ledger.ListKeysRequest{Limit: limit()})
+		if err != nil {
+			return err
+		}
+		return answerList(a, keys, func() {
+			if len(keys.Items) == 0 {
+				a.hint("there are no keys; make one with: record key add ACTOR")
+				return
+			}
+			rows := [][]string{{"KEY", "ACTOR", "ROLE", "STATUS", "CREATED", "EXPIRES", "LABEL"}}
+			for _, k := range keys.Items {
+				rows = append(rows, []string{k.ID, clip(k.Actor), string(k.Role), k.Status, moment(k.Created), moment(k.Expires), clip(k.Label)})
+			}
+			a.table(rows)
+		})
+	})
+	return command
+}
+
+func keyRevokeCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "revoke KEY",
+		Short:   "End a key at once, on every server",
+		Long:    "End a key at once, on every server. KEY is its id, the key itself, or its actor if that has only one.",
+		Example: "  record key revoke k3f9a1c07b2e4\n  record key revoke ana",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+			k, err := l.RevokeKey(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return a.answer(k, func() { a.printf("the key %s of %s is %s\n", k.ID, k.Actor, k.Status) })
+		}),
+	}
+}
+
+func keyShowCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "show",
+		Short:   "Ask a server whose key RECORD_KEY is",
+		Example: "  record key show --ledger http://127.0.0.1:7411",
+		Args:    cobra.NoArgs,
+		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
+			k, err := l.OwnKey(ctx)
+			if err != nil {
+				return err
+			}
+			return a.answer(k, func() {
+				a.fields("key", k.ID, "actor", k.Actor, "role", string(k.Role), "label", k.Label, "created", moment(k.Created)+" by "+k.CreatedBy, "expires", moment(k.Expires))
+			})
+		}),
+	}
+}

@@ -1,0 +1,121 @@
+package server
+
+import (
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/record/record/internal/wire"
+	"github.com/record/record/ledger"
+)
+
+var document = sync.OnceValue(describe)
+
+func openAPI(w http.ResponseWriter, _ *http.Request, _ *ledger.Ledger) error {
+	return reply(w, http.StatusOK, document())
+}
+
+func describe() tree {
+	s := schemas{}
+	paths := otherPaths(s)
+	for _, op := range ledger.Operations() {
+		paths[wire.Operations+op.Name] = describeOperation(s, op)
+	}
+	text := tree{"type": "string"}
+	return tree{
+		"openapi":  "3.1.0",
+		"info":     tree{"title": "record", "version": "1", "description": "A hash-chained ledger of artifacts and their lineage."},
+		"servers":  []any{tree{"url": "."}},
+		"security": []any{tree{"key": []string{}}},
+		"paths":    paths,
+		"components": tree{
+			"schemas":         s,
+			"securitySchemes": tree{"key": tree{"type": "http", "scheme": "bearer", "description": "A key from record key add."}},
+			"parameters": tree{
+				"actor":     input("header", wire.ActorHeader, "A name below the key's actor to act as, such as ana/1. Percent-encoded.", text),
+				"requestID": input("header", wire.RequestIDHeader, "Makes a write safe to retry: the same id and request get the first answer. Percent-encoded.", text),
+			},
+			"responses": tree{"failure": body("A refusal or a failure. Programs may rely on its class and code. After 408 or 503 the same request may succeed.",
+				"application/json", s.of(reflect.TypeFor[wire.Failure]()))},
+		},
+	}
+}
+
+func describeOperation(s schemas, op ledger.Operation) tree {
+	id, request := strings.ReplaceAll(op.Name, ".", "_"), s.of(op.Request)
+	answer := body("The reply.", "application/json", s.of(op.Reply))
+	actor := tree{"$ref": "#/components/parameters/actor"}
+	post := route(id, op.Summary, answer, actor)
+	if op.Access != ledger.ReadAccess {
+		post = route(id, op.Summary, answer, actor, tree{"$ref": "#/components/parameters/requestID"})
+	}
+	accepted := tree{"application/json": tree{"schema": request}}
+	fields := members(op.Request)
+	if slices.ContainsFunc(fields, func(m member) bool { return m.Type == reflect.TypeFor[[]ledger.File]() }) {
+		accepted["multipart/form-data"] = tree{"schema": tree{
+			"type": "object", "required": []string{wire.RequestPart}, "description": "The request must come first. The files are streamed.",
+			"properties": tree{wire.RequestPart: request, "file": tree{"type": "array", "items": tree{"type": "string", "format": "binary"}}},
+		}}
+	}
+	post["requestBody"] = tree{"required": true, "content": accepted}
+	methods := tree{"post": post}
+	if op.Access == ledger.ReadAccess && !slices.ContainsFunc(fields, isNested) {
+		parameters := []any{actor}
+		for _, m := range fields {
+			parameters = append(parameters, tree{"name": m.name, "in": "query", "required": !m.optional, "schema": s.of(m.Type)})
+		}
+		methods["get"] = route(id+"_by_query", op.Summary, answer, parameters...)
+	}
+	for _, method := range methods {
+		method.(tree)["tags"], method.(tree)["description"] = []ledger.Access{op.Access}, "Needs a key with at least the role "+string(op.Access)+"."
+	}
+	return methods
+}
+
+func isNested(m member) bool {
+	return jsonType(m.Type) == "object" || (jsonType(m.Type) == "array" && jsonType(m.Type.Elem()) == "object")
+}
+
+func otherPaths(s schemas) tree {
+	text, count, binary := tree{"type": "string"}, tree{"type": "integer", "minimum": 0}, tree{"type": "string", "format": "binary"}
+	offset := input("query", "offset", "How many stored bytes to leave out, to resume a transfer.", count)
+	probe := route("health", "Say whether the server can reach a sound chain. It answers 503 if not.", body("Healthy.", "application/json", s.of(reflect.TypeFor[health]())))
+	probe["security"] = []any{}
+	return tree{
+		eventsPath: tree{"get": route("events", "Follow the chain as server-sent events.",
+			body("Each message has an event's seq as its id and its line as its data. A message of the type error is the last.", "text/event-stream", text),
+			input("query", "from", "The first seq. The default is the next event to be written.", count),
+			input("header", "Last-Event-ID", "The last seq that was received. It overrides from.", count))},
+		contentPath + "{ref}": tree{"get": route("content", "Download an artifact's bytes.",
+			body("The bytes. The transfer breaks off if they do not match their digest.", "application/octet-stream", binary),
+			input("path", "ref", "An artifact's id or digest, or a fulfilled need's id.", text))},
+		wire.Objects + "{digest}": tree{"get": route("object", "Download an object as it is stored, unchecked.",
+			body("The bytes.", "application/octet-stream", binary), input("path", "digest", "Its BLAKE3 digest, in hex.", text), offset)},
+		wire.ChainTip: tree{"get": route("chain_tip", "Say how far the chain is durable.", body("The tip.", "application/json", s.of(reflect.TypeFor[wire.Tip]())))},
+		wire.ChainLines: tree{"get": route("chain_blocks", "Download the chain as it is stored, unchecked.",
+			body(`Blocks, each a line {"source","line","size"} and then that many bytes. The last line is {"end":true} or {"error"}.`, "application/octet-stream", binary),
+			input("query", "from", "The first seq.", count), input("query", "through", "The last seq. The default is all that is stored.", count), offset)},
+		signInPath: tree{"post": route("sign_in", "Trade the code of a sign-in link, sent in place of a key, for a key. It works once.",
+			body("The new key.", "application/json", s.of(reflect.TypeFor[ledger.IssuedKey]())))},
+		healthPath:  tree{"get": probe},
+		metricsPath: tree{"get": route("metrics", "Give the server's and the ledger's metrics.", body("In Prometheus's text format.", "text/plain", text))},
+		openAPIPath: tree{"get": route("openapi", "Give this document.", body("OpenAPI 3.1.", "application/json", tree{"type": "object"}))},
+	}
+}
+
+func route(id, summary string, answer tree, parameters ...any) tree {
+	return tree{
+		"operationId": id, "summary": summary, "parameters": parameters,
+		"responses": tree{"200": answer, "default": tree{"$ref": "#/components/responses/failure"}},
+	}
+}
+
+func body(description, mediaType string, schema tree) tree {
+	return tree{"description": description, "content": tree{mediaType: tree{"schema": schema}}}
+}
+
+func input(in, name, description string, schema tree) tree {
+	return tree{"in": in, "name": name, "description": description, "required": in == "path", "schema": schema}
+}

@@ -1,0 +1,139 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"mime"
+	"net/http"
+	"os"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/record/record/ledger"
+)
+
+// A request's JSON is held in memory. Only a few at a time may be large.
+const (
+	maxJSON     = 64 << 20
+	largeJSON   = 256 << 10
+	largeAtOnce = 4
+)
+
+// A call is one request for an operation.
+type call struct {
+	*server
+	ctx   context.Context
+	large bool
+}
+
+func (s *server) operation(op ledger.Operation) handler {
+	methods := http.MethodPost
+	if op.Access == ledger.ReadAccess {
+		methods = "GET, POST"
+	}
+	return func(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
+		if r.Method != http.MethodPost && (r.Method != http.MethodGet || op.Access != ledger.ReadAccess) {
+			w.Header().Set("Allow", methods)
+			return refuse(ledger.BadInput, "wrong-method", "%s takes %s, not %.20s", op.Name, methods, r.Method)
+		}
+		c := &call{server: s, ctx: r.Context()}
+		defer c.release()
+		answer, err := c.run(w, r, l, op)
+		if op.Access != ledger.ReadAccess {
+			s.heads.poke()
+		}
+		switch {
+		case err == nil:
+			return reply(w, http.StatusOK, answer)
+		case answer != nil:
+			fail(w, err, answer)
+			return nil
+		}
+		return err
+	}
+}
+
+func (c *call) run(w http.ResponseWriter, r *http.Request, l *ledger.Ledger, op ledger.Operation) (any, error) {
+	var request []byte
+	var err error
+	body := &pacedReader{ReadCloser: r.Body, control: http.NewResponseController(w), stall: c.Stall, atEnd: r.ContentLength == 0}
+	// Any other type is read as JSON, since curl -d says that it sends a form.
+	switch kind, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); {
+	case r.Method == http.MethodGet:
+		request, err = queryAsJSON(r.URL.RawQuery, op.Request)
+	case r.URL.RawQuery != "":
+		err = invalid("a POST has its request in its body, and no parameters in its URL")
+	case kind == "multipart/form-data" && r.ContentLength > c.MaxUpload:
+		err = c.uploadTooLarge()
+	case kind == "multipart/form-data":
+		return c.runWithFiles(l, op, http.MaxBytesReader(w, body, c.MaxUpload), parameters["boundary"])
+	case r.ContentLength > maxJSON:
+		err = jsonTooLarge()
+	default:
+		request, err = c.readJSON(body)
+	}
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(c.ctx, operationWait)
+	defer cancel()
+	answer, err := l.Call(ctx, op.Name, request)
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = refuse(ledger.Failed, "timeout", "%s took more than the %s that this server allows; ask for less at a time", op.Name, operationWait)
+	}
+	return answer, err
+}
+
+// readJSON takes a request as an editor or a shell may have saved it. None at all is {}.
+func (c *call) readJSON(body io.Reader) ([]byte, error) {
+	body = transform.NewReader(body, unicode.BOMOverride(transform.Nop))
+	var request bytes.Buffer
+	_, err := request.ReadFrom(io.LimitReader(body, largeJSON))
+	if err == nil && request.Len() == largeJSON {
+		select {
+		case c.largeJSON <- struct{}{}:
+			c.large = true
+		default:
+			return nil, refuse(ledger.Failed, "overloaded", "the server is busy with %d other large requests; try again", largeAtOnce)
+		}
+		_, err = request.ReadFrom(io.LimitReader(body, maxJSON-largeJSON+1))
+	}
+	switch {
+	case err != nil:
+		return nil, c.explainBody(err)
+	case request.Len() > maxJSON:
+		return nil, jsonTooLarge()
+	case len(bytes.TrimSpace(request.Bytes())) == 0:
+		return []byte("{}"), nil
+	}
+	return request.Bytes(), nil
+}
+
+func (c *call) release() {
+	if c.large {
+		<-c.largeJSON
+	}
+}
+
+// explainBody says why a request's body could not be read.
+func (c *call) explainBody(err error) error {
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return c.uploadTooLarge()
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return refuse(ledger.Failed, "stalled", "nothing of the request came for %s; send it again", c.Stall)
+	}
+	return invalid("the request is cut short or malformed, and nothing was recorded: %v", err)
+}
+
+func (c *call) uploadTooLarge() error {
+	return refuse(ledger.BadInput, "too-large", "the upload is over this server's limit of %s; send less at a time, or raise its --max-upload", humanize.IBytes(uint64(c.MaxUpload)))
+}
+
+func jsonTooLarge() error {
+	return refuse(ledger.BadInput, "too-large", "a request's JSON may have at most %s; send files as parts of a form", humanize.IBytes(maxJSON))
+}

@@ -1,0 +1,137 @@
+package server
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/record/record/internal/web"
+	"github.com/record/record/internal/wire"
+	"github.com/record/record/ledger"
+)
+
+const (
+	eventsPath  = "/v1/events"
+	contentPath = "/v1/content/"
+	signInPath  = "/v1/sign-in"
+	healthPath  = "/health"
+	metricsPath = "/metrics"
+	openAPIPath = "/openapi.json"
+)
+
+// A handler returns an error only if it has written nothing. l is the handle of the request's key.
+type handler func(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error
+
+func (s *server) routes() http.Handler {
+	mux, page := http.NewServeMux(), web.Handler()
+	open := func(pattern, name string, h handler) { mux.Handle(pattern, s.serve(name, h)) }
+	keyed := func(pattern, name string, h handler) { open(pattern, name, s.withKey(h)) }
+
+	for _, op := range ledger.Operations() {
+		keyed(wire.Operations+op.Name, op.Name, s.operation(op))
+	}
+	keyed("GET "+eventsPath, "events", s.events)
+	keyed("GET "+contentPath+"{ref}", "content", content)
+	keyed("GET "+wire.ChainTip, "chain.tip", tip)
+	keyed("GET "+wire.ChainLines, "chain.blocks", blocks)
+	keyed("GET "+wire.Objects+"{digest}", "objects", object)
+	keyed("GET "+metricsPath, "metrics", s.metrics.serve)
+	keyed("GET "+openAPIPath, "openapi", openAPI)
+	keyed(wire.Operations, "unknown", unknown)
+	keyed(web.SignedIn, "page", func(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
+		page.ServeHTTP(w, web.WithCaller(r, l))
+		return nil
+	})
+	open("POST "+signInPath, "sign-in", s.signIn)
+	open("GET "+healthPath, "health", s.health)
+	open("/", "page.files", func(w http.ResponseWriter, r *http.Request, _ *ledger.Ledger) error {
+		w.Header().Del(wire.VersionHeader)
+		page.ServeHTTP(w, r)
+		return nil
+	})
+	return mux
+}
+
+// serve does what is common to every request.
+func (s *server) serve(name string, h handler) http.Handler {
+	return http.HandlerFunc(func(plain http.ResponseWriter, r *http.Request) {
+		began, w := time.Now(), &pacedWriter{ResponseWriter: plain, stall: s.Stall}
+		defer func() {
+			status := cmp.Or(w.status, http.StatusOK)
+			s.metrics.observe(name, status, time.Since(began))
+			s.Log.Debug("request", "route", name, "status", status, "took", time.Since(began), "from", r.RemoteAddr)
+		}()
+		header := w.Header()
+		header.Set(wire.VersionHeader, "1")
+		// Nothing is a document that a browser may run, unless the page says otherwise of its own files.
+		header.Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox")
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Cross-Origin-Resource-Policy", "same-origin")
+		header.Set("Referrer-Policy", "no-referrer")
+		header.Set("Cache-Control", "no-store")
+		if err := h(w, r, nil); err != nil {
+			if status := fail(w, err, nil); status >= http.StatusInternalServerError && r.Context().Err() == nil {
+				s.Log.Error(err.Error(), "route", name, "status", status)
+			}
+		}
+	})
+}
+
+// keyOf takes the key from a header alone. A browser adds none by itself, so no other site can make
+// a request in its user's name, and no key ends up in a log of URLs.
+func keyOf(r *http.Request) string {
+	scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(key)
+}
+
+func (s *server) withKey(h handler) handler {
+	return func(w http.ResponseWriter, r *http.Request, _ *ledger.Ledger) error {
+		l, err := s.ledger.SignIn(r.Context(), keyOf(r))
+		if err != nil {
+			return s.toStranger(r, err)
+		}
+		actor, badActor := url.PathUnescape(r.Header.Get(wire.ActorHeader))
+		id, badID := url.PathUnescape(r.Header.Get(wire.RequestIDHeader))
+		if cmp.Or(badActor, badID) != nil {
+			return invalid("in the headers %s and %s, write %% as %%25", wire.ActorHeader, wire.RequestIDHeader)
+		}
+		return h(w, r, l.As(cmp.Or(actor, l.Actor())).Once(id))
+	}
+}
+
+// toStranger keeps paths and hosts out of what is said to someone who has shown no key.
+func (s *server) toStranger(r *http.Request, err error) error {
+	if ledger.Code(err) == "unauthorized" {
+		return err
+	}
+	if r.Context().Err() == nil {
+		s.Log.Error("checking a key: " + err.Error())
+	}
+	return &ledger.Error{Class: ledger.Failed, Code: "unreachable", Message: "the server cannot read its keys; its log says why"}
+}
+
+func (s *server) signIn(w http.ResponseWriter, r *http.Request, _ *ledger.Ledger) error {
+	issued, err := s.ledger.TradeLink(r.Context(), keyOf(r))
+	if err != nil {
+		return s.toStranger(r, err)
+	}
+	return reply(w, http.StatusOK, issued)
+}
+
+func unknown(_ http.ResponseWriter, r *http.Request, _ *ledger.Ledger) error {
+	return refuse(ledger.BadInput, "not-found", "this server has no route %s %.80q; %s lists its routes, and a newer release may have more", r.Method, r.URL.Path, openAPIPath)
+}
+
+func refuse(class ledger.Class, code, format string, args ...any) error {
+	return &ledger.Error{Class: class, Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+func invalid(format string, args ...any) error {
+	return refuse(ledger.BadInput, "invalid", format, args...)
+}

@@ -1,0 +1,72 @@
+package server
+
+import (
+	"bufio"
+	"io"
+	"mime"
+	"mime/multipart"
+
+	"github.com/record/record/internal/wire"
+	"github.com/record/record/ledger"
+)
+
+// multipart reads 4 KiB at a time, and each read of the body moves its deadline.
+const uploadBuffer = 64 << 10
+
+// runWithFiles streams the parts of a form into the ledger. None is kept whole in memory.
+func (c *call) runWithFiles(l *ledger.Ledger, op ledger.Operation, body io.Reader, boundary string) (any, error) {
+	form := multipart.NewReader(bufio.NewReaderSize(body, uploadBuffer), boundary)
+	first, err := form.NextRawPart()
+	if err != nil {
+		return nil, c.explainBody(err)
+	}
+	if first.FormName() != wire.RequestPart {
+		return nil, invalid("a form must start with the part %q, which holds the JSON, and not with %.40q", wire.RequestPart, first.FormName())
+	}
+	request, err := c.readJSON(first)
+	if err != nil {
+		return nil, err
+	}
+	part, err := form.NextRawPart()
+	if err == io.EOF { //nolint:errorlint // a wrapped EOF is a form that lacks its end
+		return l.Call(c.ctx, op.Name, request)
+	}
+	return l.CallWithFiles(c.ctx, op.Name, request, func(yield func(ledger.File, error) bool) {
+		for ; err == nil; part, err = form.NextRawPart() {
+			if name := part.FormName(); name != "file" && name != "files" {
+				yield(ledger.File{}, invalid("the part %.40q is no file; name each file's part \"file\", and put all else in the part %q", name, wire.RequestPart))
+				return
+			}
+			if !yield(ledger.File{Name: fileName(part), Reader: partReader{c, part}}, nil) {
+				return
+			}
+		}
+		if err != io.EOF { //nolint:errorlint // as above
+			yield(ledger.File{}, c.explainBody(err))
+		}
+	})
+}
+
+// fileName keeps the folders in a name, unlike Part.FileName. It is a label, and never a path here.
+func fileName(part *multipart.Part) string {
+	_, parameters, _ := mime.ParseMediaType(part.Header.Get("Content-Disposition"))
+	return parameters["filename"]
+}
+
+type partReader struct {
+	call *call
+	part io.Reader
+}
+
+// Read fills p, so that the store is not written to in multipart's small pieces.
+func (r partReader) Read(p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		var more int
+		more, err = r.part.Read(p[n:])
+		n += more
+	}
+	if err != nil && err != io.EOF { //nolint:errorlint // readers pass EOF on bare
+		err = r.call.explainBody(err)
+	}
+	return n, err
+}
