@@ -31,7 +31,7 @@ type Redaction struct {
 }
 
 var redact = declare(operation[RedactRequest, Redaction]{
-	name: "redact", summary: "Erase an artifact's bytes for good, on the record.", access: AdminAccess,
+	name: "redact", summary: "Erase an artifact's bytes for good, on the record.", access: AdminAccess, finishes: true,
 	plan: func(w writing, req RedactRequest) error {
 		d, err := digestOf(&w.View, cleanID(req.ID))
 		if err != nil {
@@ -75,10 +75,5 @@ func digestOf(v *rules.View, ref string) (artifact.Digest, error) {
 // ledger never takes those bytes again. Redacting them again records nothing, and finishes an
 // erasure that a crash cut short.
 func (l *Ledger) Redact(ctx context.Context, req RedactRequest) (Redaction, error) {
-	r, err := redact.call(ctx, l, req)
-	if err != nil || l.requestID == "" {
-		return r, err
-	}
-	// A retry under a request id is answered from the chain, and would erase nothing.
-	return redact.call(ctx, l.Once(""), req)
+	return redact.call(ctx, l, req)
 }

@@ -82,10 +82,12 @@ func (op *operation[Request, Reply]) runRemote(ctx context.Context, l *Ledger, r
 	if op.read == nil && op.access != ReadAccess {
 		call.RequestID = cmp.Or(l.requestID, rand.Text())
 	}
-	if files := filesIn(&request); files != nil {
-		if call.Files, *files, err = detachFiles(*files); err != nil {
+	if field, ok := fileFieldOf(&request); ok {
+		var names []File
+		if call.Files, names, err = detachFiles(field.get()); err != nil {
 			return reply, err
 		}
+		field.set(names)
 	}
 	if call.Request, err = apijson.Marshal(request); err != nil {
 		return reply, rules.Invalid("the text cannot be recorded: %v", err)

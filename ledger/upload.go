@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"reflect"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -17,49 +18,76 @@ import (
 // Files of up to this size are stored several at a time, while the next ones arrive.
 const bufferedUpload = 256 << 10
 
-// filesIn returns a request's list of files, or nil if its type has none.
-func filesIn(request any) *[]File {
-	value := reflect.ValueOf(request).Elem()
-	if value.Kind() != reflect.Struct {
-		return nil
-	}
-	for _, field := range reflect.VisibleFields(value.Type()) {
-		if field.Type == reflect.TypeFor[[]File]() && field.IsExported() {
-			return value.FieldByIndex(field.Index).Addr().Interface().(*[]File)
+// A fileField is the member of a request that holds its files: a []File or a *File.
+type fileField struct {
+	list *[]File
+	one  **File
+}
+
+func fileFieldOf(request any) (fileField, bool) {
+	if value := reflect.ValueOf(request).Elem(); value.Kind() == reflect.Struct {
+		for _, field := range reflect.VisibleFields(value.Type()) {
+			switch field.Type {
+			case reflect.TypeFor[[]File]():
+				return fileField{list: value.FieldByIndex(field.Index).Addr().Interface().(*[]File)}, true
+			case reflect.TypeFor[*File]():
+				return fileField{one: value.FieldByIndex(field.Index).Addr().Interface().(**File)}, true
+			}
 		}
+	}
+	return fileField{}, false
+}
+
+func (f fileField) get() []File {
+	switch {
+	case f.list != nil:
+		return *f.list
+	case *f.one != nil:
+		return []File{**f.one}
 	}
 	return nil
 }
 
+func (f fileField) set(files []File) {
+	if f.list != nil {
+		*f.list = files
+	} else if len(files) > 0 {
+		*f.one = &files[0]
+	}
+}
+
 // receive stages a stream of files and puts them in the request. The caller discards what it returns.
 func (op *operation[Request, Reply]) receive(ctx context.Context, l *Ledger, request *Request, uploads iter.Seq2[File, error]) ([]artifact.Staged, error) {
-	files := filesIn(request)
-	if files == nil || l.remote != nil {
+	field, ok := fileFieldOf(request)
+	if !ok || l.remote != nil {
 		return nil, rules.Invalid("%s takes no stream of files", op.name)
 	}
-	listed := *files
-	for _, f := range listed {
-		if f.Text != "" {
-			return nil, rules.Invalid("give files either as text in the request or after it, not both")
-		}
+	listed := field.get()
+	if slices.ContainsFunc(listed, func(f File) bool { return f.Text != "" }) {
+		return nil, rules.Invalid("give files either as text in the request or after it, not both")
 	}
 	intake := intake{ledger: l, beforeMuch: func() error {
 		if len(listed) == 0 {
-			*files = []File{{}}
+			field.set([]File{{}})
 		}
 		return op.runPrecheck(ctx, l, *request)
 	}}
 	received, err := intake.run(ctx, uploads)
-	if err == nil && len(listed) > 0 && len(listed) != len(received) {
-		err = rules.Invalid("the request lists %d files, and %d came after it", len(listed), len(received))
-	}
+	var files []File
 	var staged []artifact.Staged
-	*files = nil
 	for i, f := range received {
 		if i < len(listed) {
 			f.Name = cmp.Or(listed[i].Name, f.Name)
 		}
-		*files, staged = append(*files, *f), append(staged, f.staged)
+		files, staged = append(files, *f), append(staged, f.staged)
+	}
+	field.set(files)
+	switch {
+	case err != nil:
+	case len(listed) > 0 && len(listed) != len(files):
+		err = rules.Invalid("the request lists %d files, and %d came after it", len(listed), len(files))
+	case field.one != nil && len(files) > 1:
+		err = rules.Invalid("%s takes one file, not %d", op.name, len(files))
 	}
 	return staged, err
 }

@@ -53,7 +53,7 @@ func describeOperation(s schemas, op ledger.Operation) tree {
 	}
 	accepted := tree{"application/json": tree{"schema": request}}
 	fields := members(op.Request)
-	if slices.ContainsFunc(fields, func(m member) bool { return m.Type == reflect.TypeFor[[]ledger.File]() }) {
+	if slices.ContainsFunc(fields, holdsFiles) {
 		accepted["multipart/form-data"] = tree{"schema": tree{
 			"type": "object", "required": []string{wire.RequestPart}, "description": "The request must come first. The files are streamed.",
 			"properties": tree{wire.RequestPart: request, "file": tree{"type": "array", "items": tree{"type": "string", "format": "binary"}}},
@@ -72,6 +72,10 @@ func describeOperation(s schemas, op ledger.Operation) tree {
 		method.(tree)["tags"], method.(tree)["description"] = []ledger.Access{op.Access}, "Needs a key with at least the role "+string(op.Access)+"."
 	}
 	return methods
+}
+
+func holdsFiles(m member) bool {
+	return m.Type == reflect.TypeFor[[]ledger.File]() || m.Type == reflect.TypeFor[*ledger.File]()
 }
 
 func isNested(m member) bool {
