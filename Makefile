@@ -12,8 +12,11 @@ demo: build
 	rm -rf demo
 	bin/record demo demo
 
+# go test hides what a passing package skipped, so the tests note it in a file.
 test:
-	go test -timeout 30m ./...
+	@export RECORD_TEST_MISSING="$$(mktemp)"; go test -timeout 30m ./...; status=$$?; \
+	sort -u "$$RECORD_TEST_MISSING" | sed 's/^/skipped the tests that need /'; \
+	rm -f "$$RECORD_TEST_MISSING"; exit $$status
 
 lint: bin/golangci-lint node_modules
 	go vet ./...

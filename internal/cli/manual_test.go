@@ -35,7 +35,7 @@ func runPage(t *testing.T, page, dir string) (string, error) {
 }
 
 func TestTheManualsExamplesRun(t *testing.T) {
-	for _, page := range []string{"docs/work.md"} {
+	for _, page := range []string{"README.md", "docs/work.md"} {
 		t.Run(page, func(t *testing.T) {
 			if out, err := runPage(t, page, t.TempDir()); err != nil {
 				t.Errorf("%v\n%s", err, out)

@@ -3,6 +3,7 @@
 package testenv
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -41,6 +42,10 @@ func Missing(t testing.TB, what string) {
 	t.Helper()
 	if os.Getenv("CI") == "true" {
 		t.Fatalf("%s is missing", what)
+	}
+	if notes, err := os.OpenFile(os.Getenv("RECORD_TEST_MISSING"), os.O_WRONLY|os.O_APPEND, 0); err == nil {
+		fmt.Fprintln(notes, what)
+		_ = notes.Close()
 	}
 	t.Skipf("%s is missing", what)
 }
