@@ -14,10 +14,14 @@ import (
 
 // submittedBefore finds an earlier submit of the same bytes, mode and fields under the same token.
 // One that was held does not count, since it is meant to be made again.
-func submittedBefore(v *rules.View, bodies []work.ArtifactSubmitted, anyFetched bool) (string, bool) {
+// What the request leaves to a default may have had another value then.
+func (req SubmitRequest) submittedBefore(v *rules.View, n work.Need, bodies []work.ArtifactSubmitted) (string, bool) {
 	asked := func(b work.ArtifactSubmitted) []byte {
-		if b.Status = ""; anyFetched {
+		if b.Status = ""; req.Fetched.IsZero() {
 			b.Fetched = 0
+		}
+		if len(req.Parents) == 0 {
+			b.Parents = nil
 		}
 		encoded, _ := json.Marshal(b, json.Deterministic(true))
 		return encoded
@@ -26,11 +30,23 @@ func submittedBefore(v *rules.View, bodies []work.ArtifactSubmitted, anyFetched 
 		return a.Status != work.Held && bytes.Equal(asked(a.ArtifactSubmitted), asked(b))
 	}
 	for id := range work.SubmittedUnder(v, bodies[0].Claim, bodies[0].Digest) {
-		if a, _ := work.GetArtifact(v, id); same(a, bodies[0]) && slices.EqualFunc(work.Files(v, id), bodies, same) {
+		a, _ := work.GetArtifact(v, id)
+		if same(a, bodies[0]) && slices.EqualFunc(work.Files(v, id), bodies, same) && (len(req.Parents) > 0 || couldBeDefaults(v, n, a.Parents)) {
 			return id, true
 		}
 	}
 	return "", false
+}
+
+// couldBeDefaults reports whether each parent is n's own, or comes from a need that n waited for.
+// Which results of those stand changes as they are contested and settled.
+func couldBeDefaults(v *rules.View, n work.Need, parents []string) bool {
+	after := slices.Sorted(slices.Values(n.After))
+	return !slices.ContainsFunc(parents, func(id string) bool {
+		a, _ := work.GetArtifact(v, id)
+		_, waitedFor := slices.BinarySearch(after, a.Need)
+		return id != n.Parent && !waitedFor
+	})
 }
 
 // submissionView shows the first files among events that were submitted together, with the status

@@ -83,6 +83,8 @@ func (req SubmitRequest) resolve(v *rules.View) (k work.Claim, n work.Need, pare
 		err = rules.Invalid("%v: it has no token; record claim gives one", artifact.ErrInvalid)
 	case req.Partial && req.Failed != "":
 		err = rules.Invalid("work is partial or failed, not both")
+	case !req.Fetched.IsZero() && rules.At(req.Fetched) == 0:
+		err = rules.Invalid("the fetched time is the start of 1970, which stands for no time; give the true one, or none for now")
 	case len(req.files()) == 0:
 		err = rules.Invalid("there is nothing to submit; give a file, an answer or the reason for a failure")
 	default:
@@ -120,7 +122,7 @@ func planSubmit(w writing, req SubmitRequest) error {
 			return err
 		}
 	}
-	if first, ok := submittedBefore(&w.View, bodies, req.Fetched.IsZero()); ok {
+	if first, ok := req.submittedBefore(&w.View, n, bodies); ok {
 		w.Repeat(state.Seq(first))
 		return nil
 	}
