@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/record/record/internal/duration"
 	"github.com/record/record/internal/planfile"
 	"github.com/record/record/ledger"
 )
@@ -42,7 +43,7 @@ func readPlan(path string) (ledger.Plan, error) {
 		}
 		defer file.Close()
 	}
-	plan, err := planfile.Read(file, parseDuration)
+	plan, err := planfile.Read(file, duration.Parse)
 	if err != nil {
 		return plan, usagef("%s: %v", file.Name(), err)
 	}

@@ -2,16 +2,12 @@ package cli
 
 import (
 	"bufio"
-	"cmp"
 	"context"
-	"errors"
-	"math"
 	"os"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/record/record/internal/duration"
 	"github.com/record/record/ledger"
 )
 
@@ -71,27 +67,11 @@ func (a *app) options() (ledger.Options, error) {
 		Progress: a.progress.update,
 	}
 	if text := os.Getenv("RECORD_LOCK_WAIT"); text != "" {
-		wait, err := parseDuration(text)
+		wait, err := duration.Parse(text)
 		if err != nil {
 			return options, usagef("RECORD_LOCK_WAIT=%s: %v", text, err)
 		}
 		options.LockWait = wait
 	}
 	return options, nil
-}
-
-var errNoDuration = errors.New("give a time above zero, such as 90s, 15m, 2h or 7d")
-
-func parseDuration(text string) (time.Duration, error) {
-	days, rest, found := strings.Cut(squeeze(text), "d")
-	if !found {
-		days, rest = "0", days
-	}
-	// Go has no unit for days, so they are read as hours and then multiplied.
-	d, daysErr := time.ParseDuration(days + "h")
-	more, restErr := time.ParseDuration(cmp.Or(rest, "0"))
-	if daysErr != nil || restErr != nil || strings.ContainsAny(days, "-hms") || more < 0 || d > (math.MaxInt64-more)/24 || 24*d+more == 0 {
-		return 0, errNoDuration
-	}
-	return 24*d + more, nil
 }

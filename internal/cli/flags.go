@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/record/record/internal/duration"
 )
 
 const rowsOnScreen = 50
@@ -52,7 +54,7 @@ func (v durationValue) String() string {
 }
 
 func (v durationValue) Set(text string) (err error) {
-	*v.d, err = parseDuration(text)
+	*v.d, err = duration.Parse(text)
 	return err
 }
 

@@ -40,6 +40,7 @@ func TestSpellingsOfOneMissionAgree(t *testing.T) {
 		"plain": plain, "crlf": strings.ReplaceAll(plain, "\n", "\r\n"), "bom": "\uFEFF" + plain, "utf-16": utf16,
 		"markers":   "---\n" + plain + "---\n",
 		"built-ins": plain + "verifiers: [{builtin: Output}, {builtin: evidence}, {builtin: cost}]\nquorum: 0\n",
+		"days":      strings.Replace(plain, "30m", "0d 30m", 1),
 		"merge key": strings.Replace(plain, "kind: count", "<<: {kind: count, subject: other}", 1),
 		"json": "{\n\t\"name\":\"survey\",\n\t\"budget\":{\"ceiling\":3e-1,\"reserve\":\"0.1\"},\"deadline\":\"30 M\",\n" +
 			`"needs":[{"kind":"count","subject":"007 \ud83d\ude42"}]}`,

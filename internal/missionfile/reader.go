@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/record/record/internal/amount"
+	"github.com/record/record/internal/duration"
 	"github.com/record/record/ledger"
 )
 
@@ -147,9 +148,9 @@ func (m mapping) amount(key string) ledger.Amount {
 }
 
 func (m mapping) duration(key string) time.Duration {
-	d, err := time.ParseDuration(strings.ToLower(strings.Join(strings.Fields(m.text(key)), "")))
-	if m.has(key) && (err != nil || d <= 0) {
-		m.fail(m.values[key], "the %s must be a time above zero with its unit, such as 90s, 30m or 48h, not %.40q", key, m.text(key))
+	d, err := duration.Parse(m.text(key))
+	if m.has(key) && err != nil {
+		m.fail(m.values[key], "the %s must be a time above zero with its unit, such as 90s, 30m, 2h or 7d, not %.40q", key, m.text(key))
 	}
 	return d
 }
