@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,6 +26,7 @@ const (
 type ClaimRequest struct {
 	Need    string        `json:"need,omitzero"`
 	Skills  []string      `json:"skills,omitempty"` // the kinds that fit; none means any
+	Except  []string      `json:"except,omitempty"` // needs to pass over
 	Lease   time.Duration `json:"lease,omitzero"`
 	Contest bool          `json:"contest,omitzero"` // Need has a result, and this is to give another
 	Token   string        `json:"token,omitzero"`   // a fresh random one is made unless the caller brings its own
@@ -89,10 +91,14 @@ func chooseNeed(w writing, req ClaimRequest, wish missionWish) (work.Need, error
 		return work.Need{}, err
 	}
 	pools, short := wish.pools(&w.View, w.Actor)
+	except := slices.Sorted(slices.Values(cleanIDs(req.Except)))
 	var passedOver work.Need
 	top := work.Top(&w.View, work.Search{
 		Pools: pools, Kinds: req.Skills, Limit: 1,
 		Accept: func(n work.Need) bool {
+			if _, unwanted := slices.BinarySearch(except, n.ID); unwanted {
+				return false
+			}
 			if n.BackingOff(w.Now) || n.HeldAgainst(w.Actor) {
 				passedOver = n
 				return false
@@ -142,17 +148,17 @@ func nothingToClaim(w writing, req ClaimRequest, passedOver work.Need) error {
 // sweepOverdue records the lapses of missions' claims however few they are, since what is left of a
 // reservation returns only then.
 func sweepOverdue(w writing) error {
-	var overdue, reserving []string
+	var reserving, others []string
 	for n := range work.Overdue(&w.View) {
-		if n.Mission != "" {
+		if n.Mission != "" && len(reserving) < overdueSwept {
 			reserving = append(reserving, n.Claim)
-		}
-		if overdue = append(overdue, n.Claim); len(overdue) == overdueSwept {
-			break
+		} else if n.Mission == "" && len(others) < overdueSwept {
+			others = append(others, n.Claim)
 		}
 	}
-	if len(overdue) <= overdueTolerated {
-		overdue = reserving
+	overdue := reserving
+	if len(others) > overdueTolerated {
+		overdue = append(overdue, others...)
 	}
 	for _, id := range overdue {
 		if err := w.Emit(work.ClaimLapsed{Claim: id}); err != nil {

@@ -51,7 +51,12 @@ func register(group string, build func(*app) *cobra.Command) {
 // untilSignal ends with the first signal, which asks the command to wind up. A second one ends the
 // process.
 var untilSignal = sync.OnceValue(func() context.Context {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	// A terminal that closes must not leave workers' commands running. Under nohup, all goes on.
+	if !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	context.AfterFunc(ctx, stop)
 	return ctx
 })

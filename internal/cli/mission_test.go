@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -124,13 +126,24 @@ func TestARunThatIsKilledRepeatsNoAcceptedWork(t *testing.T) {
 // lingering starts a child that notes when it is told to stop.
 const lingering = `(trap 'echo $RECORD_NEED >> stopped; exit' TERM; echo $RECORD_NEED >> running; sleep 600 & wait) & wait`
 
-func TestCtrlCGivesClaimsBack(t *testing.T) {
+func TestCtrlCGivesClaimsBack(t *testing.T) { signalGivesClaimsBack(t, os.Interrupt) }
+
+func TestAClosedTerminalGivesClaimsBack(t *testing.T) {
+	// A child inherits an ignored signal, as under nohup, but not one that is caught.
+	caught := make(chan os.Signal, 1)
+	signal.Notify(caught, syscall.SIGHUP)
+	defer signal.Stop(caught)
+	signalGivesClaimsBack(t, syscall.SIGHUP)
+}
+
+func signalGivesClaimsBack(t *testing.T, sig os.Signal) {
+	t.Helper()
 	t.Parallel()
 	s := newMissionSite(t, roomyMission, 3)
 	s.wantExit(s.start("mission", "start", "mission.yaml"), 0)
 	work := s.start("work", "-j", "2", "--", "sh", "-c", `echo '{"cost":2}' > "$RECORD_REPORT"; `+lingering)
 	s.await(func() bool { return len(s.words("running")) == 2 })
-	ledgertest.Check(t, work.Process.Signal(os.Interrupt))
+	ledgertest.Check(t, work.Process.Signal(sig))
 	s.wantExit(work, 0)
 	n, err := s.GetNeed(t.Context(), "n3")
 	ledgertest.Check(t, err)
@@ -153,6 +166,17 @@ func TestTheLeaseIsRenewedAndItsLossStopsTheCommand(t *testing.T) {
 	s.await(func() bool { return len(s.words("stopped")) == 1 })
 	ledgertest.Check(t, work.Process.Signal(os.Interrupt))
 	s.wantExit(work, 0)
+}
+
+func TestARunTakesUpAHandoffAfterARest(t *testing.T) {
+	t.Parallel()
+	s := newMissionSite(t, roomyMission, 1)
+	s.wantExit(s.start("mission", "run", "mission.yaml", "--", "sh", "-c",
+		`grep '"handoff"' "$RECORD_TASK" || record handoff --objective a --verified b --unresolved c --next d`), 0)
+	attempts, err := s.Attempts(t.Context(), "n3")
+	if err != nil || len(attempts) != 2 || attempts[1].Granted.Sub(attempts[0].Granted).Abs() < time.Second {
+		t.Errorf("%+v, %v", attempts, err)
+	}
 }
 
 func TestTheDeadlineStopsTheCommandsAndTheRun(t *testing.T) {

@@ -60,6 +60,8 @@ func (j *job) keepLease(ctx context.Context, lose context.CancelCauseFunc) {
 		case endedByHolder(k):
 		case k.Status == "lapsed" && k.Expires.Equal(k.Deadline):
 			lose(errDeadline)
+		case k.Status == "live":
+			lose(stopReason(fmt.Sprintf("the lease was lost: %s was resumed under a newer token", k.ID)))
 		default:
 			lose(stopReason(fmt.Sprintf("the lease was lost: %s is %s", k.ID, k.Status)))
 		}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os/exec"
 	"slices"
 	"time"
@@ -19,6 +20,9 @@ const (
 	DefaultMaxTime = time.Hour
 	MaxJobs        = 1000
 )
+
+// shortestRest is how long a need that was given back is left to others, however soon the next wake is.
+const shortestRest = 2 * time.Second
 
 // Config says what to claim and what to run.
 type Config struct {
@@ -77,6 +81,9 @@ type pool struct {
 	ledger *ledger.Ledger
 	free   []int // seats, the lowest last
 	ended  chan ended
+	// givenBack holds when a command gave each need back. That is no failed attempt, so nothing in the
+	// ledger would keep this worker from taking the need again at once, and for ever.
+	givenBack map[string]time.Time
 	// idle is why the last claim got nothing. It is cleared for good by the first that gets something.
 	idle   error
 	worked bool
@@ -89,7 +96,7 @@ func Run(ctx context.Context, l *ledger.Ledger, c Config) error {
 		return err
 	}
 	c.Jobs, c.MaxTime, c.Claim.Lease = max(c.Jobs, 1), cmp.Or(c.MaxTime, DefaultMaxTime), cmp.Or(c.Claim.Lease, DefaultLease)
-	p := &pool{Config: c, ledger: l.Once(""), ended: make(chan ended, c.Jobs)}
+	p := &pool{Config: c, ledger: l.Once(""), ended: make(chan ended, c.Jobs), givenBack: map[string]time.Time{}}
 	for seat := c.Jobs; seat > 0; seat-- {
 		p.free = append(p.free, seat)
 	}
@@ -125,6 +132,7 @@ func (p *pool) serve(ctx context.Context) error {
 				return err
 			}
 		case <-wakes:
+			maps.DeleteFunc(p.givenBack, func(_ string, at time.Time) bool { return time.Since(at) >= shortestRest })
 		case <-p.Wake:
 		case <-p.Finish:
 			return nil
@@ -136,6 +144,7 @@ func (p *pool) serve(ctx context.Context) error {
 
 // fill claims for each free seat, and only then starts its command.
 func (p *pool) fill(ctx context.Context) error {
+	p.Claim.Except = slices.Collect(maps.Keys(p.givenBack))
 	for len(p.free) > 0 && ctx.Err() == nil {
 		seat := p.free[len(p.free)-1]
 		l := p.ledger.As(fmt.Sprintf("%s/%d", p.ledger.Actor(), seat))
@@ -165,6 +174,9 @@ func (p *pool) collect(e ended) error {
 	slices.SortFunc(p.free, func(a, b int) int { return b - a })
 	if e.err != nil {
 		return p.tolerate(fmt.Errorf("%s on %s: %w", e.outcome.ID, e.outcome.Need, e.err))
+	}
+	if e.outcome.Status == "released" || e.outcome.Status == "handed-off" {
+		p.givenBack[e.outcome.Need] = time.Now()
 	}
 	if p.Done != nil {
 		p.Done(e.outcome)
