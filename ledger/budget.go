@@ -47,7 +47,7 @@ type Account struct {
 	Left     Amount    `json:"left,omitzero"`    // of the reservation, while the claim is live
 	Cost     Amount    `json:"cost,omitzero"`    // as reported
 	Charged  Amount    `json:"charged,omitzero"` // once the claim has ended
-	Overrun  Amount    `json:"overrun,omitzero"` // the part of Charged that is past the reservation
+	Overrun  Amount    `json:"overrun,omitzero"` // the part of Cost that is past the reservation
 }
 
 func accountView(k work.Claim) Account {
@@ -56,7 +56,7 @@ func accountView(k work.Claim) Account {
 		return view
 	}
 	if view.Deadline = k.Deadline.Std(); k.Status == work.Live {
-		view.Left = Amount(k.Reserve.Less(k.Spent))
+		view.Left, view.Overrun = Amount(k.Reserve.Less(k.Spent)), Amount(k.Overrun)
 		return view
 	}
 	charge := mission.Charge(k)

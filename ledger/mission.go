@@ -47,7 +47,7 @@ type Budget struct {
 // A Balance is a budget, and where it stands.
 type Balance struct {
 	Budget
-	Spent     Amount `json:"spent"`     // charged to claims that have ended, and drawn by live ones
+	Spent     Amount `json:"spent"`     // charged to claims that have ended, and drawn or overrun by live ones
 	Reserved  Amount `json:"reserved"`  // what live claims may still draw
 	Available Amount `json:"available"` // what new claims can reserve
 	Overrun   Amount `json:"overrun"`   // the part of Spent that was reported past a reservation

@@ -53,7 +53,7 @@ var reportMission = declare(operation[Ref, MissionReport]{
 			n, _ := work.GetNeed(r.View, id)
 			report.addNeed(r.View, m, n)
 			for k := range work.ClaimsFrom(r.View, n.LastClaim) {
-				if k.Status != work.Live && k.Cost.Above(k.Reserve) {
+				if k.Cost.Above(k.Reserve) {
 					report.Overruns = append(report.Overruns, claimView(r.View, k))
 				}
 			}

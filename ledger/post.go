@@ -36,9 +36,6 @@ var postNeed = declare(operation[PostNeedRequest, Need]{
 		if err != nil {
 			return err
 		}
-		if posted, err = joinMission(&w.View, posted, req.Token); err != nil {
-			return err
-		}
 		if earlier, ok := mission.PostedBefore(&w.View, posted); ok {
 			w.Repeat(state.Seq(earlier))
 			return nil
@@ -68,22 +65,22 @@ func (req PostNeedRequest) event(v *rules.View) (work.NeedPosted, error) {
 		}
 		parent = a.ID
 	}
-	return work.NeedPosted{
+	return req.joinMission(v, work.NeedPosted{
 		Kind: strings.TrimSpace(req.Kind), Subject: strings.TrimSpace(req.Subject),
 		Urgency: cmp.Or(req.Urgency, DefaultUrgency), Attempts: cmp.Or(req.Attempts, DefaultAttempts),
 		Parent: parent, After: cleanIDs(req.After),
-	}, nil
+	})
 }
 
-// joinMission puts a need into a mission, if token is of one of its claims.
-func joinMission(v *rules.View, posted work.NeedPosted, token string) (work.NeedPosted, error) {
-	if token == "" {
+// joinMission puts a need into a mission, if the token is of one of its claims.
+func (req PostNeedRequest) joinMission(v *rules.View, posted work.NeedPosted) (work.NeedPosted, error) {
+	if req.Token == "" {
 		return posted, nil
 	}
-	k, err := work.ByToken(v, hashToken(token))
+	k, err := work.ByToken(v, hashToken(req.Token))
 	if m, in := mission.Missions.Get(v.State, state.ID(k.Mission)); in {
-		posted.Mission, posted.Under = m.ID, &work.Proof{Claim: k.ID, TokenHash: hashToken(token)}
-		posted.Attempts, posted.Parent = min(posted.Attempts, m.Attempts), cmp.Or(posted.Parent, k.Need)
+		posted.Mission, posted.Under = m.ID, &work.Proof{Claim: k.ID, TokenHash: hashToken(req.Token)}
+		posted.Attempts, posted.Parent = min(cmp.Or(req.Attempts, m.Attempts), m.Attempts), cmp.Or(posted.Parent, k.Need)
 	}
 	return posted, err
 }

@@ -18,6 +18,8 @@ type ForkRequest struct {
 	Subjects []string `json:"subjects"`         // one for each line of work
 	Kind     string   `json:"kind,omitzero"`    // the default is that of the artifact's need
 	Urgency  int      `json:"urgency,omitzero"` // likewise
+	// Token is of the claim under which the fork is made. If that is a mission's, the needs join it.
+	Token string `json:"token,omitzero"`
 }
 
 var forkArtifact = declare(operation[ForkRequest, []Need]{
@@ -30,7 +32,7 @@ var forkArtifact = declare(operation[ForkRequest, []Need]{
 		from, _ := work.GetNeed(&w.View, a.Need)
 		forked := contest.ArtifactForked{Artifact: a.ID}
 		for _, subject := range req.Subjects {
-			line := PostNeedRequest{Kind: cmp.Or(req.Kind, from.Kind), Subject: subject, Urgency: cmp.Or(req.Urgency, from.Urgency), Parent: a.ID}
+			line := PostNeedRequest{Kind: cmp.Or(req.Kind, from.Kind), Subject: subject, Urgency: cmp.Or(req.Urgency, from.Urgency), Parent: a.ID, Token: req.Token}
 			posted, err := line.event(&w.View)
 			if err != nil {
 				return err

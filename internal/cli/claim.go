@@ -41,7 +41,22 @@ that have too little left, the exit code is 4, with over-budget.`,
 		if err != nil {
 			return err
 		}
+		a.warnOfOwnGate(ctx, l, grant)
 		return a.printGrant(grant)
 	})
 	return command
+}
+
+// warnOfOwnGate speaks before the work is done and paid for, as its rejection would come after.
+func (a *app) warnOfOwnGate(ctx context.Context, l *ledger.Ledger, g ledger.Grant) {
+	if g.Mission == "" {
+		return
+	}
+	m, _ := l.GetMission(ctx, g.Mission) // the claim stands, with or without the warning
+	for _, v := range m.Verifiers {
+		if v.Actor == g.Actor || v.Builtin == "" && v.Actor == "" && m.Actor == g.Actor {
+			a.hint("warning: %s gives the verdicts of %s in %s, and on its own result each is a no; run record unclaim --cost 0, then claim and submit with --as %[1]s/1", g.Actor, v.Name, m.ID)
+			return
+		}
+	}
 }

@@ -9,7 +9,11 @@ func (a *app) printGrant(g ledger.Grant) error {
 		a.printAttempts("earlier attempts", g.Attempts)
 		a.printHandoff(g.Handoff)
 		_ = a.stdout.Flush()
-		a.hint("when you are done: record submit FILE --need %s --token %s", g.Need, g.Token)
+		var cost string
+		if g.Mission != "" {
+			cost = " --cost AMOUNT"
+		}
+		a.hint("when you are done: record submit FILE --need %s --token %s%s", g.Need, g.Token, cost)
 	})
 }
 

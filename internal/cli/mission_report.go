@@ -114,7 +114,7 @@ func (r missionReport) parts() []reportPart {
 	}
 	overruns := [][]string{{"Claim", "Need", "By", "Reserved", "Charged"}}
 	for _, k := range r.Overruns {
-		overruns = append(overruns, []string{k.ID, k.Need, k.Actor, string(k.Reserve), string(k.Charged)})
+		overruns = append(overruns, []string{k.ID, k.Need, k.Actor, string(k.Reserve), string(k.Cost)})
 	}
 	rates := [][]string{{"Verifier", "Passed", "Rate"}}
 	for _, p := range r.PassRates {

@@ -9,7 +9,7 @@ import (
 )
 
 func needPostCommand(a *app) *cobra.Command {
-	req := ledger.PostNeedRequest{Urgency: ledger.DefaultUrgency, Attempts: ledger.DefaultAttempts}
+	req := ledger.PostNeedRequest{Urgency: ledger.DefaultUrgency}
 	command := &cobra.Command{
 		Use:   "post --kind KIND --subject SUBJECT",
 		Short: "Say what is missing, for anyone to claim",
@@ -24,7 +24,7 @@ func needPostCommand(a *app) *cobra.Command {
 	flags.Var(countValue{&req.Urgency}, "urgency", "from 1 to 5")
 	flags.Var(textValue{&req.Parent}, "parent", "the need or artifact that exposed it")
 	flags.StringSliceVar(&req.After, "after", nil, "a need that must have a result first; repeatable")
-	flags.Var(countValue{&req.Attempts}, "attempts", "failed attempts after which it is parked")
+	flags.Var(countValue{&req.Attempts}, "attempts", "failed attempts after which it is parked (default 3, or the mission's)")
 	token := tokenFlag(command)
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) (err error) {
 		if req.Token = token(); req.Parent != "" {

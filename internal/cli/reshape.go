@@ -19,7 +19,7 @@ func forkCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "fork ARTIFACT --subject SUBJECT...",
 		Short:   "Open competing lines of work from an artifact",
-		Long:    "Post one need for each subject. Their results are built on the artifact unless they say otherwise.",
+		Long:    "Post one need for each subject. Their results are built on the artifact unless they say otherwise.\nUnder the token of a mission's claim, the needs join that mission.",
 		Example: `  record fork a4 --subject "linear fit" --subject "spline fit"`,
 		Args:    cobra.MinimumNArgs(1),
 	}
@@ -27,11 +27,12 @@ func forkCommand(a *app) *cobra.Command {
 	flags.StringArrayVar(&req.Subjects, "subject", nil, "a line of work; repeatable")
 	flags.StringVar(&req.Kind, "kind", "", "the skill that they take (default: that of the artifact's need)")
 	flags.IntVar(&req.Urgency, "urgency", 0, "from 1 to 5 (default: that of the artifact's need)")
+	token := tokenFlag(command)
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
 		if len(req.Subjects) == 0 {
 			return usagef("give a --subject for each line of work")
 		}
-		req.Subjects = append(req.Subjects, args[1:]...)
+		req.Subjects, req.Token = append(req.Subjects, args[1:]...), token()
 		if req.Artifact, err = resolve(ctx, l, args[0]); err != nil {
 			return err
 		}

@@ -10,12 +10,13 @@ import (
 	"github.com/record/record/internal/amount"
 )
 
-// The built-in verifiers. Honesty is in every gate, unlisted, and speaks only to say no.
+// The built-in verifiers. Honesty and Redaction are in every gate, unlisted, and speak only to say no.
 const (
-	Output   = "output"
-	Evidence = "evidence"
-	Cost     = "cost"
-	Honesty  = "honesty"
+	Output    = "output"
+	Evidence  = "evidence"
+	Cost      = "cost"
+	Honesty   = "honesty"
+	Redaction = "redaction"
 )
 
 // A Finding is something that a result asserts, and what it rests on.

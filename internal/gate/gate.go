@@ -87,7 +87,7 @@ func (v Verifier) check() error {
 		return nil
 	case strings.TrimSpace(v.Name) == "":
 		return errors.New("a verifier must be a built-in, or have a name")
-	case slices.Contains([]string{Output, Evidence, Cost, Honesty}, strings.ToLower(v.Name)):
+	case slices.Contains([]string{Output, Evidence, Cost, Honesty, Redaction}, strings.ToLower(v.Name)):
 		return fmt.Errorf("the name %q belongs to a built-in; choose another", v.Name)
 	case v.IsCommand() == (v.Actor != ""), !v.IsCommand() && v.Program != artifact.Digest{}:
 		return fmt.Errorf("the verifier %.80q must have either a command or an actor", v.Name)

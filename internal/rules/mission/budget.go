@@ -12,6 +12,7 @@ import (
 func init() {
 	rules.Define[Spent]()
 	rules.After(admitClaim)
+	rules.After(chargeOverrun)
 	work.OnClaimEnd(func(c *rules.Context, k work.Claim) {
 		if k.Mission != "" {
 			update(c, k.Mission, func(m *Mission) { m.settle(k) })
@@ -83,9 +84,27 @@ func Charge(k work.Claim) amount.Amount {
 }
 
 func (m *Mission) settle(k work.Claim) {
-	m.Charged, m.Overrun = m.Charged.Plus(Charge(k)), m.Overrun.Plus(Charge(k).Less(k.Reserve))
+	due := Charge(k).Less(k.Overrun)
+	m.Charged, m.Overrun = m.Charged.Plus(due), m.Overrun.Plus(due.Less(k.Reserve))
 	m.Reserved, m.Drawn = m.Reserved.Less(k.Reserve), m.Drawn.Less(k.Spent)
 	m.Claims--
+}
+
+// chargeOverrun counts a cost past the reservation of a claim that goes on, as after a partial result.
+// Left until the claim settles, budget that is known to be gone could be granted and drawn again.
+func chargeOverrun(c *rules.Context, b work.ArtifactSubmitted) error {
+	k, _ := work.GetClaim(&c.View, b.Claim)
+	if k.Mission == "" || k.Status != work.Live || b.Part < b.Parts || !k.Cost.Above(k.Reserve) {
+		return nil
+	}
+	overrun := k.Cost.Less(k.Reserve)
+	update(c, k.Mission, func(m *Mission) {
+		more := overrun.Less(k.Overrun)
+		m.Charged, m.Overrun, m.Drawn = m.Charged.Plus(more), m.Overrun.Plus(more), m.Drawn.Plus(k.Reserve.Less(k.Spent))
+	})
+	k.Spent, k.Overrun = k.Reserve, overrun
+	work.Claims.Put(c.State, state.ID(k.ID), k)
+	return nil
 }
 
 func (m Mission) checkInTime(now, expires rules.Time) error {

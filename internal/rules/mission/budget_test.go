@@ -8,6 +8,8 @@ import (
 
 	"github.com/record/record/internal/amount"
 	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/ledger"
 )
 
@@ -122,6 +124,46 @@ func TestWhatALapsedClaimLeftReturnsForGood(t *testing.T) {
 	}
 }
 
+func TestAnOverrunCountsAsSoonAsItIsReported(t *testing.T) {
+	f := start(t, request(2))
+	g := f.Take("n3")
+	partial := func(req *ledger.SubmitRequest) {
+		req.Partial, req.Files = true, append(req.Files, ledger.File{Text: "notes"})
+	}
+	check(t, f.spend(g, "4"))
+	f.offer(g, "a third", partial, cost("30"))
+	f.wantBalance("30", "0", "20")
+	f.offer(g, "a half", partial, cost("45"))
+	f.wantBalance("45", "0", "5")
+	wantCode(t, f.spend(g, "1"), "over-budget")
+	_, err := f.claim(ledger.ClaimRequest{})
+	wantCode(t, err, "over-budget")
+
+	f.offer(g, "all", cost("47"))
+	f.wantBalance("47", "0", "3")
+	if r := f.report(); r.Budget.Overrun != "37" || len(r.Overruns) != 1 || r.Overruns[0].Charged != "47" {
+		t.Errorf("%+v, %+v", r.Budget, r.Overruns)
+	}
+	f.WantSound()
+}
+
+func TestALapsedReservationReturnsBehindManyOtherLapses(t *testing.T) {
+	req := request(1)
+	req.Budget.Ceiling = "15"
+	f := start(t, req)
+	const others = 1030
+	var bodies []rules.Body
+	for i := range others {
+		bodies = append(bodies, work.NeedPosted{Kind: "other", Subject: fmt.Sprint(i), Urgency: 3, Attempts: 3},
+			work.ClaimGranted{Need: fmt.Sprint("n", 4+2*i), TokenHash: work.HashToken(fmt.Sprint(i)), Expires: rules.At(f.Clock.Now().Add(10 * time.Minute))})
+	}
+	f.Forge(bodies...)
+	check(t, f.spend(f.Take("n3"), "1"))
+	f.Clock.Step(30 * time.Minute)
+	_, err := f.claim(ledger.ClaimRequest{Mission: "m2"})
+	check(t, err)
+}
+
 func TestSpendsAreExactAndBounded(t *testing.T) {
 	f := start(t, request(1))
 	g, err := f.claim(ledger.ClaimRequest{Reserve: "0.3"})
@@ -172,7 +214,7 @@ func TestTheBalanceIsTheSumOfItsClaimsUnderRandomWork(t *testing.T) {
 	grants := []ledger.Grant{f.Take("n3")}
 	for range 400 {
 		// Refusals are part of the play; the books must be right after each.
-		switch g := grants[max(0, len(grants)-1-random.IntN(4))]; random.IntN(6) {
+		switch g := grants[max(0, len(grants)-1-random.IntN(4))]; random.IntN(7) {
 		case 0, 1:
 			if g, err := f.claim(ledger.ClaimRequest{Reserve: some()}); err == nil {
 				grants = append(grants, g)
@@ -183,6 +225,8 @@ func TestTheBalanceIsTheSumOfItsClaimsUnderRandomWork(t *testing.T) {
 			_, _ = f.Submit(t.Context(), ledger.SubmitRequest{Need: g.Need, Token: g.Token, Failed: "no", Cost: some()})
 		case 4:
 			_, _ = f.Unclaim(t.Context(), ledger.UnclaimRequest{Token: g.Token})
+		case 6:
+			_, _ = f.Submit(t.Context(), ledger.SubmitRequest{Need: g.Need, Token: g.Token, Partial: true, Files: []ledger.File{{Text: "some"}}, Cost: some()})
 		case 5:
 			f.Clock.Step(time.Duration(random.IntN(25)-8) * time.Minute)
 		}
@@ -191,7 +235,7 @@ func TestTheBalanceIsTheSumOfItsClaimsUnderRandomWork(t *testing.T) {
 			k, err := f.GetClaim(t.Context(), g.ID)
 			check(t, err)
 			if k.Status == "live" {
-				k.Charged = k.Spent
+				k.Charged = ledger.Amount(amount.Amount(k.Spent).Plus(amount.Amount(k.Overrun)))
 			}
 			spent, reserved, overrun = spent.Plus(amount.Amount(k.Charged)), reserved.Plus(amount.Amount(k.Left)), overrun.Plus(amount.Amount(k.Overrun))
 		}

@@ -213,6 +213,22 @@ func TestHoldsStopsAndVetoes(t *testing.T) {
 	f.WantSound()
 }
 
+func TestAResultThatIsRedactedWhilePendingIsRejected(t *testing.T) {
+	f := start(t, request(2, output, actor("bo")))
+	early, late := f.produce("n3", "a key"), f.produce("n4", "another key")
+	f.judge(late)
+	for _, id := range []string{early, late} {
+		_, err := f.Redact(t.Context(), ledger.RedactRequest{ID: id, Reason: "leaked"})
+		check(t, err)
+	}
+	if r := f.judge(early); r.Status != "rejected" || !strings.Contains(r.Reason, "was redacted") {
+		t.Errorf("%+v", r)
+	}
+	f.vote("bo", late, true)
+	f.wantReport("running", 0, 2, 0, 2)
+	f.WantSound()
+}
+
 func TestNeedsPostedUnderAMissionsClaimJoinIt(t *testing.T) {
 	f := start(t, request(1))
 	post := func(g ledger.Grant) (ledger.Need, error) {

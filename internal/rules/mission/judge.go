@@ -79,7 +79,7 @@ func (b Judged) Outcome(v *rules.View, actor string) (Review, string, error) {
 		}
 		verdicts = append(verdicts, verdict.Verdict)
 	}
-	r, status := r.with(m, verdicts)
+	r, status := r.with(v, m, verdicts)
 	return r, status, nil
 }
 

@@ -2,9 +2,11 @@ package mission
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/contest"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/state"
 )
@@ -32,7 +34,7 @@ func PostedBefore(v *rules.View, b work.NeedPosted) (string, bool) {
 	k, _ := work.ByToken(v, b.Under.TokenHash)
 	id, _ := followUps.Get(v.State, followUpKey(k, b))
 	n, err := work.GetNeed(v, id)
-	return id, err == nil && k.Status == work.Live && n.Under.Claim != k.ID
+	return id, err == nil && k.Status == work.Live && n.Under.Claim != k.ID && isMember(v, n)
 }
 
 func followUpKey(k work.Claim, b work.NeedPosted) state.Key {
@@ -81,6 +83,33 @@ func admitFollowUp(c *rules.Context, m Mission, b work.NeedPosted) error {
 	}
 	followUps.Put(c.State, followUpKey(k, b), c.NewID('n'))
 	return nil
+}
+
+func isMember(v *rules.View, n work.Need) bool {
+	_, is := members.Get(v.State, state.ID(n.Mission)+state.ID(n.ID))
+	return is
+}
+
+// withdrawFollowUps takes out of the mission the needs that attempts at n posted to wait for it. They
+// came of work that the gate rejected, and would otherwise start as soon as another attempt passed.
+func withdrawFollowUps(c *rules.Context, n work.Need, rejected string) {
+	for awaited := []string{n.ID}; len(awaited) > 0; awaited = awaited[1:] {
+		for _, id := range slices.Collect(work.Linked(&c.View, awaited[0], work.Precedes)) {
+			next, _ := work.GetNeed(&c.View, id)
+			if next.Under == nil || !isMember(&c.View, next) {
+				continue
+			}
+			if k, _ := work.GetClaim(&c.View, next.Under.Claim); k.Need != n.ID {
+				continue
+			}
+			if next.Status != work.Stopped {
+				contest.Retire(c, next, "it was posted with "+rejected+", which the gate rejected")
+			}
+			members.Delete(c.State, state.ID(n.Mission)+state.ID(id))
+			update(c, n.Mission, func(m *Mission) { m.Members-- })
+			awaited = append(awaited, id)
+		}
+	}
 }
 
 func recount(c *rules.Context, old, n work.Need) {

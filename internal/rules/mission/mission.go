@@ -31,7 +31,7 @@ type Mission struct {
 	Actor string // the only one whose command verdicts count
 	Time  rules.Time
 
-	Charged  amount.Amount // to the claims that have settled
+	Charged  amount.Amount // to the claims that have settled, and the overruns of the others
 	Overrun  amount.Amount // the part of Charged that was past a reservation
 	Reserved amount.Amount // by the claims that have not settled
 	Drawn    amount.Amount // the part of Reserved that is spent

@@ -9,6 +9,7 @@ import (
 	"github.com/record/record/internal/amount"
 	"github.com/record/record/internal/gate"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/state"
 )
@@ -116,8 +117,14 @@ func exists(s *state.State, id string) bool {
 }
 
 // with returns the review once it has more verdicts, and the status that they give the result.
-func (r Review) with(m Mission, verdicts []gate.Verdict) (Review, string) {
+func (r Review) with(v *rules.View, m Mission, verdicts []gate.Verdict) (Review, string) {
 	r.Ruled, r.Verdicts = nil, slices.Concat(r.Ruled, r.Verdicts, verdicts)
+	for _, file := range work.Files(v, r.Result) {
+		if _, erased := custody.RedactionOf(v, file.Digest); erased {
+			r.Verdicts = append(r.Verdicts, gate.Verdict{Verifier: gate.Redaction, Reason: file.ID + " was redacted before the gate decided"})
+			break
+		}
+	}
 	switch settled, passed := m.Decide(r.Verdicts); {
 	case passed:
 		return r, work.Accepted
@@ -149,6 +156,9 @@ func conclude(c *rules.Context, n work.Need, r Review, status string) {
 		closeReview(c, n, status, status, r.Objections())
 		update(c, r.Mission, func(m *Mission) { m.Rejected++ })
 		work.SaveNeed(c, n.AfterFailure(c.Now))
+		if n.DoneAt == 0 {
+			withdrawFollowUps(c, n, r.Result)
+		}
 	}
 }
 

@@ -34,7 +34,7 @@ func vote(c *rules.Context, b contest.Verdict, pass bool) error {
 	verdict := gate.Verdict{Verifier: m.Verifiers[seat].Name, Pass: pass, Reason: strings.TrimSpace(b.Reason + " (source: " + b.Source + ")")}
 	r, _ := ReviewOf(&c.View, a)
 	r.Verdicts = slices.DeleteFunc(slices.Clone(r.Verdicts), func(v gate.Verdict) bool { return v.Verifier == verdict.Verifier })
-	r, status := r.with(m, []gate.Verdict{verdict})
+	r, status := r.with(&c.View, m, []gate.Verdict{verdict})
 	conclude(c, n, r, status)
 	return nil
 }

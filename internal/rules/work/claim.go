@@ -47,6 +47,7 @@ type Claim struct {
 	Deadline rules.Time    // the mission's, past which no lease reaches
 	Spent    amount.Amount // drawn on the reservation
 	Cost     amount.Amount // the most that was reported while it was live
+	Overrun  amount.Amount // the part of Cost past the reservation that was charged while it was live
 }
 
 var (
