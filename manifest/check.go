@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/record/record/internal/gitattr"
 )
@@ -18,7 +20,8 @@ type CheckOptions struct {
 	Complete bool
 	// IgnoreMissing makes a missing file no fault, as long as some other file matches.
 	IgnoreMissing bool
-	// Strict makes it a fault that a name matches only in another Unicode form or separator.
+	// Strict makes it a fault that a name matches only in another Unicode form or separator, and
+	// keeps IgnoreMissing from passing over a name that nearly matches a file.
 	Strict bool
 }
 
@@ -53,12 +56,23 @@ func (m *Manifest) Check(ctx context.Context, dir string, opt CheckOptions) (*Re
 		return nil, err
 	}
 	for i := range results {
-		if opt.IgnoreMissing && results[i].Status == Missing {
-			results[i].Status = Ignored
+		switch r := &results[i]; {
+		case r.Status != Missing:
+		case holdsChecksum().MatchString(r.Name):
+			r.Detail = fmt.Sprintf("line %d runs on into another checksum; put each on a line of its own", r.Line)
+		case opt.IgnoreMissing && (!opt.Strict || r.Detail == ""):
+			r.Status = Ignored
 		}
 	}
 	return &Report{Results: append(results, f.unlisted(present.files, results)...), Skipped: present.skipped}, nil
 }
+
+// holdsChecksum matches the name that results from lines joined by a lone CR, or by cat where a file
+// lacks its last line ending. A real file may have such a name, so only a missing one is suspect.
+var holdsChecksum = sync.OnceValue(func() *regexp.Regexp {
+	const digest = `([[:xdigit:]]{64}|[[:alnum:]+/]{43}=)`
+	return regexp.MustCompile(digest + `[ \t]|\) ?= ?` + digest)
+})
 
 func (h *hasher) compare(r *Result) {
 	name := cmp.Or(r.File, r.Name)

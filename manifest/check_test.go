@@ -1,6 +1,8 @@
 package manifest_test
 
 import (
+	"crypto/sha256"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -86,5 +88,34 @@ func TestDiff(t *testing.T) {
 	got := manifest.Diff(older, newer)
 	if diff := cmp.Diff(want, got); diff != "" || got.Empty() || !manifest.Diff(newer, newer).Empty() {
 		t.Error("wrong difference:", diff)
+	}
+}
+
+func TestIgnoreMissingHidesNoChangedFile(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"a", "b", "c"} {
+		if err := os.WriteFile(filepath.Join(dir, name), nil, 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	right, wrong := manifest.Digest(sha256.Sum256(nil)).String(), strings.Repeat("0", 64)
+	for _, c := range []struct {
+		name, lines string
+		strict, ok  bool
+	}{
+		{"joined by cat", right + "  a" + wrong + "  b", false, false},
+		{"joined by a CR", right + "  a\r" + wrong + " *b", false, false},
+		{"tagged and joined", "SHA256 (a) = " + right + "SHA256 (b) = " + wrong, false, false},
+		{"a space after the name", wrong + "  b ", true, false},
+		{"a file that is named by its digest", wrong + "  blobs/" + wrong, true, true},
+	} {
+		m, err := manifest.Read(strings.NewReader(right+"  c\n"+c.lines+"\n"), "SHA256SUMS")
+		if err != nil {
+			t.Fatal(err)
+		}
+		report, err := m.Check(t.Context(), dir, manifest.CheckOptions{IgnoreMissing: true, Strict: c.strict})
+		if err != nil || report.OK() != c.ok {
+			t.Errorf("%s: %+v, %v", c.name, report, err)
+		}
 	}
 }
