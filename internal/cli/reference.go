@@ -22,13 +22,12 @@ func idLetter(text string) byte {
 }
 
 // digestOrID turns the path of a file into the digest of its bytes, and leaves an id or a digest as
-// it is. A file that is named like an id is written ./a14.
+// it is. A file that is named like the id of an artifact, need or claim is written ./a14.
 func digestOrID(arg string) (string, error) {
-	if idLetter(arg) != 0 {
-		return arg, nil
-	}
 	info, err := os.Stat(arg)
-	switch {
+	switch letter := idLetter(arg); {
+	case letter != 0 && (err != nil || !info.Mode().IsRegular() || strings.IndexByte("anc", letter) >= 0):
+		return arg, nil
 	case err != nil && strings.Trim(squeeze(arg), "0123456789abcdef") == "" && arg != "":
 		return arg, nil
 	case err != nil:
