@@ -39,6 +39,7 @@ const (
 const MaxPictureNodes = 50_000
 
 const (
+	maxPictureEdges  = 150_000
 	maxGraphvizNodes = 5_000
 	graphvizLimit    = 2 * time.Minute
 
@@ -53,6 +54,8 @@ func arrange(ctx context.Context, g *Graph, index map[string]int, opts Options) 
 	switch size := humanize.Comma(int64(len(g.Nodes))); {
 	case len(g.Nodes) > MaxPictureNodes:
 		return nil, tooLarge("the graph has %s nodes, and a picture holds %s", size, humanize.Comma(MaxPictureNodes))
+	case len(g.Edges) > maxPictureEdges:
+		return nil, tooLarge("the graph has %s edges, and a picture holds %s", humanize.Comma(int64(len(g.Edges))), humanize.Comma(maxPictureEdges))
 	case opts.Engine == Graphviz && len(g.Nodes) > maxGraphvizNodes:
 		return nil, tooLarge("the graph has %s nodes, and Graphviz is given at most %s (--engine layered takes more)", size, humanize.Comma(maxGraphvizNodes))
 	}

@@ -29,7 +29,11 @@ type gatherer struct {
 	groups  map[groupKey]int
 	members oldestMembers
 	seen    map[string]bool // statuses
+	tried   map[submission]bool
 }
+
+// A submission is the artifacts that one claim brought to one status.
+type submission struct{ claim, status string }
 
 func newGatherer(src Source, sel Selection) *gatherer {
 	focus := setOf(sel.Focus)
@@ -39,7 +43,7 @@ func newGatherer(src Source, sel Selection) *gatherer {
 	return &gatherer{
 		src: src, sel: sel, focus: focus, graph: Graph{Nodes: []Node{}, Edges: []Edge{}},
 		place: map[string]int{}, listed: map[string]bool{}, seen: map[string]bool{},
-		groups: map[groupKey]int{}, members: oldestMembers{},
+		groups: map[groupKey]int{}, members: oldestMembers{}, tried: map[submission]bool{},
 	}
 }
 
@@ -70,6 +74,9 @@ func (g *gatherer) add(id string) error {
 	}
 	g.seen[n.Status] = true
 	g.noteNeed(&n)
+	if g.sel.Attempts && n.Kind == Artifact && n.Claim != "" {
+		g.tried[submission{n.Claim, n.Status}] = true
+	}
 	g.place[id] = filtered
 	switch focus := g.focus[id]; {
 	case g.setAside(&n):

@@ -1,5 +1,7 @@
 package lineage
 
+import "github.com/dustin/go-humanize"
+
 // A link is an edge between two places.
 type link struct {
 	from, to int
@@ -31,6 +33,9 @@ func (g *gatherer) links() (map[link]int, error) {
 			} else if cut(e.From, e.Kind == Result) {
 				n.CutUp++
 			}
+		}
+		if most := edgesPerNode * g.sel.limit(); len(links) > most {
+			return nil, tooLarge("the graph has more than %s edges", humanize.Comma(int64(most)))
 		}
 		if whole {
 			continue

@@ -10,6 +10,10 @@ import (
 // MaxNodes is the most nodes that [Select] returns, counted after any collapse.
 const MaxNodes = 200_000
 
+// A selection may have this many edges for each node of its limit. Nodes alone do not bound the
+// work: one step that reads and writes a thousand files has a million edges.
+const edgesPerNode = 10
+
 // All is the number of steps that sets no limit.
 const All = -1
 
@@ -34,7 +38,8 @@ type Selection struct {
 	Down *int `json:"down,omitzero"`
 	// To asks for the paths between the focus and this node, whichever is older.
 	To string `json:"to,omitempty"`
-	// Attempts adds whatever else was submitted for the selected needs.
+	// Attempts adds the other attempts at the selected needs: whatever was submitted for them,
+	// but for the files that were accepted or failed together with a selected one.
 	Attempts bool `json:"attempts,omitzero"`
 	// Commands keeps the artifacts that only hold a command line.
 	Commands bool `json:"commands,omitzero"`
@@ -44,6 +49,7 @@ type Selection struct {
 	ArtifactsOnly bool     `json:"artifacts_only,omitzero"`
 	Collapse      Collapse `json:"collapse,omitempty"`
 	// Limit lowers [MaxNodes], so that a graph too large for its purpose is refused early.
+	// So is one with more than ten times as many edges.
 	Limit int `json:"limit,omitzero"`
 }
 

@@ -99,27 +99,51 @@ func (g *gatherer) addAroundFocus() error {
 	if err := g.addAll(g.needs); err != nil || !g.sel.Attempts {
 		return err
 	}
+	return g.addAttempts()
+}
+
+// addAttempts passes over the files that came with a selected one. They are no other attempt, and
+// each would bring an edge from every input of its step.
+func (g *gatherer) addAttempts() error {
+	var others []string
 	for _, need := range g.needs {
 		edges, err := g.src.Out(need)
-		for _, e := range edges {
-			if e.Kind == Result && err == nil {
-				err = g.add(e.To)
-			}
-		}
 		if err != nil {
 			return err
 		}
+		for _, e := range edges {
+			if _, read := g.place[e.To]; read || e.Kind != Result {
+				continue
+			}
+			n, err := g.src.Node(e.To)
+			if err != nil {
+				return err
+			}
+			if !g.tried[submission{n.Claim, n.Status}] {
+				others = append(others, e.To)
+			}
+		}
 	}
-	return nil
+	return g.addAll(others)
+}
+
+// adding gathers each node that a walk goes on from, so that the walk stops at the limit.
+func (g *gatherer) adding(next func(id string) ([]string, error)) func(id string) ([]string, error) {
+	return func(id string) ([]string, error) {
+		if err := g.add(id); err != nil {
+			return nil, err
+		}
+		return next(id)
+	}
 }
 
 func (g *gatherer) relatives() ([]string, error) {
 	up, down := g.sel.steps()
-	ancestors, err := walk(g.sel.Focus, up, g.above)
+	ancestors, err := walk(g.sel.Focus, up, g.adding(g.above))
 	if err != nil {
 		return nil, err
 	}
-	descendants, err := walk(g.sel.Focus, down, g.below)
+	descendants, err := walk(g.sel.Focus, down, g.adding(g.below))
 	return append(ancestors, descendants...), err
 }
 

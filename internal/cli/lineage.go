@@ -71,7 +71,7 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 	flags.StringSliceVar(&req.Status, "status", nil, "only nodes with one of these statuses or marks, such as failed,tainted")
 	flags.Var(textValue{&collapse}, "collapse", "fold nodes by type, need or actor")
 	flags.BoolVar(&req.ArtifactsOnly, "artifacts-only", false, "leave needs out")
-	flags.BoolVar(&req.Attempts, "with-attempts", false, "add whatever else was submitted for the selected needs")
+	flags.BoolVar(&req.Attempts, "with-attempts", false, "add the other attempts at the selected needs")
 	flags.BoolVar(&req.Commands, "with-commands", false, "keep the artifacts in which record run holds its command lines")
 	flags.StringVar(&engine, "engine", "auto", "what lays a picture out: auto, graphviz or layered")
 	flags.Var(textValue{&direction}, "direction", "the way that arrows run: down or right (default: whichever suits a page)")
