@@ -2,11 +2,13 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/release"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/work"
@@ -65,6 +67,10 @@ func (l *Ledger) OpenContent(ctx context.Context, ref string) (Artifact, io.Read
 		return Artifact{}, nil, err
 	}
 	stored, err := l.store.Open(ctx, a.Digest)
+	if errors.Is(err, artifact.ErrMissing) && release.LeavesOut(ctx, l.address, a.Digest) {
+		return Artifact{}, nil, &Error{Class: BadInput, Code: "left-out", Message: fmt.Sprintf(
+			"this release leaves out the bytes of %s, which is none of its files or their ancestors; ask its publisher for them", a.ID)}
+	}
 	if err != nil {
 		return Artifact{}, nil, asError(fmt.Errorf("%s: %w", a.ID, err))
 	}

@@ -147,20 +147,25 @@ func (r *releasing) preparePages(ctx context.Context) (err error) {
 
 // draw falls back on a summary by type where the graph is too large to be drawn.
 func (r *releasing) draw(ctx context.Context) ([]byte, error) {
-	selection := lineage.Selection{Focus: r.plan.ids(), Up: new(lineage.All), Attempts: true}
-	for {
-		var picture bytes.Buffer
-		g, err := r.Lineage(ctx, LineageRequest{Selection: selection})
-		if err == nil {
-			g.Title = "Lineage of the release"
-			err = lineage.Write(ctx, &picture, g, lineage.Options{Format: lineage.SVG, Note: r.Ledger.options.Notify})
-		}
-		if tooLarge := Code(err) == "too-large" || errors.Is(err, lineage.ErrTooLarge); !tooLarge || selection.Collapse != "" {
-			return picture.Bytes(), err
-		}
-		selection.Focus, selection.Up, selection.Attempts, selection.Collapse = nil, nil, false, lineage.ByType
-		r.Ledger.options.Notify("the lineage is too large to draw in full, so " + release.PictureFile + " sums the ledger up by type")
+	picture, err := r.drawAs(ctx, "Lineage of the release", "")
+	if Code(err) != "too-large" && !errors.Is(err, lineage.ErrTooLarge) {
+		return picture, err
 	}
+	r.Ledger.options.Notify("the lineage is too large to draw in full, so " + release.PictureFile + " sums it up by type")
+	return r.drawAs(ctx, "Lineage of the release, by type", lineage.ByType)
+}
+
+func (r *releasing) drawAs(ctx context.Context, title string, collapse lineage.Collapse) ([]byte, error) {
+	g, err := r.Lineage(ctx, LineageRequest{Selection: lineage.Selection{
+		Focus: r.plan.ids(), Up: new(lineage.All), Attempts: true, Collapse: collapse, Limit: lineage.MaxPictureNodes,
+	}})
+	if err != nil {
+		return nil, err
+	}
+	g.Title = title
+	var picture bytes.Buffer
+	err = lineage.Write(ctx, &picture, g, lineage.Options{Format: lineage.SVG, Note: r.Ledger.options.Notify})
+	return picture.Bytes(), err
 }
 
 func (r *releasing) copyFiles(ctx context.Context, draft *release.Draft) error {

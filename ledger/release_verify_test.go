@@ -75,6 +75,11 @@ func TestVerifyReleaseCatches(t *testing.T) {
 		{"a file changed with its line", "changed-file changed-manifest", editWithLine},
 		{"a missing file", "missing-file", remove("files")},
 		{"an added file", "unlisted-file", write("files/extra", "")},
+		{"a file in a folder that is named like Finder's", "unlisted-file", func() error {
+			return errors.Join(os.Mkdir("files/._more", 0o777), write("files/._more/extra", "")())
+		}},
+		{"a repository among the files", "unlisted-file", func() error { return os.Mkdir("files/.git", 0o777) }},
+		{"a repository around them", "", func() error { return errors.Join(os.Mkdir(".git", 0o777), write(".git/HEAD", "")()) }},
 		{"an added file on top", "unlisted-file", write("extra", "")},
 		{"a converted file", "line-endings", replace("files/result.csv", "\n", "\r\n")},
 		{"a converted manifest", "changed-manifest", replace("SHA256SUMS", "\n", "\r\n")},

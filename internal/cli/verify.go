@@ -104,7 +104,7 @@ func (a *app) verifyLedger(ctx context.Context, dir string, options ledger.Verif
 	if dir != "" {
 		a.location = dir
 	}
-	if dir := cmp.Or(a.location, os.Getenv("RECORD_LEDGER")); dir != "" && release.Is(dir) {
+	if dir := cmp.Or(a.location, os.Getenv("RECORD_LEDGER"), release.Around(".")); dir != "" && release.Is(dir) {
 		return a.verifyRelease(ctx, dir, options)
 	}
 	l, err := a.open(ctx)

@@ -9,6 +9,8 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,8 +62,7 @@ func Check(ctx context.Context, dir string, r *Recorded, progress func(done, tot
 	case r != nil && digest != r.Manifest:
 		f.explainManifest(sums, r)
 	}
-	// Finder and Explorer leave these wherever someone has looked.
-	others := []string{".DS_Store", "._*", "Thumbs.db", "desktop.ini"}
+	var others []string
 	for _, name := range []string{chainDir + "/", objectsDir + "/", CheckpointFile, attributesFile, ignoreFile} {
 		others = append(others, "/"+name)
 	}
@@ -80,10 +81,40 @@ func Check(ctx context.Context, dir string, r *Recorded, progress func(done, tot
 		Self: filepath.Join(dir, ManifestFile), Exclude: others,
 		Progress: func(p manifest.Progress) { progress(int64(p.Files), int64(p.TotalFiles)) },
 	}})
-	if err == nil {
-		f.addFiles(report)
+	if err != nil {
+		return f, err
 	}
+	f.addFiles(report)
+	err = f.addRepositories(dir)
 	return f, err
+}
+
+// addRepositories reports each .git below the top, since a manifest passes over all that is in one.
+func (f *Findings) addRepositories(dir string) error {
+	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case name != ".git" && entry.Name() == ".git":
+			f.added(name)
+		case name != ".git" && name != chainDir && name != objectsDir:
+			return nil
+		}
+		if entry.IsDir() {
+			return fs.SkipDir
+		}
+		return nil
+	})
+}
+
+func (f *Findings) added(name string) {
+	f.fault("unlisted-file", "%s is no part of the release: it was added afterwards", name)
+}
+
+// leftByDesktop is true of the files that Finder and Explorer leave wherever someone has looked.
+func leftByDesktop(name string) bool {
+	base := path.Base(name)
+	return strings.HasPrefix(base, "._") || slices.Contains([]string{".DS_Store", "Thumbs.db", "desktop.ini"}, base)
 }
 
 func readManifest(dir string) (*manifest.Manifest, artifact.Digest, error) {
@@ -133,7 +164,9 @@ func (f *Findings) addFiles(report *manifest.Report) {
 		case manifest.Missing:
 			f.fault("missing-file", "%s is missing: %s", r.Name, cmp.Or(r.Detail, "get the release again"))
 		case manifest.Unlisted:
-			f.fault("unlisted-file", "%s is no part of the release: it was added afterwards", r.Name)
+			if !leftByDesktop(r.Name) {
+				f.added(r.Name)
+			}
 		default:
 			f.fault("unreadable-file", "%s cannot be checked: %s", r.Name, r.Detail)
 		}

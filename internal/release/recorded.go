@@ -86,6 +86,15 @@ func (r *Recorded) resolve(records map[string]record) {
 // LeftOut reports whether the release has no call to hold an object.
 func (r *Recorded) LeftOut(d artifact.Digest) bool { return r == nil || !r.objects[d] }
 
+// LeavesOut reports whether dir is a release that has no call to hold an object.
+func LeavesOut(ctx context.Context, dir string, d artifact.Digest) bool {
+	if !Is(dir) {
+		return false
+	}
+	r, _ := ReadRecorded(ctx, dir)
+	return r != nil && r.LeftOut(d)
+}
+
 // WalkUp visits once each artifact whose object a release holds: its files, and all that they derive from.
 func WalkUp(ids []string, visit func(id string) (parents []string)) {
 	seen := map[string]bool{}

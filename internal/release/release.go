@@ -37,6 +37,21 @@ func Is(dir string) bool {
 	return has(CheckpointFile) && listsFiles(dir)
 }
 
+// Around returns the release that dir is in, or "". A folder with a ledger of its own is in none.
+func Around(dir string) string {
+	at, err := filepath.Abs(dir)
+	for ; err == nil && at != filepath.Dir(at); at = filepath.Dir(at) {
+		if _, err := os.Stat(filepath.Join(at, ".record")); err == nil {
+			break
+		}
+		// Any project may have folders named chain and files.
+		if _, err := os.Stat(filepath.Join(at, CheckpointFile)); (err == nil || listsFiles(at)) && Is(at) {
+			return at
+		}
+	}
+	return ""
+}
+
 func listsFiles(dir string) bool {
 	f, err := openPart(dir, ManifestFile)
 	if err != nil {
