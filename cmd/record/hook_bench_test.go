@@ -48,6 +48,7 @@ func BenchmarkHook(b *testing.B) {
 				if times[name] = append(times[name], time.Since(start)); err != nil || !bytes.Contains(out, []byte(want)) {
 					b.Fatalf("%v\n%s", err, out)
 				}
+				times[name+"-cpu"] = append(times[name+"-cpu"], command.ProcessState.UserTime()+command.ProcessState.SystemTime())
 			}
 			for name, all := range times {
 				slices.Sort(all)

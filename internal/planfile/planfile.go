@@ -62,7 +62,7 @@ func onlyDocument(text []byte) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			return top, nil
 		case err != nil:
-			return nil, err
+			return nil, fmt.Errorf("%w; look for tabs, no-break spaces, a code fence, or an unquoted text with a colon", err)
 		case document.Content[0].Tag == "!!null":
 		case top != nil:
 			return nil, fmt.Errorf("line %d: a second document; give one plan", document.Line)
