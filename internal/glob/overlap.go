@@ -127,7 +127,7 @@ func (s *search) extend(automata []automaton, from prefix, r rune) (next prefix,
 
 func lastName(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
 
-func endsInName(path string) bool { return !strings.HasPrefix("..", lastName(path)) }
+func endsInName(path string) bool { return !slices.Contains([]string{"", ".", ".."}, lastName(path)) }
 
 func (p prefix) key() string {
 	var key []byte
