@@ -22,20 +22,27 @@ type finder struct {
 	positions *token.FileSet
 	makers    map[string]bool // functions that do nothing but make a refusal
 	checks    map[string]bool // functions named check… that return only an error
+	packages  map[string]bool
 }
 
 func newFinder(positions *token.FileSet, sources []source) finder {
-	f := finder{positions, map[string]bool{"Invalid": true, "NotFound": true, "Busy": true, "Refuse": true, "newerFormat": true}, map[string]bool{}}
+	f := finder{positions, map[string]bool{"Invalid": true, "NotFound": true, "Busy": true, "Refuse": true, "newerFormat": true}, map[string]bool{}, map[string]bool{}}
+	for _, s := range sources {
+		f.packages[s.tree.Name.Name] = true
+	}
 	others := map[string]bool{}
 	for _, s := range sources {
 		for function := range functions(s) {
 			name, results := function.Name.Name, function.Type.Results
+			if function.Recv != nil {
+				name = "." + name
+			}
 			switch only, _ := function.Body.List[0].(*ast.ReturnStmt); {
 			case results.NumFields() != 1 || types.ExprString(results.List[0].Type) != "error":
 				others[name] = true
-			case only != nil && function.Recv == nil && f.makers[callee(only.Results[0])]:
+			case only != nil && function.Recv == nil && f.makers[f.callee(only.Results[0])]:
 				f.makers[name] = true
-			case isCheck(name):
+			case strings.HasPrefix(strings.ToLower(function.Name.Name), "check"):
 				f.checks[name] = true
 			}
 		}
@@ -57,18 +64,20 @@ func functions(s source) func(func(*ast.FuncDecl) bool) {
 	}
 }
 
-func isCheck(name string) bool { return strings.HasPrefix(strings.ToLower(name), "check") }
-
-func callee(node ast.Node) string {
+// callee returns the name of what a node calls, after a dot if that is a method.
+func (f finder) callee(node ast.Node) string {
 	call, ok := node.(*ast.CallExpr)
 	if !ok {
 		return ""
 	}
-	name := types.ExprString(call.Fun)
-	if len(call.Args) == 0 && strings.Contains(name, ".") && !isCheck(name[strings.LastIndex(name, ".")+1:]) {
-		return "" // a method that shares a maker's name
+	selector, ok := call.Fun.(*ast.SelectorExpr)
+	switch {
+	case !ok:
+		return types.ExprString(call.Fun)
+	case f.packages[types.ExprString(selector.X)]:
+		return selector.Sel.Name
 	}
-	return name[strings.LastIndex(name, ".")+1:]
+	return "." + selector.Sel.Name
 }
 
 // find lists a file's refusals in order.
@@ -79,8 +88,8 @@ func (f finder) find(s source) (found []refusal) {
 		}
 		ast.PreorderStack(function, nil, func(node ast.Node, around []ast.Node) bool {
 			returned, _ := node.(*ast.ReturnStmt)
-			skippable := returned != nil && len(returned.Results) > 0 && f.makers[callee(returned.Results[len(returned.Results)-1])] && canGoOn(around)
-			if !skippable && !f.makers[callee(node)] && !f.checks[callee(node)] {
+			skippable := returned != nil && len(returned.Results) > 0 && f.makers[f.callee(returned.Results[len(returned.Results)-1])] && canGoOn(around)
+			if !skippable && !f.makers[f.callee(node)] && !f.checks[f.callee(node)] {
 				return true
 			}
 			from, to := f.positions.Position(node.Pos()), f.positions.Position(node.End())

@@ -8,7 +8,7 @@ import (
 )
 
 func TestEachFormOfRefusalGetsItsSwitch(t *testing.T) {
-	text := []byte(`package p
+	text := []byte(`package rules
 func tooLate() error { return rules.Refuse("late", "") }
 func checkAge(n int) error {
 	if n < 0 { return rules.Invalid("young") }
