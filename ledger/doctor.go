@@ -95,7 +95,7 @@ func auditChecks(result audit.Result, indexDir string, o audit.Options) []Check 
 	passed := []Check{{"chain", Healthy, fmt.Sprintf("hashes and links hold through event %d", result.Head.Seq), ""}}
 	if !o.Quick {
 		passed = append(passed, outcome("rules", result.Replayed, "every event obeys them", "not replayed to the end", "mend the chain first"),
-			Check{"objects", Healthy, fmt.Sprintf("all %d match their digests", result.Objects), ""},
+			Check{"objects", Healthy, fmt.Sprintf("%d hashed again, and none differs", result.Objects), ""},
 			outcome("index", result.IndexUnusable == "", "nothing in it contradicts the chain", result.IndexUnusable, "none is needed, or delete "+indexDir))
 	}
 	if o.Checkpoint.Size > 0 && result.Anchored > 0 {

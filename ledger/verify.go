@@ -119,7 +119,7 @@ func errPublicKey() error {
 
 func reportOf(result audit.Result) Report {
 	report := Report{
-		OK: len(result.Faults) == 0 && result.Newer == nil, Events: result.Head.Seq, Head: result.Head.Hash, Anchored: result.Anchored,
+		OK: len(result.Faults) == 0 && result.Newer == nil, Events: result.Events, Head: result.Head.Hash, Anchored: result.Anchored,
 		Objects: result.Objects, Redacted: result.Redacted, LeftOut: result.LeftOut, Checked: result.Checked, Unchecked: result.Unchecked,
 	}
 	for _, fault := range result.Faults {

@@ -62,7 +62,7 @@ func (c *anchorCheck) finish() {
 
 func (c *anchorCheck) checkHead() {
 	if c.headAt == 0 {
-		c.fault("head-missing", 0, "no event has the noted hash %s: the tail was cut off, the chain was rewritten, or the hash is of another ledger", c.head)
+		c.fault("head-missing", 0, "no sound event has the noted hash %s: the tail was cut off, the chain was changed or rewritten, or the hash is of another ledger", c.head)
 		return
 	}
 	c.Anchored = c.headAt
@@ -73,8 +73,8 @@ func (c *anchorCheck) checkCheckpoint() {
 	switch want := c.checkpoint; {
 	case c.origin != "" && c.origin != want.Origin:
 		c.fault("other-ledger", 0, "the checkpoint is of the ledger %.80q, and this is %q", want.Origin, c.origin)
-	case c.Head.Seq < want.Size:
-		c.fault("cut-tail", c.Head.Seq+1, "the tail is cut off: the chain ends at event %d, but the checkpoint covers %d events", c.Head.Seq, want.Size)
+	case c.Events < want.Size:
+		c.fault("cut-tail", c.Events+1, "the tail is cut off: the chain ends at event %d, but the checkpoint covers %d events", c.Events, want.Size)
 	case c.tree.Size() < want.Size:
 		c.unchecked("the checkpoint, since events that it covers are damaged")
 	case c.tree.Root() != want.Root:

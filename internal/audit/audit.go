@@ -45,9 +45,10 @@ type Fault struct {
 
 // A Result is what an audit found.
 type Result struct {
-	Head     chain.Head
-	Anchored uint64 // the last event that an anchor vouches for
-	Objects  int    // hashed again
+	Head     chain.Head // the furthest event that matches its hash
+	Events   uint64     // through Head, and the changed ones after it
+	Anchored uint64     // the last event that an anchor vouches for
+	Objects  int        // hashed again
 	LeftOut  int
 	Redacted int
 	Faults   []Fault

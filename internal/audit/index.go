@@ -90,8 +90,8 @@ func (c *indexCheck) finish() {
 	if c.index == nil {
 		return
 	}
-	if indexed := c.index.Stored().Head.Seq; indexed > c.Head.Seq {
-		c.fault("index-ahead", c.Head.Seq+1, "the index is ahead of the chain, at event %d against %d: events were lost", indexed, c.Head.Seq)
+	if indexed := c.index.Stored().Head.Seq; indexed > c.Events {
+		c.fault("index-ahead", c.Events+1, "the index is ahead of the chain, at event %d against %d: events were lost", indexed, c.Events)
 	} else {
 		c.unchecked("the index, since the replay did not reach it unharmed")
 	}

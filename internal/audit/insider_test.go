@@ -64,6 +64,18 @@ func TestANewerLedgerStillHasItsHashesChecked(t *testing.T) {
 	l.WantFault("event 3")
 }
 
+func TestAChangedLastEventIsNotAlsoCalledACutTail(t *testing.T) {
+	s := newSample(t)
+	t.Setenv("RECORD_CONFIG", t.TempDir())
+	signed, err := s.Checkpoint(t.Context(), ledger.SignOptions{})
+	ledgertest.Check(t, err)
+	s.edit(s.Segment(8), "result.txt", "resolt.txt")
+	report, err := s.Verify(t.Context(), ledger.VerifyOptions{Checkpoint: []byte(signed.Text), Trust: signed.PublicKey})
+	if err != nil || summary(report) != "bad-hash 10" || report.Events != 10 || report.Anchored != 0 {
+		t.Errorf("got %+v, %v", report, err)
+	}
+}
+
 func TestATamperedIndexIsCaught(t *testing.T) {
 	for name, tamper := range map[string]func(*state.State){
 		"untouched": func(*state.State) {},

@@ -151,14 +151,14 @@ func (c *linkCheck) finish(tip chain.Tip) {
 	for _, g := range c.gaps {
 		c.fault("missing-event", g.first, "%s: missing before %s", span(g.first, g.last), g.before)
 	}
-	c.Head, c.Torn = c.head, tip.Torn
-	switch end, due := c.head.Seq+c.damaged, max(tip.Head.Seq, tip.Acknowledged.Seq); {
+	c.Head, c.Events, c.Torn = c.head, c.head.Seq+c.damaged, tip.Torn
+	switch end, due := c.Events, max(tip.Head.Seq, tip.Acknowledged.Seq); {
 	case end < due:
 		c.fault("cut-tail", end+1, "the tail is cut off: the chain ends at event %d, but event %d was acknowledged", end, due)
 	case end == 0:
 		c.fault("missing-event", 1, "the chain has no events")
 	case c.head.Seq == tip.Acknowledged.Seq && c.head != tip.Acknowledged:
-		c.fault("rewritten", end, "event %d is not the one that was acknowledged: the chain was rewritten", end)
+		c.fault("rewritten", c.head.Seq, "event %d is not the one that was acknowledged: the chain was rewritten", c.head.Seq)
 	case tip.Damage != nil && len(c.Faults) == 0:
 		c.fault("damaged", tip.Head.Seq+1, "%v", tip.Damage)
 	}

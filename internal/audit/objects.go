@@ -37,6 +37,8 @@ type objectCheck struct {
 	seen  map[[2]uint64]struct{}
 	seeds [2]maphash.Seed
 
+	passedOver bool // some event was changed, so what it says of objects counts for nothing
+
 	queue   chan object
 	workers *errgroup.Group
 	cancel  context.CancelFunc
@@ -72,6 +74,7 @@ func (c *objectCheck) stop() {
 
 func (c *objectCheck) see(line *replay.Line, s standing) {
 	if s == changed {
+		c.passedOver = true
 		return
 	}
 	_, isArtifact := line.Content.(work.ArtifactSubmitted)
@@ -196,6 +199,11 @@ func (c *objectCheck) finish(ctx context.Context, redacted map[artifact.Digest]b
 			c.Objects--
 		}
 	}
-	c.checked("every object against its BLAKE3, SHA-256 and size")
+	if c.passedOver {
+		c.checked("the objects of sound events against their BLAKE3, SHA-256 and size")
+		c.unchecked("any objects of the changed events")
+	} else {
+		c.checked("every object against its BLAKE3, SHA-256 and size")
+	}
 	return nil
 }
