@@ -65,11 +65,15 @@ func (l *FileLog) Pin(ctx context.Context) (Tip, error) {
 
 func (l *FileLog) pin(ctx context.Context) (Tip, error) {
 	s, err := l.survey()
-	if err == nil && s.settled() {
+	if err == nil && s.settled() && !s.stale {
 		return s.tip(), nil
 	}
 	if _, statErr := os.Stat(filepath.Join(l.dir, lockFile)); statErr != nil {
 		return s.tip(), err
+	}
+	if err == nil && s.settled() {
+		l.renewMark(ctx, s.mark)
+		return s.tip(), nil
 	}
 	// A writer that holds the lock for long has brought the mark up to every acknowledged event, so
 	// a reader can go by that.
@@ -95,6 +99,19 @@ func (l *FileLog) pin(ctx context.Context) (Tip, error) {
 		}
 	}
 	return s.tip(), errors.Join(err, unlock())
+}
+
+// renewMark writes the mark again once files that were copied or touched have been found in order,
+// so that the next process need not read them all. It does not wait for a writer, who does the same.
+func (l *FileLog) renewMark(ctx context.Context, checked position) {
+	unlock, err := filelock.Acquire(ctx, filepath.Join(l.dir, lockFile), time.Millisecond)
+	if err != nil {
+		return
+	}
+	if mark, _ := l.readMark(); mark == checked && mark.head.Seq > 0 {
+		l.writeMark(mark)
+	}
+	_ = unlock()
 }
 
 // adopt makes durable the whole changes that a writer left past the mark when it died.

@@ -172,7 +172,8 @@ func (s *survey) mayBeTorn(at position, line []byte) bool {
 }
 
 func continues(line []byte) bool {
-	if !bytes.Contains(line, []byte(`"more"`)) {
+	// A key can also be spelled with escapes.
+	if !bytes.Contains(line, []byte(`"more"`)) && !bytes.Contains(line, []byte(`\u00`)) {
 		return false
 	}
 	e, _ := ParseLine(line) // a line that hashes well but cannot be read is the rules' to refuse

@@ -37,6 +37,9 @@ A file or a pipe gets the exact bytes; on a terminal, control characters are spe
 				return err
 			}
 			defer content.Close()
+			if marks := f.Marks(); len(marks) > 0 {
+				a.hint("warning: %s is %s", f.ID, listed(marks))
+			}
 			if a.json {
 				return a.catJSON(f, content)
 			}
