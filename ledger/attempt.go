@@ -19,6 +19,7 @@ type Claim struct {
 	Need      string            `json:"need"`
 	Actor     string            `json:"actor"`
 	Granted   time.Time         `json:"granted"`
+	Renewed   time.Time         `json:"renewed,omitzero"` // when Expires last moved
 	Expires   time.Time         `json:"expires"`
 	Ended     time.Time         `json:"ended,omitzero"`
 	Reason    string            `json:"reason,omitzero"`
@@ -32,7 +33,7 @@ type Claim struct {
 func claimView(v *rules.View, k work.Claim) Claim {
 	view := Claim{
 		ID: k.ID, Status: k.Status, Need: k.Need, Actor: k.Actor, Granted: k.Granted.Std(), Expires: k.Expires.Std(),
-		Ended: k.Ended.Std(), Reason: k.Reason, Contest: k.Contest, Attrs: maps.Clone(k.Attrs), Account: accountView(k),
+		Renewed: k.Renewed.Std(), Ended: k.Ended.Std(), Reason: k.Reason, Contest: k.Contest, Attrs: maps.Clone(k.Attrs), Account: accountView(k),
 	}
 	for _, a := range work.ArtifactsOf(v, k) {
 		view.Artifacts = append(view.Artifacts, a.ID)

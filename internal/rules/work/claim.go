@@ -34,7 +34,8 @@ type Claim struct {
 	ID      string
 	Actor   string
 	Granted rules.Time
-	Lease   int64 // as first granted, in milliseconds
+	Renewed rules.Time `json:",omitzero"`
+	Lease   int64      // as first granted, in milliseconds
 	Status  string
 	Reason  string
 	Ended   rules.Time

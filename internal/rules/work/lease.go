@@ -38,7 +38,7 @@ func Extend(c *rules.Context, k Claim, n Need, expires rules.Time) error {
 	if k.Deadline != 0 && expires > k.Deadline {
 		return rules.Refuse("past-deadline", "a claim in %s must end by its deadline, %s", k.Mission, k.Deadline)
 	}
-	k.Expires, n.Expires = expires, expires
+	k.Renewed, k.Expires, n.Expires = c.Now, expires, expires
 	Claims.Put(c.State, state.ID(k.ID), k)
 	SaveNeed(c, n)
 	return checkLease(c, expires)
