@@ -2,49 +2,23 @@ package lineage_test
 
 import (
 	"bytes"
-	"context"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/go-json-experiment/json"
 
+	"github.com/record/record/internal/browsertest"
 	"github.com/record/record/internal/testenv"
 	"github.com/record/record/lineage"
 )
 
-// A tab is a page open in Chromium.
-type tab struct {
-	*testing.T
-	ctx context.Context
-}
-
-func openBrowser(t *testing.T) tab {
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.WindowSize(1280, 900), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
-	if os.Geteuid() == 0 {
-		options = append(options, chromedp.NoSandbox)
-	}
-	ctx, expire := context.WithTimeout(context.WithoutCancel(t.Context()), 5*time.Minute)
-	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(func() { closeTab(); stop(); expire() })
-	return tab{t, ctx}
-}
-
-func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
-	b.Helper()
-	if err := chromedp.Do(b.ctx, steps...); err != nil {
-		b.Fatal(err)
-	}
-}
+type tab struct{ browsertest.Tab }
 
 func (b tab) open(page []byte, fragment string) {
 	b.Helper()
@@ -52,41 +26,20 @@ func (b tab) open(page []byte, fragment string) {
 	if err := os.WriteFile(path, page, 0o600); err != nil {
 		b.Fatal(err)
 	}
-	b.do(chromedp.Navigate((&url.URL{Scheme: "file", Path: filepath.ToSlash(path), Fragment: fragment}).String()))
-}
-
-func (b tab) eval(script string) string {
-	b.Helper()
-	got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("(async () => String(await ("+script+")))()", chromedp.EvalAwaitPromise))
-	if err != nil {
-		b.Fatal(err)
-	}
-	return got
-}
-
-func (b tab) expect(script, want string) {
-	b.Helper()
-	if got := b.eval(script); got != want {
-		b.Errorf("%s is %q, want %q", script, got, want)
-	}
+	b.Do(chromedp.Navigate((&url.URL{Scheme: "file", Path: filepath.ToSlash(path), Fragment: fragment}).String()))
 }
 
 // expectNodes checks which nodes a condition on the element n holds for.
 func (b tab) expectNodes(condition, want string) {
 	b.Helper()
-	b.expect(`[...document.querySelectorAll(".node")].filter(n => `+condition+`).map(n => n.dataset.id).sort((a, b) => a.slice(1) - b.slice(1)).join(" ")`, want)
-}
-
-func (b tab) press(keys string) {
-	b.Helper()
-	b.do(chromedp.KeyEvent(keys))
+	b.Expect(`[...document.querySelectorAll(".node")].filter(n => `+condition+`).map(n => n.dataset.id).sort((a, b) => a.slice(1) - b.slice(1)).join(" ")`, want)
 }
 
 type box struct{ X, Y, Width, Height float64 }
 
 func (b tab) place(id string) (r box) {
 	b.Helper()
-	if err := json.Unmarshal([]byte(b.eval(`JSON.stringify(document.querySelector('[data-id="`+id+`"]').getBoundingClientRect())`)), &r, json.MatchCaseInsensitiveNames(true)); err != nil {
+	if err := json.Unmarshal([]byte(b.Eval(`JSON.stringify(document.querySelector('[data-id="`+id+`"]').getBoundingClientRect())`)), &r, json.MatchCaseInsensitiveNames(true)); err != nil {
 		b.Fatal(err)
 	}
 	return r
@@ -95,7 +48,7 @@ func (b tab) place(id string) (r box) {
 func (b tab) click(id string) {
 	b.Helper()
 	r := b.place(id)
-	b.do(chromedp.MouseClickXY(r.X+r.Width/2, r.Y+r.Height/4))
+	b.Do(chromedp.MouseClickXY(r.X+r.Width/2, r.Y+r.Height/4))
 }
 
 func quoted(t *testing.T, data []byte) string {
@@ -112,15 +65,15 @@ const (
 )
 
 func TestInChromium(t *testing.T) {
-	browser := openBrowser(t)
-	browser.do(chromedp.Navigate("about:blank"))
+	browser := browsertest.Open(t)
+	browser.Do(chromedp.Navigate("about:blank"))
 	for name, test := range map[string]func(tab){
 		"click": testClick, "search": testSearch, "failed work": testFailedWork, "pan and zoom": testPanAndZoom, "keyboard": testKeyboard,
 		"theme": testTheme, "replace": testReplace, "labels": testPageLabels, "text fits": testTextFits, "mermaid": testMermaid,
 		"large graph": testLargeGraph,
 	} {
 		t.Run(name, func(t *testing.T) {
-			b := tab{t, browser.ctx}
+			b := tab{browser.In(t)}
 			b.open(written(t, story(), lineage.HTML), "")
 			test(b)
 		})
@@ -130,63 +83,63 @@ func TestInChromium(t *testing.T) {
 func testClick(b tab) {
 	b.click("a6")
 	b.expectNodes(isBright, "n1 a2 n3 a6 n9 a10 n11 a12 n13")
-	b.expect(`document.querySelector("#record h2").textContent`, "clean.csv")
+	b.Expect(`document.querySelector("#record h2").textContent`, "clean.csv")
 	b.click("a4")
-	b.expect(`document.querySelector("#record").textContent.includes("runs backwards at row 212")`, "true")
-	b.do(chromedp.Click("#record li button"))
+	b.Expect(`document.querySelector("#record").textContent.includes("runs backwards at row 212")`, "true")
+	b.Do(chromedp.Click("#record li button"))
 	b.expectNodes(isSelected, "n3")
-	b.expect(`document.querySelector("#record").textContent.includes("c99 by dee: lapsed")`, "true")
-	b.do(chromedp.MouseClickXY(3, 200))
+	b.Expect(`document.querySelector("#record").textContent.includes("c99 by dee: lapsed")`, "true")
+	b.Do(chromedp.MouseClickXY(3, 200))
 	b.expectNodes("!("+isBright+")", "")
-	b.expect(`performance.getEntriesByType("resource").length`, "0")
+	b.Expect(`performance.getEntriesByType("resource").length`, "0")
 }
 
 func testSearch(b tab) {
 	// chromedp types the character of a key even when the page has cancelled it.
-	b.press("/" + kb.Backspace + "CLEAN ben")
+	b.Press("/" + kb.Backspace + "CLEAN ben")
 	b.expectNodes(isBright, "a4 a6")
-	b.expect(`document.querySelector("#found").textContent`, "2 found")
-	b.press(kb.Enter + kb.Enter)
+	b.Expect(`document.querySelector("#found").textContent`, "2 found")
+	b.Press(kb.Enter + kb.Enter)
 	b.expectNodes(isSelected, "a6")
-	b.press(kb.Escape + "/" + kb.Backspace + "tainted")
+	b.Press(kb.Escape + "/" + kb.Backspace + "tainted")
 	b.expectNodes(isBright, "a10")
 }
 
 func testFailedWork(b tab) {
 	const isHidden = `!n.getBoundingClientRect().width`
-	b.do(chromedp.Click("#show-lost"))
+	b.Do(chromedp.Click("#show-lost"))
 	b.expectNodes(isHidden, "a4 a5 a12")
-	b.expect(`[...document.querySelectorAll('.edge[data-to="a4"]')].map(e => getComputedStyle(e).display)`, "none,none")
-	b.expect(`document.querySelector("#lost-count").textContent`, "(3 hidden)")
-	b.press("f")
+	b.Expect(`[...document.querySelectorAll('.edge[data-to="a4"]')].map(e => getComputedStyle(e).display)`, "none,none")
+	b.Expect(`document.querySelector("#lost-count").textContent`, "(3 hidden)")
+	b.Press("f")
 	b.expectNodes(isHidden, "")
 }
 
 func testPanAndZoom(b tab) {
 	start := b.place("a6")
-	b.do(chromedp.DragAndDropXY(start.X+9, start.Y+9, start.X+69, start.Y+49, 3))
+	b.Do(chromedp.DragAndDropXY(start.X+9, start.Y+9, start.X+69, start.Y+49, 3))
 	if r := b.place("a6"); r.X-start.X < 59 || r.X-start.X > 61 || r.Y-start.Y < 39 || r.Y-start.Y > 41 {
 		b.Errorf("a drag of 60, 40 moved %v to %v", start, r)
 	}
 	b.expectNodes(isSelected, "")
-	b.eval(`document.querySelector("#stage").dispatchEvent(new WheelEvent("wheel", {deltaY: -200, clientX: 300, clientY: 300}))`)
+	b.Eval(`document.querySelector("#stage").dispatchEvent(new WheelEvent("wheel", {deltaY: -200, clientX: 300, clientY: 300}))`)
 	wheeled := b.place("a6")
-	b.press("+")
+	b.Press("+")
 	if r := b.place("a6"); wheeled.Width < 1.3*start.Width || r.Width < 1.3*wheeled.Width {
 		b.Errorf("zooming in gave the widths %v, %v, %v", start.Width, wheeled.Width, r.Width)
 	}
-	if b.press("0"); b.place("a6") != start {
+	if b.Press("0"); b.place("a6") != start {
 		b.Errorf("0 did not fit the graph again")
 	}
 }
 
 func testKeyboard(b tab) {
 	for _, step := range [][2]string{{kb.Enter, "n1"}, {kb.ArrowDown, "a2"}, {kb.ArrowDown, "a4"}, {kb.ArrowRight, "a5"}, {kb.ArrowUp, "a2"}, {kb.ArrowLeft, "n1"}, {kb.Escape, ""}} {
-		b.press(step[0])
+		b.Press(step[0])
 		b.expectNodes(isSelected, step[1])
 	}
 	start := b.place("a6")
-	if b.press(kb.ArrowRight); b.place("a6").X >= start.X {
+	if b.Press(kb.ArrowRight); b.place("a6").X >= start.X {
 		b.Error("an arrow key did not pan")
 	}
 	b.open(written(b, story(), lineage.HTML), "a8")
@@ -195,18 +148,18 @@ func testKeyboard(b tab) {
 
 func testTheme(b tab) {
 	const colours = `[getComputedStyle(document.body).backgroundColor, getComputedStyle(document.querySelector('[data-id="a6"] text')).fill]`
-	b.expect(colours, "rgb(255, 255, 255),rgb(27, 34, 44)")
-	b.press("t")
-	b.expect(colours, "rgb(18, 22, 28),rgb(232, 236, 241)")
+	b.Expect(colours, "rgb(255, 255, 255),rgb(27, 34, 44)")
+	b.Press("t")
+	b.Expect(colours, "rgb(18, 22, 28),rgb(232, 236, 241)")
 }
 
 func testReplace(b tab) {
 	b.click("a6")
 	next := written(b, selected(b, story(), sel{Focus: []string{"a12"}}), lineage.HTML)
-	b.eval(`recordViewer.replace(new DOMParser().parseFromString(` + quoted(b.T, next) + `, "text/html"))`)
+	b.Eval(`recordViewer.replace(new DOMParser().parseFromString(` + quoted(b.T, next) + `, "text/html"))`)
 	b.expectNodes("true", "n1 a2 n3 a6 n11 a12")
 	b.expectNodes(isSelected, "a6")
-	b.expect(`document.querySelector("h1").textContent`, "Lineage of a12")
+	b.Expect(`document.querySelector("h1").textContent`, "Lineage of a12")
 }
 
 func testLargeGraph(b tab) {
@@ -216,22 +169,22 @@ func testLargeGraph(b tab) {
 			.then(c => !c.hidden && c.getContext("2d").getImageData(0, 0, c.width, c.height).data.some(v => v > 0))`
 	)
 	b.open(written(b, randomRun(1, 1000, 40), lineage.HTML), "")
-	b.expect(displayed+` + " " + `+sketched, "0 true")
-	b.do(chromedp.MouseClickXY(460, 400))
-	b.expect(`(n => n > 0 && n < 200)(`+displayed+`) + " " + `+sketched, "true false")
-	b.expect(`document.querySelector(".selected").getBoundingClientRect().width > 100`, "true")
-	b.press("0")
-	b.expect(sketched, "true")
+	b.Expect(displayed+` + " " + `+sketched, "0 true")
+	b.Do(chromedp.MouseClickXY(460, 400))
+	b.Expect(`(n => n > 0 && n < 200)(`+displayed+`) + " " + `+sketched, "true false")
+	b.Expect(`document.querySelector(".selected").getBoundingClientRect().width > 100`, "true")
+	b.Press("0")
+	b.Expect(sketched, "true")
 }
 
 func testPageLabels(b tab) {
 	g := awkward()
 	b.open(written(b, g, lineage.HTML), "")
-	b.expect("document.scripts.length", "2")
-	b.expect("document.title", g.Title)
+	b.Expect("document.scripts.length", "2")
+	b.Expect("document.title", g.Title)
 	for _, n := range g.Nodes {
-		b.press(kb.Enter)
-		b.expect(`document.querySelector("#record h2").textContent + "|" + document.querySelector(".selected text").textContent`, n.Label+"|"+oneLine(n.Label))
+		b.Press(kb.Enter)
+		b.Expect(`document.querySelector("#record h2").textContent + "|" + document.querySelector(".selected text").textContent`, n.Label+"|"+oneLine(n.Label))
 	}
 }
 
@@ -252,7 +205,7 @@ func testMermaid(b tab) {
 	library = bytes.ReplaceAll(library, []byte("<!--"), []byte(`\x3c!--`))
 	b.open(append(append([]byte(`<!doctype html><meta charset="utf-8"><body><script>`), library...), "</script>"...), "")
 	for _, g := range []*lineage.Graph{awkward(), selected(b, story(), sel{Focus: []string{"a6"}, Collapse: lineage.ByActor}), story()} {
-		drawn := strings.Split(b.eval(`mermaid.render("m", `+quoted(b.T, written(b, g, lineage.Mermaid))+`).then(({svg}) => {
+		drawn := strings.Split(b.Eval(`mermaid.render("m", `+quoted(b.T, written(b, g, lineage.Mermaid))+`).then(({svg}) => {
 			document.body.innerHTML = svg;
 			const labels = [...document.querySelectorAll(".node .nodeLabel")].map(n => n.innerText.replaceAll("\u2060", "").replace(/\s+/g, " "));
 			return [...labels, document.querySelectorAll(".flowchart-link").length].join("\n");
