@@ -2,6 +2,9 @@
 //
 // The page's script leaves one global, recordViewer. Its replace method takes another such page as
 // a Document and shows that graph instead, keeping the reader's place, search and selection.
+//
+// A page that frames the viewer can listen on its window for recordselect, whose detail is the id of
+// the selected node, and for recordtheme, which it cancels if it switches the theme itself.
 package viewer
 
 import (

@@ -115,6 +115,7 @@ class Viewer {
     };
     part("record").replaceChildren(...(item ? describe(item, counts, follow) : []));
     part("hint").hidden = item !== undefined;
+    dispatchEvent(new CustomEvent("recordselect", { detail: item?.node.id ?? "" }));
     this.#camera.refresh();
   }
 
@@ -144,6 +145,7 @@ class Viewer {
   }
 
   #switchTheme() {
+    if (!dispatchEvent(new Event("recordtheme", { cancelable: true }))) return;
     const { dataset } = document.documentElement;
     const dark = dataset.theme ? dataset.theme === "dark" : matchMedia(darkScheme).matches;
     dataset.theme = dark ? "light" : "dark";

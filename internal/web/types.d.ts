@@ -1,0 +1,85 @@
+// The parts of the server's replies that the page reads. Times are RFC 3339, and amounts are decimals.
+
+interface List<T> { items: T[]; cut: boolean }
+interface Key { actor: string; role: "read" | "write" | "admin" }
+
+interface Need {
+  id: string; status: string; kind: string; subject: string; urgency: number; actor: string; posted: string;
+  pressure: number; terms: Record<"urgency" | "related" | "depth" | "age", number>;
+  parent?: string; after?: string[]; waiting_on?: string[]; owner?: string; mission?: string;
+  failures: number; attempts_left: number; not_before?: string; hold?: { by: string; reason: string; until: string };
+}
+
+interface Claim {
+  id: string; status: string; need: string; actor: string; granted: string; renewed?: string; expires: string;
+  ended?: string; reason?: string; artifacts?: string[]; charged?: string;
+}
+
+interface Lease { claim: Claim; need: Need }
+
+interface Artifact {
+  id: string; status: string; digest: string; size: number; need: string; name?: string; parents: string[];
+  actor: string; time: string; reason?: string; answer?: string; source?: string; vintage?: string; fetched?: string;
+  replicates?: string; vetoed: boolean; tainted: boolean; disputed: boolean; contested: boolean; pruned: boolean;
+  redacted?: boolean; findings?: { text: string; evidence?: string }[];
+  verdicts?: { verifier: string; pass: boolean; reason?: string }[]; awaits?: string[];
+}
+
+interface Remark {
+  id: string; word: string; status: string; need: string; artifact?: string; actor: string; time: string;
+  reason?: string; source?: string; text?: string; link?: string; related?: string[];
+  handoff?: Record<"objective" | "verified" | "unresolved" | "next", string>; ended_by?: string; end_reason?: string;
+}
+
+interface TaskPage {
+  need: Need; owner?: Claim; results: { files: Artifact[]; verdicts: Remark[] }[]; kept: Artifact[]; attempts: Claim[];
+  vetoes: Remark[]; handoffs: Remark[]; notes: Remark[]; history: Remark[];
+}
+
+interface Message {
+  id: string; kind: string; status: string; from: string; to: string; text: string; sent: string; question?: string;
+  default?: string; by?: string; answer?: string; answered_by?: string; late_answer?: string;
+}
+
+interface Mission {
+  id: string; status: string; name: string; actor: string; deadline: string;
+  budget: Record<"ceiling" | "spent" | "reserved" | "available", string> & { unit?: string };
+  counts: Record<"needs" | "fulfilled" | "claimed" | "pending" | "rejected", number>;
+}
+
+interface Scope {
+  id: string; actor: string; what: string; paths: string[]; not?: string[]; expires: string;
+  overlaps: { actor: string; files: string[]; example?: string }[];
+}
+
+interface Status {
+  id: string; events: number; head: string; needs: Record<string, number>;
+  questions: Message[]; scopes: Scope[]; overlaps: Scope[]; overdue: Claim[]; late: Artifact[]; vetoed: Remark[];
+  missions: Mission[]; open: Need[]; parked: Need[]; cut: string[];
+}
+
+interface Hit { id: string; what: string; status: string; need: string; actor: string; time: string; text: string; marks?: string[] }
+interface ChainEvent { seq: number; time: string; actor: string; type: string; body: Record<string, unknown> }
+
+interface AuditReport {
+  ok: boolean; events: number; head: string; objects: number; faults: { code: string; message: string }[];
+  checked: string[]; unchecked: string[]; warnings: string[];
+}
+interface AuditRun { depth: "quick" | "full"; by?: string; started: string; took: number; report?: AuditReport; error?: string }
+interface Audits { running?: AuditRun; quick?: AuditRun; full?: AuditRun }
+
+/** What every view is given. */
+interface Context {
+  path: string; query: URLSearchParams; key: Key; status: Status; audits: Audits;
+  /** What awaits the reader: mail to people, and then to the key's actor. */
+  waiting: List<Message>;
+}
+
+interface View {
+  title: string;
+  nodes: Child[];
+  /** Runs once the nodes are in the document. */
+  shown?: () => Promise<void> | void;
+}
+
+type Child = Node | string | number | false | null | undefined | Child[];
