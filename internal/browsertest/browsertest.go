@@ -18,7 +18,7 @@ const (
 	longestWait = 45 * time.Second
 )
 
-// A Tab's methods fail its test on an error.
+// A Tab is one page of the browser. Its methods fail its test on an error.
 type Tab struct {
 	*testing.T
 	ctx context.Context
