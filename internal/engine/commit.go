@@ -45,7 +45,8 @@ func (e *Engine) commitGroup() {
 			break
 		}
 	}
-	if group == nil {
+	// Those who wait share a failure to get the turn. After a turn that found no write, they get the next.
+	if group == nil && err != nil {
 		group = e.writes.take()
 	}
 	for _, p := range group {

@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/rules"
+)
+
+// A pausingLog runs a step before its first turn begins, and another before that turn ends.
+type pausingLog struct {
+	chain.Log
+	beforeBegin, beforeEnd func()
+}
+
+func (l *pausingLog) Begin(ctx context.Context) (chain.Turn, error) {
+	beforeBegin, beforeEnd := l.beforeBegin, l.beforeEnd
+	l.beforeBegin, l.beforeEnd = func() {}, func() {}
+	beforeBegin()
+	turn, err := l.Log.Begin(ctx)
+	return pausingTurn{turn, beforeEnd}, err
+}
+
+type pausingTurn struct {
+	chain.Turn
+	beforeEnd func()
+}
+
+func (t pausingTurn) End() error {
+	t.beforeEnd()
+	return t.Turn.End()
+}
+
+func TestAWriteThatArrivesDuringAnEmptyTurnIsStored(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.Mkdir(filepath.Join(dir, "chain"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	log := &pausingLog{Log: chain.NewFileLog(dir, chain.FileOptions{})}
+	e := New(Config{
+		Log: log, IndexDir: filepath.Join(dir, "index"), LockWait: time.Minute,
+		Notify: func(string) {}, Progress: func(string, int64, int64) {},
+	})
+	defer e.Close()
+	create := Write{
+		Actor: "ana",
+		Plan: func(c *Change) error {
+			return c.Emit(rules.LedgerCreated{Format: 1, ID: "test", Pressure: rules.ByUrgency})
+		},
+		Reply: func(*rules.View, []rules.Event) error { return nil },
+	}
+
+	impatient, giveUp := context.WithCancel(t.Context())
+	withdrawn, second := make(chan struct{}), make(chan error, 1)
+	log.beforeBegin = func() {
+		giveUp()
+		<-withdrawn
+	}
+	log.beforeEnd = func() {
+		go func() { second <- e.Write(t.Context(), create) }()
+		for waiting := 0; waiting == 0; runtime.Gosched() {
+			e.writes.mu.Lock()
+			waiting = len(e.writes.waiting)
+			e.writes.mu.Unlock()
+		}
+	}
+	if err := e.Write(impatient, create); !errors.Is(err, context.Canceled) {
+		t.Errorf("the withdrawn write gave %v", err)
+	}
+	close(withdrawn)
+	if err := <-second; err != nil {
+		t.Fatal(err)
+	}
+	if tip, err := log.Pin(t.Context()); err != nil || tip.Head.Seq != 1 {
+		t.Errorf("the write was acknowledged, and the chain has %d events (%v)", tip.Head.Seq, err)
+	}
+}
