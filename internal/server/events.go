@@ -66,8 +66,11 @@ func (s *server) follow(w http.ResponseWriter, r *http.Request, next, head uint6
 		latest, moved := s.heads.latest()
 		// The key is checked after the head is known, so no event from after its revocation goes out.
 		l, err := s.ledger.SignIn(ctx, keyOf(r))
-		if head = max(head, latest); err == nil && next <= head {
+		if head = max(head, latest.Head.Seq); err == nil && next <= head {
 			err, next = s.sendEvents(ctx, w, l, next, head), head+1
+		}
+		if err == nil && latest.Damage != nil {
+			err = refuse(ledger.Failed, "damaged", "%v; for details: record verify", latest.Damage)
 		}
 		if err == nil {
 			err = http.NewResponseController(w).Flush()

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/record/record/chain"
 	"github.com/record/record/ledger"
 )
 
@@ -21,8 +22,8 @@ type heads struct {
 	poked  chan struct{}
 
 	mu       sync.Mutex
-	head     uint64
-	moved    chan struct{} // closed when head grows
+	tip      chain.Tip
+	moved    chan struct{} // closed when tip changes
 	watchers int
 	stop     context.CancelFunc
 }
@@ -31,10 +32,10 @@ func newHeads(stored ledger.Stored) *heads {
 	return &heads{stored: stored, poked: make(chan struct{}, 1), moved: make(chan struct{})}
 }
 
-func (h *heads) latest() (uint64, <-chan struct{}) {
+func (h *heads) latest() (chain.Tip, <-chan struct{}) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.head, h.moved
+	return h.tip, h.moved
 }
 
 // poke says that this server may have written.
@@ -59,6 +60,7 @@ func (h *heads) watch() func() {
 		defer h.mu.Unlock()
 		if h.watchers--; h.watchers == 0 {
 			h.stop()
+			h.tip = chain.Tip{}
 		}
 	}
 }
@@ -75,17 +77,17 @@ func (h *heads) poll(ctx context.Context) {
 		}
 		// A look that fails is made again. Streams report a lasting failure when they check their key.
 		if tip, err := h.stored.Pin(ctx); err == nil {
-			h.advance(tip.Head.Seq)
+			h.advance(tip)
 		}
 		time.Sleep(betweenLooks)
 	}
 }
 
-func (h *heads) advance(head uint64) {
+func (h *heads) advance(tip chain.Tip) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if head > h.head {
+	if h.watchers > 0 && (tip.Head != h.tip.Head || tip.Damage != nil || h.tip.Damage != nil) {
 		close(h.moved)
-		h.head, h.moved = head, make(chan struct{})
+		h.tip, h.moved = tip, make(chan struct{})
 	}
 }

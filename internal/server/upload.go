@@ -5,6 +5,7 @@ import (
 	"io"
 	"mime"
 	"mime/multipart"
+	"strings"
 
 	"github.com/record/record/internal/wire"
 	"github.com/record/record/ledger"
@@ -15,7 +16,10 @@ const uploadBuffer = 64 << 10
 
 // runWithFiles streams the parts of a form into the ledger. None is kept whole in memory.
 func (c *call) runWithFiles(l *ledger.Ledger, op ledger.Operation, body io.Reader, boundary string) (any, error) {
-	form := multipart.NewReader(bufio.NewReaderSize(body, uploadBuffer), boundary)
+	// multipart takes an end within a part's headers for the end of the form. So it never sees the
+	// body's own end, and only the closing boundary, whose line may lack its CRLF, gives EOF.
+	body = io.MultiReader(bufio.NewReaderSize(body, uploadBuffer), strings.NewReader("\r\n"), cutShort{})
+	form := multipart.NewReader(body, boundary)
 	first, err := form.NextRawPart()
 	if err != nil {
 		return nil, c.explainBody(err)
@@ -28,7 +32,7 @@ func (c *call) runWithFiles(l *ledger.Ledger, op ledger.Operation, body io.Reade
 		return nil, err
 	}
 	part, err := form.NextRawPart()
-	if err == io.EOF { //nolint:errorlint // a wrapped EOF is a form that lacks its end
+	if err == io.EOF {
 		return l.Call(c.ctx, op.Name, request)
 	}
 	return l.CallWithFiles(c.ctx, op.Name, request, func(yield func(ledger.File, error) bool) {
@@ -41,11 +45,15 @@ func (c *call) runWithFiles(l *ledger.Ledger, op ledger.Operation, body io.Reade
 				return
 			}
 		}
-		if err != io.EOF { //nolint:errorlint // as above
+		if err != io.EOF {
 			yield(ledger.File{}, c.explainBody(err))
 		}
 	})
 }
+
+type cutShort struct{}
+
+func (cutShort) Read([]byte) (int, error) { return 0, io.ErrUnexpectedEOF }
 
 // fileName keeps the folders in a name, unlike Part.FileName. It is a label, and never a path here.
 func fileName(part *multipart.Part) string {
@@ -65,7 +73,7 @@ func (r partReader) Read(p []byte) (n int, err error) {
 		more, err = r.part.Read(p[n:])
 		n += more
 	}
-	if err != nil && err != io.EOF { //nolint:errorlint // readers pass EOF on bare
+	if err != nil && err != io.EOF {
 		err = r.call.explainBody(err)
 	}
 	return n, err
