@@ -1,6 +1,8 @@
 package conformance
 
 import (
+	"cmp"
+	"os"
 	"sync"
 	"testing"
 
@@ -21,6 +23,8 @@ func served(t testing.TB, behind Place) Place {
 	s := servertest.Start(t, behind.Open(t, "ana"), server.Config{})
 	var keys sync.Map
 	keyOf := func(actor string) string {
+		// A script that names no actor acts under the login name, and its worktrees below that.
+		actor = cmp.Or(actor, ledger.DefaultActor(os.TempDir()))
 		key, _ := keys.LoadOrStore(actor, sync.OnceValue(func() string { return s.Key(actor, ledger.AdminAccess) }))
 		return key.(func() string)()
 	}

@@ -8,9 +8,10 @@ import (
 // Elsewhere rewrites the commands of a testscript that was written for a folder, so that they run
 // wherever RECORD_LEDGER points. It returns "" for a script that makes no ledger of its own.
 //
-// A line that only looks into the ledger's folder is dropped with its checks. The script ends at a
-// line that could change that folder, that makes or picks another ledger, or that starts with
-// "# Folder only". Before each command stands "become", with the actor of its --as if it has one.
+// A line that only looks into the ledger's folder is dropped with its checks, and so is a refusal
+// before the ledger is made, since a server always has one. The script ends at a line that could
+// change that folder, that makes or picks another ledger, or that starts with "# Folder only".
+// Before each command stands "become", with the actor of its --as if it has one.
 func Elsewhere(script string) string {
 	var (
 		reaches = regexp.MustCompile(`\.record\b|\.git/record\b|RECORD_LEDGER=`)
@@ -24,7 +25,7 @@ func Elsewhere(script string) string {
 	for line := range strings.Lines(script) {
 		line = strings.TrimSpace(line)
 		reaching := reaches.MatchString(line) && !strings.HasPrefix(line, "#")
-		if dropping = (reaching && looks.MatchString(line)) || (dropping && checks.MatchString(line)); dropping {
+		if dropping = (reaching && looks.MatchString(line)) || (!made && strings.HasPrefix(line, "exits ")) || (dropping && checks.MatchString(line)); dropping {
 			continue
 		}
 		makes := strings.Contains(line, "exec record init") && !strings.Contains(line, "--ledger")

@@ -67,7 +67,7 @@ func (s *server) follow(w http.ResponseWriter, r *http.Request, next, head uint6
 		// The key is checked after the head is known, so no event from after its revocation goes out.
 		l, err := s.ledger.SignIn(ctx, keyOf(r))
 		if head = max(head, latest.Head.Seq); err == nil && next <= head {
-			err, next = s.sendEvents(ctx, w, l, next, head), head+1
+			next, err = s.sendEvents(ctx, w, l, next, head)
 		}
 		if err == nil && latest.Damage != nil {
 			err = refuse(ledger.Failed, "damaged", "%v; for details: record verify", latest.Damage)
@@ -91,11 +91,12 @@ func (s *server) follow(w http.ResponseWriter, r *http.Request, next, head uint6
 	return nil
 }
 
-func (s *server) sendEvents(ctx context.Context, w io.Writer, l *ledger.Ledger, next, through uint64) error {
+// sendEvents returns the first seq that it did not send. It breaks off when the server stops.
+func (s *server) sendEvents(ctx context.Context, w io.Writer, l *ledger.Ledger, next, through uint64) (uint64, error) {
 	var out []byte
 	for block, err := range l.Stored().Read(ctx, next, through) {
 		if err != nil {
-			return err
+			return next, err
 		}
 		sound := true
 		out = out[:0]
@@ -109,11 +110,11 @@ func (s *server) sendEvents(ctx context.Context, w io.Writer, l *ledger.Ledger, 
 			next++
 		}
 		if _, err := w.Write(out); err != nil {
-			return err
+			return next, err
 		}
 		select {
 		case <-s.stopping:
-			return nil
+			return next, nil
 		default:
 		}
 		if !sound {
@@ -121,7 +122,7 @@ func (s *server) sendEvents(ctx context.Context, w io.Writer, l *ledger.Ledger, 
 		}
 	}
 	if next <= through {
-		return refuse(ledger.Failed, "damaged", "event %d is missing or damaged; for details: record verify", next)
+		return next, refuse(ledger.Failed, "damaged", "event %d is missing or damaged; for details: record verify", next)
 	}
-	return nil
+	return next, nil
 }
