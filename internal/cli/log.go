@@ -46,7 +46,7 @@ func gist(e ledger.Event) string {
 	var body map[string]any
 	_ = json.Unmarshal(e.Body, &body)
 	var parts []string
-	for _, name := range []string{"status", "need", "claim", "artifact", "pick", "veto", "mission", "scope", "agreement", "question", "to", "kind", "name", "subject", "what", "answer", "text", "objective", "reason", "source"} {
+	for _, name := range []string{"status", "need", "claim", "amount", "artifact", "result", "pick", "veto", "mission", "scope", "agreement", "question", "to", "kind", "name", "subject", "what", "answer", "text", "objective", "reason", "source"} {
 		if value, ok := body[name].(string); ok && value != "" {
 			parts = append(parts, value)
 		}

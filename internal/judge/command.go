@@ -56,7 +56,7 @@ func ask(ctx context.Context, c missionfile.Command, e exhibit, dir string) (led
 	switch {
 	case verdict.Pass:
 	case err != nil:
-		verdict.Reason = fmt.Sprintf("it could not be run: %v", err)
+		verdict.Reason = "it could not be run: " + worker.WhyNotRun(err)
 	case result.Stopped:
 		verdict.Reason = fmt.Sprintf("it timed out after %s", c.Timeout)
 	case len(result.Stderr) > 0:

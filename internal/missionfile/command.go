@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,9 +45,23 @@ func (f *File) readVerifier(r *reader, node *yaml.Node, dir string) gate.Verifie
 	if len(c.Args) == 0 || c.Args[0] == "" || (entry.values["command"].Kind == yaml.ScalarNode && strings.Contains(c.Args[0], " ")) {
 		r.fail(node, "no shell reads a command, so give it as a list of words, like [./check.sh, --strict]")
 	}
+	if r.err == nil && len(f.Commands) <= gate.MaxVerifiers && slices.ContainsFunc(f.Commands, c.repeats) {
+		r.fail(node, "the command of %.80q is listed twice, and each verifier has one vote", c.Name)
+	}
 	f.Commands = append(f.Commands, c)
 	v.Command = c.Digest()
 	return v
+}
+
+// repeats sees through other spellings of a program's path, which the ledger cannot.
+func (c Command) repeats(other Command) bool {
+	program := func(c Command) string {
+		if path, own := c.OwnProgram(); own {
+			return path
+		}
+		return filepath.Clean(c.Args[0])
+	}
+	return program(c) == program(other) && slices.Equal(c.Args[1:], other.Args[1:])
 }
 
 // Digest is what the mission records of the command line: the BLAKE3 of its words, each after its

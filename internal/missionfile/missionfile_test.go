@@ -57,6 +57,8 @@ func TestSpellingsOfOneMissionAgree(t *testing.T) {
 func TestFilesThatAreRefused(t *testing.T) {
 	const three = "verifiers: [{name: x, actor: x}, {name: y, actor: y}, {name: z, actor: z}]\n"
 	for text, want := range map[string]string{
+		plain + "verifiers: [{name: x, command: [./a.sh]}, {name: y, command: [sub/../a.sh]}]\n": "listed twice",
+
 		"":                             "it is empty",
 		"[":                            "neither YAML nor JSON",
 		"- name":                       "must be keys and values",

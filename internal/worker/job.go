@@ -66,7 +66,11 @@ func (j *job) run(interrupt context.Context) (_ Outcome, err error) {
 		return outcome, err
 	}
 
-	result, failure := j.execute(live)
+	result, failure, err := j.execute(live)
+	if err != nil {
+		outcome, _ := j.giveBack(writes, "the command was not started", "0")
+		return outcome, err
+	}
 	said, err := readReport(j.path(reportFile))
 	if failure == "" && err != nil {
 		failure = err.Error()
@@ -86,13 +90,14 @@ func (j *job) run(interrupt context.Context) (_ Outcome, err error) {
 	return j.submit(writes, live, j.submission(result, failure, said, k))
 }
 
-// execute runs the command, and says why it failed if it did.
-func (j *job) execute(live context.Context) (result proc.Result, failure string) {
+// execute runs the command, and says why it failed if it did. An error means that it could run for
+// no need, so that going on would use up the attempts and the budget of them all.
+func (j *job) execute(live context.Context) (result proc.Result, failure string, err error) {
 	ctx, cancel := context.WithTimeoutCause(live, j.MaxTime, stopReason(fmt.Sprintf("it ran past the cap of %s", j.MaxTime)))
 	defer cancel()
 	stdout, err := os.Create(j.path(stdoutFile))
 	if err != nil {
-		return result, "the command could not be started: " + err.Error()
+		return result, "the command could not be started: " + err.Error(), nil
 	}
 	defer stdout.Close()
 	command := proc.Command{Args: j.Command, Env: j.environment(), Stdout: stdout}
@@ -103,14 +108,16 @@ func (j *job) execute(live context.Context) (result proc.Result, failure string)
 	}
 	result, err = proc.Run(ctx, command)
 	switch why, _ := errors.AsType[stopReason](context.Cause(ctx)); {
+	case isNoProgram(err):
+		return result, "", &ledger.Error{Class: ledger.BadInput, Code: "invalid", Message: "the command cannot be run: " + WhyNotRun(err)}
 	case err != nil:
-		return result, "the command could not be run: " + err.Error()
+		return result, "the command could not be run: " + err.Error(), nil
 	case result.Stopped:
-		return result, "the command was stopped: " + string(cmp.Or(why, "the worker was interrupted"))
+		return result, "the command was stopped: " + string(cmp.Or(why, "the worker was interrupted")), nil
 	case !result.OK():
-		return result, WithLastLine("the command "+result.String(), result.Stderr)
+		return result, WithLastLine("the command "+result.String(), result.Stderr), nil
 	}
-	return result, ""
+	return result, "", nil
 }
 
 func (j *job) giveBack(ctx context.Context, reason string, cost ledger.Amount) (Outcome, error) {
