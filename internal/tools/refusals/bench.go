@@ -49,6 +49,9 @@ func (b bench) compile(packages []string) (tests []test, err error) {
 			return nil, err
 		}
 		for name := range strings.FieldsSeq(names) {
+			if name == "TestScriptsElsewhere" {
+				continue // the same scripts on other back ends, which meet the same rules
+			}
 			scripts, _ := filepath.Glob(filepath.Join(dir, "testdata", "script", "*.txtar"))
 			if name != "TestScripts" || len(scripts) == 0 {
 				tests = append(tests, test{program: program, dir: dir, name: name})
