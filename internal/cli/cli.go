@@ -137,7 +137,12 @@ func family(name, summary string, members ...*cobra.Command) *cobra.Command {
 		Use: name, Short: summary,
 		// Without these cobra would answer a misspelt member with help and exit 0.
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+		RunE: func(command *cobra.Command, _ []string) error {
+			if wantsJSON, _ := command.Flags().GetBool("json"); wantsJSON {
+				return usagef("name a subcommand; see: %s --help", command.CommandPath())
+			}
+			return command.Help()
+		},
 	}
 	command.AddCommand(members...)
 	return command

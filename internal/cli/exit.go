@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/record/record/internal/address"
 	"github.com/record/record/internal/termtext"
@@ -29,6 +32,10 @@ func usagef(format string, args ...any) error {
 // classify gives any error a class and a code. Outside the ledger, a file that does not exist is
 // one that the user named.
 func classify(err error) *ledger.Error {
+	if errors.Is(err, context.Canceled) {
+		message := strings.ReplaceAll(err.Error(), context.Canceled.Error(), "interrupted")
+		return &ledger.Error{Class: ledger.Failed, Code: cmp.Or(ledger.Code(err), "cancelled"), Message: message}
+	}
 	if known, ok := errors.AsType[*ledger.Error](err); ok {
 		return &ledger.Error{Class: known.Class, Code: known.Code, Message: err.Error()}
 	}
