@@ -42,7 +42,6 @@ func (c *Client) Call(ctx context.Context, call Call) (reply []byte, err error) 
 			return err
 		}
 		pass := form.start()
-		defer pass.body.Close()
 		reply, err = c.post(sending, server, call, pass.contentType, pass.body)
 		if broke, interrupted := errors.AsType[interruption](err); interrupted {
 			// Only one pass at a time may read the sources.
@@ -52,6 +51,10 @@ func (c *Client) Call(ctx context.Context, call Call) (reply []byte, err error) 
 			broke.progressed = pass.progressed
 			return broke
 		}
+		// After an early refusal the caller gets its readers back at rest, unless one is blocked.
+		briefly, cancel := context.WithTimeout(ctx, time.Second)
+		defer cancel()
+		_ = pass.wait(briefly)
 		return err
 	})
 	return reply, err

@@ -220,6 +220,10 @@ func TestAClientThatStallsIsDropped(t *testing.T) {
 	if answer := inBody(); !strings.HasPrefix(answer, "HTTP/1.1 408") {
 		t.Errorf("a stalled body got %q", answer)
 	}
+
+	a := s.local.Fulfil(s.local.Take(s.local.Post("words")), string(make([]byte, 32<<20)))
+	s.dial(fmt.Sprintf("GET /v1/content/%s HTTP/1.1\r\nHost: here\r\nAuthorization: Bearer %s\r\n\r\n", a.ID, s.key))
+	await(t, "the end of a download that nobody reads", func() bool { return strings.Contains(s.get("/metrics").body, `route="content"`) })
 }
 
 func TestAConnectionPastTheLimitIsClosed(t *testing.T) {
