@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"io"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/record/record/internal/apijson"
-	"github.com/record/record/internal/client"
 	"github.com/record/record/internal/gitdir"
+	"github.com/record/record/internal/httpclient"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/wire"
 )
@@ -23,7 +22,7 @@ func init() {
 
 // A remote is a ledger behind a server.
 type remote struct {
-	*client.Client
+	*httpclient.Client
 	secret string
 }
 
@@ -32,7 +31,7 @@ func openServer(ctx context.Context, s *shared) error {
 	if secret != "" && !looksLikeKey(secret) {
 		return unauthorized("what RECORD_KEY holds is no key; it must be the one word, starting with rk_, that record key add printed")
 	}
-	c, err := client.New(client.Config{
+	c, err := httpclient.New(httpclient.Config{
 		URL: s.address, Key: secret, CAFile: os.Getenv("RECORD_CA"), Patience: s.options.LockWait, Fail: fromWire,
 	})
 	if err != nil {
@@ -78,7 +77,7 @@ func fromWire(e wire.Error, cause error) error {
 
 // runRemote returns a reply beside an error if the ledger kept the work that it refused.
 func (op *operation[Request, Reply]) runRemote(ctx context.Context, l *Ledger, request Request) (reply Reply, err error) {
-	call := client.Call{Operation: op.name, Actor: l.actor}
+	call := httpclient.Call{Operation: op.name, Actor: l.actor}
 	if op.read == nil && op.access != ReadAccess {
 		call.RequestID = cmp.Or(l.requestID, rand.Text())
 	}
@@ -105,16 +104,16 @@ func (op *operation[Request, Reply]) runRemote(ctx context.Context, l *Ledger, r
 }
 
 // detachFiles leaves only the names in a request. The bytes travel after it.
-func detachFiles(files []File) (sources []client.Source, names []File, err error) {
+func detachFiles(files []File) (sources []httpclient.Source, names []File, err error) {
 	if len(files) > MaxFiles {
 		return nil, nil, tooManyFiles(len(files))
 	}
 	for _, f := range files {
-		source := client.Source{Reader: f.Reader}
+		source := httpclient.Source{Reader: f.Reader}
 		if f.Reader == nil && f.Path == "" {
 			source.Reader = strings.NewReader(f.Text)
 		} else if f.Reader == nil {
-			source.Open = func() (io.ReadCloser, error) { return f.open() }
+			source.Open = f.open
 		}
 		sources, names = append(sources, source), append(names, File{Name: strings.ToValidUTF8(f.Name, "\uFFFD")})
 	}

@@ -23,7 +23,7 @@ type follower struct {
 
 func (s *site) follow(query string, headers ...string) follower {
 	s.t.Helper()
-	response := s.open(http.MethodGet, "/v1/events"+query, nil, headers...) //nolint:bodyclose // the test's end does
+	response := s.open(http.MethodGet, "/v1/events"+query, nil, headers...)
 	s.t.Cleanup(func() { _ = response.Body.Close() })
 	if kind := response.Header.Get("Content-Type"); kind != "text/event-stream" {
 		s.t.Fatalf("got %s, %s", response.Status, kind)

@@ -90,7 +90,9 @@ func Serve(ctx context.Context, listener net.Listener, l *ledger.Ledger, config 
 		s.Log.Warn("requests that did not finish in time were cut off")
 		_ = front.Close()
 	}
-	<-ended
+	if err := <-ended; !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
 	return nil
 }
 

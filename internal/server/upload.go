@@ -2,6 +2,7 @@ package server
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"mime"
 	"mime/multipart"
@@ -32,7 +33,7 @@ func (c *call) runWithFiles(l *ledger.Ledger, op ledger.Operation, body io.Reade
 		return nil, err
 	}
 	part, err := form.NextRawPart()
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return l.Call(c.ctx, op.Name, request)
 	}
 	return l.CallWithFiles(c.ctx, op.Name, request, func(yield func(ledger.File, error) bool) {
@@ -45,7 +46,7 @@ func (c *call) runWithFiles(l *ledger.Ledger, op ledger.Operation, body io.Reade
 				return
 			}
 		}
-		if err != io.EOF {
+		if !errors.Is(err, io.EOF) {
 			yield(ledger.File{}, c.explainBody(err))
 		}
 	})
@@ -73,7 +74,7 @@ func (r partReader) Read(p []byte) (n int, err error) {
 		more, err = r.part.Read(p[n:])
 		n += more
 	}
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = r.call.explainBody(err)
 	}
 	return n, err

@@ -11,7 +11,7 @@ import (
 	"github.com/record/record/ledger"
 )
 
-// A Server's methods fail its test on an error.
+// A Server is a running one. Its methods fail the test on an error.
 type Server struct {
 	URL string
 	// Stop shuts the server down gracefully, as the end of the test does.

@@ -1,6 +1,6 @@
-// Package client talks to record serve. It sends a request again until it has an answer, which is
+// Package httpclient talks to record serve. It sends a request again until it has an answer, which is
 // safe because a write carries a request id.
-package client
+package httpclient
 
 import (
 	"context"
