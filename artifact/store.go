@@ -49,7 +49,7 @@ type checked struct {
 func (c *checked) Read(p []byte) (int, error) {
 	n, err := c.r.Read(p)
 	_, _ = c.hash.Write(p[:n])
-	if err == io.EOF && Digest(c.hash.Sum(nil)) != c.want {
+	if err == io.EOF && Digest(c.hash.Sum(nil)) != c.want { //nolint:errorlint // readers return EOF bare
 		err = fmt.Errorf("%w %s", ErrCorrupt, c.want)
 	}
 	return n, err

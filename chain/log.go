@@ -11,7 +11,7 @@ import (
 // ErrDamaged reports stored events that are missing or changed. A damaged log takes no writes.
 var ErrDamaged = errors.New("the chain is damaged")
 
-// End, as the last event to read, means everything that is stored, sound or not.
+// End is the last event to read for everything that is stored, sound or not.
 const End = math.MaxUint64
 
 // A Log stores a chain's lines for any number of processes.

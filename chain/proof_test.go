@@ -96,7 +96,7 @@ func TestAChangedProofFails(t *testing.T) {
 		fails("hash")
 		p.Path[i][0] ^= 1
 	}
-	signedText := p.Checkpoint[:bytes.Index(p.Checkpoint, []byte("\n\n"))]
+	signedText, _, _ := bytes.Cut(p.Checkpoint, []byte("\n\n"))
 	for _, part := range [][]byte{p.Line, signedText} {
 		for i := range part {
 			part[i] ^= 1

@@ -41,7 +41,8 @@ func more(body rules.Body) chain.Event {
 	return with(event(body), func(e *chain.Event) { e.More = true })
 }
 
-// wantRefusal plays bodies, events and steps of the clock. All but the last must be admitted.
+// wantRefusal plays bodies, events, steps of the clock, and changes to n2 such as other subjects
+// make. All but the last must be admitted.
 func wantRefusal(t *testing.T, text string, steps ...any) *state.State {
 	t.Helper()
 	s, now := state.New(nil), start
@@ -50,6 +51,10 @@ func wantRefusal(t *testing.T, text string, steps ...any) *state.State {
 		switch step := step.(type) {
 		case time.Duration:
 			now = now.Add(step)
+			continue
+		case func(*work.Need):
+			n, _ := work.Needs.Get(s, state.ID("n2"))
+			work.Needs.Put(s, state.ID("n2"), with(n, step))
 			continue
 		case rules.Body:
 			e = event(step)
@@ -82,7 +87,7 @@ func TestKernelRefusals(t *testing.T) {
 	wantRefusal(t, "the pressure must be", with(created, func(b *settings) { b.Pressure = "luck" }))
 	wantRefusal(t, "ledger id is missing", with(created, func(b *settings) { b.ID = "" }))
 
-	refusedAfterOpening(t, "must be ledger.created", created)
+	refusedAfterOpening(t, "only the first event may be", created)
 	refusedAfterOpening(t, "needs upgrading", rules.LedgerUpgraded{Format: 2})
 	refusedAfterOpening(t, "no upgrade", rules.LedgerUpgraded{Format: 1})
 	refusedAfterOpening(t, "actor is missing", with(event(need), func(e *chain.Event) { e.Actor = " " }))
@@ -152,6 +157,13 @@ func TestClaimRefusals(t *testing.T) {
 	refusedAfterOpening(t, `no claim "c9"`, work.ClaimRevoked{Claim: "c9", Reason: "stuck"})
 	refusedAfterOpening(t, "no live claim", result, work.ClaimRevoked{Claim: "c4", Reason: "stuck"})
 	refusedAfterOpening(t, "no lease that is overdue", work.ClaimLapsed{Claim: "c4"})
+}
+
+func TestRefusalsThatOtherSubjectsBringAbout(t *testing.T) {
+	hold := func(n *work.Need) { n.Hold = work.Hold{By: "ben", Until: rules.At(start.Add(time.Hour))} }
+	refusedAfterOpening(t, "on hold by ben", hold, work.ClaimRevoked{Claim: "c4", Reason: "stuck"})
+	refusedAfterOpening(t, "on hold by ben", hold, time.Minute, work.NeedReopened{Need: "n2"})
+	wantRefusal(t, "awaits the gate", created, need, func(n *work.Need) { n.Status = work.Pending }, grant)
 }
 
 func TestArtifactRefusals(t *testing.T) {
