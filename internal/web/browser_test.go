@@ -257,6 +257,7 @@ func testKeyboard(p *page) {
 	p.Press(kb.Escape + "t")
 	p.Do(chromedp.Reload())
 	p.Await("getComputedStyle(document.body).backgroundColor", "rgb(12, 15, 20)")
+	p.sees("h1", "low water")
 	p.visit("n999", "")
 	p.sees("#trouble", "n999")
 }
@@ -278,7 +279,8 @@ func testBurst(p *page) {
 	const rows = `document.querySelectorAll(".rows > li").length`
 	p.visit("needs", "These are the first 50")
 	p.Expect(rows, "50")
-	p.visit("needs?limit=100000", "500 at most")
+	p.Eval(`location.hash = "#/needs?limit=100000"`)
+	p.sees("#view", "500 at most")
 	p.Expect(rows, "500")
 	p.visit("lineage", "Show")
 	p.Await(viewer+`.querySelector("h1").textContent.startsWith("The latest work")`, "true")

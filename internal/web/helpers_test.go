@@ -76,7 +76,9 @@ func (p *page) signIn() {
 
 func (p *page) visit(path, shows string) {
 	p.Helper()
-	p.Eval(fmt.Sprintf(`location.hash = %q`, "#/"+path))
+	// The view before may show the same words, and a new view takes the focus.
+	p.Eval(fmt.Sprintf(`location.hash === %q ? document.querySelector("#view").focus() : (document.activeElement.blur(), location.hash = %[1]q)`, "#/"+path))
+	p.Await("document.activeElement.id", "view")
 	p.sees("#view", shows)
 }
 
