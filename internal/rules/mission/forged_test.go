@@ -33,7 +33,16 @@ func TestVerifyRefusesAForgedStart(t *testing.T) {
 		"must have a deadline":        func(b *mission.Started) { b.Deadline = 1 },
 		"must have a need":            func(b *mission.Started) { b.Needs = 0 },
 		"must go on with need.posted": func(b *mission.Started) { b.Needs = 2 },
-		"taken for a mission's id":    func(b *mission.Started) { b.Name = "M7" },
+		"the unit":                    func(b *mission.Started) { b.Budget.Unit = "a\nb" },
+		"mission's name":              func(b *mission.Started) { b.Name = "a\nb" },
+		"attempts must be":            func(b *mission.Started) { b.Attempts = 0 },
+		"verifier's name": func(b *mission.Started) {
+			b.Gate = gate.Gate{Verifiers: []gate.Verifier{{Name: "a\nb", Actor: "x"}}, Quorum: 1}
+		},
+		"verifier's actor": func(b *mission.Started) {
+			b.Gate = gate.Gate{Verifiers: []gate.Verifier{{Name: "x", Actor: "a\nb"}}, Quorum: 1}
+		},
+		"taken for a mission's id": func(b *mission.Started) { b.Name = "M7" },
 	} {
 		t.Run(fault, func(t *testing.T) {
 			l := ledgertest.New(t)
@@ -124,6 +133,29 @@ func TestVerifyRefusesForgedWork(t *testing.T) {
 			s.Forge(work.ClaimReleased{Claim: s.live.ID, TokenHash: s.proof().TokenHash, Cost: "-9"})
 		}},
 
+		{"nothing more to say", func(s scene) { s.Forge(s.judged("pending"), s.judged("pending")) }},
+		{"a reason for its no", func(s scene) { b := s.judged("rejected", false); b.Verdicts[0].Reason = ""; s.Forge(b) }},
+		{"judged together with", func(s scene) {
+			s.offer(s.live, "z", func(req *ledger.SubmitRequest) {
+				req.Files = append(req.Files, ledger.File{Name: "more", Text: "more"})
+			})
+			s.Forge(mission.Judged{Result: s.next("a", 0), Status: "pending"})
+		}},
+
+		{"must follow it, and name it", func(s scene) {
+			s.Forge(mission.Started{
+				Name: "second", Budget: mission.Budget{Ceiling: "5", Reserve: "1"}, Deadline: s.in(time.Hour),
+				Attempts: 3, Needs: 1, Gate: gate.Gate{Verifiers: gate.Defaults()},
+			}, needIn(""))
+		}},
+		{"reserved for one actor", func(s scene) { b, under := needIn("m2"), s.proof(); b.Under, b.Owner = &under, "bo"; s.Forge(b) }},
+		{"at most 3 attempts", func(s scene) { b, under := needIn("m2"), s.proof(); b.Under, b.Attempts = &under, 4; s.Forge(b) }},
+		{"is no claim in m2", func(s scene) {
+			posted, granted := s.outsideClaim()
+			b := needIn("m2")
+			b.Under = &work.Proof{Claim: s.next("c", 2), TokenHash: granted.TokenHash}
+			s.Forge(posted, granted, b)
+		}},
 		{"only under a live claim", func(s scene) { s.Forge(needIn("m2")) }},
 		{"no mission", func(s scene) { b, under := needIn(""), s.proof(); b.Under = &under; s.Forge(b) }},
 

@@ -95,3 +95,10 @@ func (b CommandVerdict) check(m Mission, actor string) error {
 	}
 	return nil
 }
+
+func checkNotProducer(v *rules.View, a work.Artifact, actor string) error {
+	if k, _ := work.GetClaim(v, a.Claim); actor == k.Actor || actor == a.Actor {
+		return rules.Refuse("own-result", "%s produced %s, and a producer's verdict does not count; do the work as %[1]s/1", actor, a.ID)
+	}
+	return nil
+}

@@ -16,7 +16,8 @@ func init() {
 }
 
 // vote counts a confirm or dispute of a pending result by an actor who sits in its gate. It takes
-// the place of that actor's earlier vote. Anyone else's is only a remark.
+// the place of that actor's earlier vote. Anyone else's is only a remark, and a producer's was refused
+// by the event's own rule.
 func vote(c *rules.Context, b contest.Verdict, pass bool) error {
 	a, _ := work.GetArtifact(&c.View, b.Artifact)
 	if a.Status != work.Pending {
@@ -28,20 +29,10 @@ func vote(c *rules.Context, b contest.Verdict, pass bool) error {
 	if seat < 0 {
 		return nil
 	}
-	if err := checkNotProducer(&c.View, a, c.Actor); err != nil {
-		return err
-	}
 	verdict := gate.Verdict{Verifier: m.Verifiers[seat].Name, Pass: pass, Reason: strings.TrimSpace(b.Reason + " (source: " + b.Source + ")")}
 	r, _ := ReviewOf(&c.View, a)
 	r.Verdicts = slices.DeleteFunc(slices.Clone(r.Verdicts), func(v gate.Verdict) bool { return v.Verifier == verdict.Verifier })
 	r, status := r.with(&c.View, m, []gate.Verdict{verdict})
 	conclude(c, n, r, status)
-	return nil
-}
-
-func checkNotProducer(v *rules.View, a work.Artifact, actor string) error {
-	if k, _ := work.GetClaim(v, a.Claim); actor == k.Actor || actor == a.Actor {
-		return rules.Refuse("own-result", "%s produced %s, and a producer's verdict does not count; do the work as %[1]s/1", actor, a.ID)
-	}
 	return nil
 }
