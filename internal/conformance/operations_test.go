@@ -85,12 +85,13 @@ func (r *tour) call(l *ledger.Ledger, name string, request members) (reply membe
 }
 
 var (
-	varying   = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|\b\d+(\.\d+)?e-\d+|\b[\dhm]*\d(\.\d+)?m?s\b|\b\d+\.\d+|"(age|pressure)":[\d.e-]+|\b[a-z]+_\w{22,}|\b[a-z2-7]{26}\b|"(hash|prev|head|token_hash)":"\w+"`)
-	requestID = regexp.MustCompile(`"request":\{[^}]*\},`)
+	varying = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|\b\d+(\.\d+)?e-\d+|\b[\dhm]*\d(\.\d+)?m?s\b|\b\d+\.\d+|"(age|pressure)":[\d.e-]+|\b[a-z]+_\w{22,}|\b[a-z2-7]{26}\b|"(hash|prev|head|token_hash)":"\w+"`)
+	// Only a remote client always sends a request id, and a back-off may end while a tour runs.
+	comesAndGoes = regexp.MustCompile(`"request":\{[^}]*\},|,"not_before":"[^"]*"`)
 )
 
 func steady(answer string) string {
-	return varying.ReplaceAllString(requestID.ReplaceAllString(answer, ""), "~")
+	return varying.ReplaceAllString(comesAndGoes.ReplaceAllString(answer, ""), "~")
 }
 
 // must runs an operation that is to succeed.
