@@ -5,7 +5,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
+)
+
+// These end the installed line.
+const (
+	guardAgent = " || true"
+	guardGit   = " || [ $? -ne 3 ] || exit 1"
 )
 
 // Program returns the running program's absolute path: as PATH has it if it can, since a link
@@ -31,21 +38,26 @@ func (r Runtime) command(program string, pause bool) string {
 	}
 	switch {
 	case r.IsGit():
-		return line + " || [ $? -ne 3 ] || exit 1"
+		return line + guardGit
 	case runtime.GOOS == "windows": // where the shell may be sh, cmd or PowerShell
 		return line
 	}
-	return line + " || true"
+	return line + guardAgent
 }
 
-// programIn returns the program of a line that runs this hook, and "" for any other line.
+// programIn returns the program of a line that install could have written, and "" for any other. A
+// line that does more than run this hook is the user's, and must be neither replaced nor removed.
 func (r Runtime) programIn(line string) string {
-	program, _, found := strings.Cut(strings.TrimSpace(line), " hook run "+r.Name)
-	if quoted, ok := strings.CutPrefix(program, "'"); ok {
+	word, rest, found := strings.Cut(strings.TrimSpace(line), " hook run "+r.Name)
+	program := word
+	if quoted, ok := strings.CutPrefix(word, "'"); ok {
 		program = strings.ReplaceAll(strings.TrimSuffix(quoted, "'"), `'\''`, "'")
 	}
+	if !found || shellWord(program) != word || !slices.Contains([]string{"", guardAgent, guardGit}, strings.TrimPrefix(rest, " --pause")) {
+		return ""
+	}
 	// Other tools have a "hook run" too.
-	if self, _ := Program(); found && (program == self || strings.Contains(strings.ToLower(filepath.Base(program)), "record")) {
+	if self, _ := Program(); program == self || strings.Contains(strings.ToLower(filepath.Base(program)), "record") {
 		return program
 	}
 	return ""

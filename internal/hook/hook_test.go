@@ -58,6 +58,29 @@ func TestUnwiringLeavesANeighbourInTheSameGroup(t *testing.T) {
 	}
 }
 
+func TestALineThatDoesMoreThanRunTheHookIsTheUsers(t *testing.T) {
+	r := Runtimes[0]
+	for _, line := range []string{
+		"./lint && record hook run claude", "record hook run claude && ./lint", "RECORD_ACTOR=bo record hook run claude",
+		"'./lint' && 'record' hook run claude", "record hook run claude --as bo", "record hook run claudette", "# record hook run claude",
+	} {
+		text := `{"hooks":{"PreToolUse":[{"hooks":[{"command":"` + line + `"}]}]}}`
+		if back := rewired(t, r, rewired(t, r, text, r.command("/opt/record", false)), ""); back != text {
+			t.Errorf("%q came back as %q", text, back)
+		}
+	}
+}
+
+func TestSettingsWhoseHooksWouldBeOverriddenAreRefused(t *testing.T) {
+	for text, refused := range map[string]bool{
+		`{"hooks":{},"hooks":{},"a":1,"a":2}`: true, `{"hooks":{"PreToolUse":[],"PreToolUse":[]}}`: true, `{"a":1,"a":2}`: false,
+	} {
+		if _, err := parseSettings(Runtimes[0], []byte(text)); (err != nil) != refused {
+			t.Errorf("%s gave %v", text, err)
+		}
+	}
+}
+
 func TestATrialFailsACommandThatDoesNotWarn(t *testing.T) {
 	testenv.Program(t, "git")
 	for _, r := range Runtimes {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/record/record/internal/durable"
+	"github.com/record/record/ledger"
 )
 
 // A shell script gets one line after its first, and stays where it is, since hook managers go by a
@@ -40,6 +41,9 @@ func (r Runtime) wireScript(file, command string) error {
 			lines, mode = slices.Collect(strings.Lines(string(text))), info.Mode().Perm()|0o100
 		} else if command == "" {
 			return nil
+		} else if runnable(file) && goesByItsName(string(text)) {
+			return &ledger.Error{Class: ledger.BadInput, Code: "invalid", Message: fmt.Sprintf(
+				"%s is left as it is, because it seems to go by its own name and might not work under another; have it run this itself: %s", file, command)}
 		} else if lines = append(lines, runAside); exists(file + asideSuffix) {
 			return fmt.Errorf("it would be set aside as %s, which exists; remove one of the two", file+asideSuffix)
 		} else if err := durable.Rename(file, file+asideSuffix); err != nil {
@@ -64,6 +68,15 @@ func isShellScript(text string) bool {
 	first, _, whole := strings.Cut(text, "\n")
 	return whole && strings.HasPrefix(first, "#!") && slices.ContainsFunc(strings.Fields(first), func(word string) bool {
 		return slices.Contains([]string{"sh", "bash", "dash", "ksh", "zsh"}, filepath.Base(word))
+	})
+}
+
+// goesByItsName spots a dispatcher: one script that serves several hooks, and would run no check
+// at all if it were set aside.
+func goesByItsName(text string) bool {
+	text = strings.ToLower(text)
+	return strings.HasPrefix(text, "#!") && slices.ContainsFunc([]string{"basename", "${0##", "argv[0]", "__file__"}, func(sign string) bool {
+		return strings.Contains(text, sign)
 	})
 }
 

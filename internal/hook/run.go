@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -38,6 +39,8 @@ type run struct {
 	checkout.Checkout
 	ledger *ledger.Ledger
 	code   atomic.Int32
+	// strayed says that the actor is a guess from a file: good for a warning, but not for mail.
+	strayed bool
 }
 
 // Run answers the runtime, and returns the exit code. A failure is only for the log: the code is 0
@@ -70,10 +73,14 @@ func (r *run) answer(ctx context.Context) (err error) {
 		}
 	}
 	// The process starts wherever the runtime likes, but cwd follows the agent's shell.
-	if r.Checkout, err = checkout.At(cmp.Or(in.Dir, ".")); err != nil {
+	if in.Dir, err = filepath.Abs(in.Dir); err != nil {
 		return err
 	}
-	if err := r.open(ctx); err != nil {
+	if err := r.locate(in); err != nil {
+		return err
+	}
+	r.ledger, err = ledger.Open(ctx, r.Location, ledger.Options{Actor: cmp.Or(r.Actor, ledger.DefaultActor(r.Dir)), LockWait: lockWait})
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, r.ledger.Close()) }()
@@ -90,13 +97,30 @@ func (r *run) answer(ctx context.Context) (err error) {
 	return nil
 }
 
-func (r *run) open(ctx context.Context) (err error) {
-	if r.Location == "" {
-		if r.Location, err = ledger.Find(r.Dir); err != nil {
-			return err
+// locate finds the worktree and its ledger from the agent's folder. If that is gone or has no
+// ledger, as in a submodule, it goes by a file that is being written.
+func (r *run) locate(in input) error {
+	err := r.enter(in.Dir)
+	if err == nil {
+		return nil
+	}
+	for _, file := range r.files(in, in.Dir) {
+		dir := filepath.Dir(file)
+		for !exists(dir) && dir != filepath.Dir(dir) {
+			dir = filepath.Dir(dir)
+		}
+		if r.enter(dir) == nil {
+			r.strayed = true
+			return nil
 		}
 	}
-	r.ledger, err = ledger.Open(ctx, r.Location, ledger.Options{Actor: cmp.Or(r.Actor, ledger.DefaultActor(r.Dir)), LockWait: lockWait})
+	return err
+}
+
+func (r *run) enter(dir string) (err error) {
+	if r.Checkout, err = checkout.At(dir); err == nil && r.Location == "" {
+		r.Location, err = ledger.Find(r.Dir)
+	}
 	return err
 }
 
@@ -112,7 +136,10 @@ func (r *run) start(ctx context.Context) error {
 
 func (r *run) toolCall(ctx context.Context, event string, in input) error {
 	var paths []string
-	for _, file := range r.files(in, r.Dir) {
+	if !r.strayed {
+		in.Dir = r.Dir // free of symlinks, so that ".." leads where it does for the agent
+	}
+	for _, file := range r.files(in, in.Dir) {
 		if path, inside := r.Locate(file); inside && !slices.Contains(paths, path) {
 			paths = append(paths, path)
 		}
@@ -120,6 +147,9 @@ func (r *run) toolCall(ctx context.Context, event string, in input) error {
 	g, err := r.ledger.Glance(ctx, ledger.CheckPathsRequest{Paths: paths})
 	if err != nil {
 		return err
+	}
+	if r.strayed {
+		g = ledger.Glance{Paths: g.Paths}
 	}
 	var out output
 	var delivered []ledger.Message

@@ -38,7 +38,28 @@ func parseSettings(r Runtime, text []byte) (*settings, error) {
 			return nil, fmt.Errorf("the value at %q should start with %c", pointer, kind)
 		}
 	}
+	for _, pointer := range []string{"", "/hooks"} {
+		if name := repeatedKey(s.tree.Find(pointer)); name == "hooks" || name != "" && pointer != "" {
+			return nil, fmt.Errorf("it has the key %q twice, and only the last counts", name)
+		}
+	}
 	return s, nil
+}
+
+// repeatedKey returns a key that an object has twice, "hooks" before any other.
+func repeatedKey(v *hujson.Value) (repeated string) {
+	if v == nil {
+		return ""
+	}
+	seen := map[string]bool{}
+	for _, member := range v.Value.(*hujson.Object).Members {
+		name := textOf(&member.Name)
+		if seen[name] && repeated != "hooks" {
+			repeated = name
+		}
+		seen[name] = true
+	}
+	return repeated
 }
 
 func elements(v *hujson.Value) []hujson.Value {
