@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"github.com/record/record/internal/gitdir"
 	"github.com/record/record/internal/glob"
@@ -129,6 +130,13 @@ func (c Checkout) Paths(typed []string) ([]string, error) {
 // Patterns is Paths for globs. A name that exists stands for itself, brackets and all, and a folder
 // for all that is in it.
 func (c Checkout) Patterns(typed []string) ([]string, error) {
+	for _, text := range typed {
+		text = strings.TrimSpace(text)
+		_, rest, _ := c.split(c.absolute(text))
+		if slip := slipIn(text, rest); slip != "" {
+			return nil, invalid("%.200s would cover no file here: %s", text, slip)
+		}
+	}
 	return c.each(typed, func(text, existing, rest string) string {
 		pattern := path.Join(glob.Escape(existing), rest)
 		if c.isFolder(text, existing, rest) {
@@ -136,4 +144,28 @@ func (c Checkout) Patterns(typed []string) ([]string, error) {
 		}
 		return pattern
 	})
+}
+
+// slipIn names a habit from other tools that makes a valid pattern which warns nobody. rest is the
+// part of the typed text that does not exist.
+func slipIn(typed, rest string) string {
+	if strings.HasPrefix(typed, "!") && strings.HasPrefix(rest, "!") {
+		return "! excludes nothing; use --not, or start with ./ if it is part of the name"
+	}
+	depth, escaped := 0, false
+	for _, r := range rest {
+		switch {
+		case escaped && (unicode.IsLetter(r) || unicode.IsDigit(r)):
+			return "write / between folders"
+		case escaped || r == '\\':
+			escaped = !escaped
+		case r == '{' || r == '[':
+			depth++
+		case r == '}' || r == ']':
+			depth--
+		case r == ',' && depth == 0:
+			return "give each pattern by itself, or write [,] for a comma in a name"
+		}
+	}
+	return ""
 }
