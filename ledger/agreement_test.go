@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/record/record/artifact"
 	"github.com/record/record/internal/ledgertest"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/agreement"
@@ -113,6 +114,49 @@ func TestReleaseWithdrawsWhatIsLeft(t *testing.T) {
 		t.Fatalf("%s is %s, in %+v", old, p.Need(old).Status, g)
 	}
 	p.WantSound()
+}
+
+func TestWorkThatReleaseWithdrewIsKeptButNotAccepted(t *testing.T) {
+	lapsedUnderAClaim := func() (pact, ledger.Grant) {
+		p := agreed(t, "release")
+		grant, err := p.Claim(t.Context(), ledger.ClaimRequest{Lease: 2 * time.Hour})
+		ledgertest.Check(t, err)
+		p.Clock.Step(time.Hour)
+		return p, grant
+	}
+	p, grant := lapsedUnderAClaim()
+	s, err := p.Submit(t.Context(), ledger.SubmitRequest{Need: grant.Need, Token: grant.Token, Files: []ledger.File{{Text: "late"}}})
+	if ledgertest.WantCode(t, err, "stopped"); len(s.Artifacts) != 1 {
+		t.Fatalf("got %+v", s)
+	}
+	p.want("lapsed withdrawn withdrawn")
+	p.WantSound()
+
+	p, grant = lapsedUnderAClaim()
+	p.Forge(work.ArtifactSubmitted{Status: work.Accepted, Record: artifact.Record{
+		Need: grant.Need, Claim: grant.ID, TokenHash: work.HashToken(grant.Token), Content: s.Artifacts[0].Content,
+	}})
+	p.WantFault("was withdrawn")
+}
+
+func TestARunningAgreementIsNotLostBehindNewerOnes(t *testing.T) {
+	p, ctx := agreed(t, "recover"), t.Context()
+	brief := twoSteps("recover")
+	brief.Window, brief.Commitments = time.Minute, []ledger.PlannedCommitment{{ID: "other", Owner: "bo", Text: "x"}}
+	for range 101 {
+		_, err := p.Propose(ctx, ledger.ProposeRequest{With: []string{"bo"}, Plan: brief})
+		ledgertest.Check(t, err)
+	}
+	p.Clock.Step(time.Minute)
+	if s, err := p.Status(ctx); err != nil || len(s.Agreements) != 1 {
+		t.Fatalf("got %+v, %v", s.Agreements, err)
+	}
+	for actor, want := range map[string]int{"ana": 1, "cy": 0} {
+		if b, err := p.As(actor).Brief(ctx); err != nil || len(b.Commitments.Items) != want {
+			t.Fatalf("%s got %+v, %v", actor, b.Commitments, err)
+		}
+	}
+	ledgertest.Check(t, p.deliver("ana", "rename"))
 }
 
 func TestEscalateAsksAPersonAndHaltsNothing(t *testing.T) {

@@ -9,13 +9,28 @@ import (
 
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/agreement"
+	"github.com/record/record/internal/state"
 )
 
-// recentAgreements bounds the agreements that are looked through for a bare name or a summary.
+// recentAgreements bounds the agreements that are looked through for a bare name or a summary. Older
+// ones count only while their window is open.
 const recentAgreements = 100
 
 func recentAgreementsOf(v *rules.View, party string) iter.Seq[agreement.Agreement] {
-	return slices.Values(collect(agreement.Of(v, party), recentAgreements, func(g agreement.Agreement) agreement.Agreement { return g }).Items)
+	list := collect(agreement.Of(v, party), recentAgreements, func(g agreement.Agreement) agreement.Agreement { return g })
+	if !list.Cut {
+		return slices.Values(list.Items)
+	}
+	oldest := state.Seq(list.Items[len(list.Items)-1].ID)
+	for _, id := range agreement.Running(v) {
+		if state.Seq(id) >= oldest {
+			continue
+		}
+		if g, _ := agreement.Stored(v, id); party == "" || slices.Contains(g.Parties, party) {
+			list.Items = append(list.Items, g)
+		}
+	}
+	return slices.Values(list.Items)
 }
 
 // commitmentsOf returns the commitments in force, or those on offer while none are.

@@ -78,6 +78,11 @@ func planDeliver(w writing, req DeliverRequest) error {
 	case m.Status == commitmentDelivered && m.Commit == req.Commit:
 		return nil
 	}
+	if g, due := agreement.ReleaseDue(&w.View, m.Need); due { // settleDue takes only so many at once
+		if err := settleVersion(w, g, g.Bound); err != nil {
+			return err
+		}
+	}
 	token := randomToken()
 	if err := w.Emit(claimToDeliver(w, m.Need, token)); err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/gate"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/agreement"
 	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/state"
@@ -125,6 +126,12 @@ func planSubmit(w writing, req SubmitRequest) error {
 	if first, ok := req.submittedBefore(&w.View, n, bodies); ok {
 		w.Repeat(state.Seq(first))
 		return nil
+	}
+	if g, due := agreement.ReleaseDue(&w.View, n.ID); due {
+		if err := settleVersion(w, g, g.Bound); err != nil {
+			return err
+		}
+		return planSubmit(w, req)
 	}
 	for i, body := range bodies {
 		if err := w.Emit(body); err != nil {

@@ -79,7 +79,7 @@ func sight(ctx context.Context, l *ledger.Ledger, id, until string) (sighting, e
 		return sighting{id: id, status: q.Status}, err
 	case letter == 'g':
 		g, err := l.GetAgreement(ctx, id)
-		return sighting{g, id, g.Status, g.Status == "completed" || g.Status == "active" && until != "done", g.Status == "lapsed" || g.Status == "declined"}, err
+		return sightAgreement(g, until), err
 	case letter == 'n':
 		n, err := l.GetNeed(ctx, id)
 		s := sighting{n, id, n.Status, len(n.Results) > 0, n.Status == "stopped" || n.Status == "parked"}
@@ -89,6 +89,15 @@ func sight(ctx context.Context, l *ledger.Ledger, id, until string) (sighting, e
 		return s, err
 	}
 	return sighting{}, err
+}
+
+func sightAgreement(g ledger.Agreement, until string) sighting {
+	status := g.Status
+	// The version in force is the one that gets done, unless it has lapsed and another is on offer.
+	if until == "done" && g.InForce != nil && (g.InForce.Status != "lapsed" || status != "proposed") {
+		status = g.InForce.Status
+	}
+	return sighting{g, g.ID, status, status == "completed" || status == "active" && until != "done", status == "lapsed" || status == "declined"}
 }
 
 func sightCommitment(ctx context.Context, l *ledger.Ledger, m ledger.Commitment, until string) (sighting, error) {

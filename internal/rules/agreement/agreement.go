@@ -5,6 +5,7 @@
 package agreement
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -125,6 +126,15 @@ func Overdue(v *rules.View, most int) (due []Due) {
 		due = append(due, d)
 	}
 	return due
+}
+
+// Running returns the ids of the agreements that have an open window, newest first.
+func Running(v *rules.View) (ids []string) {
+	for _, d := range windows.From(v.State, "", (v.Now + 1).Key()) {
+		ids = append(ids, d.Agreement)
+	}
+	slices.SortFunc(ids, func(a, b string) int { return cmp.Compare(state.Seq(b), state.Seq(a)) })
+	return slices.Compact(ids)
 }
 
 func save(c *rules.Context, g Agreement) {

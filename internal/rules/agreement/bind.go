@@ -19,6 +19,23 @@ func init() {
 		}
 		return nil
 	})
+	rules.Guard(func(c *rules.Context, body rules.Body) error {
+		if b, ok := body.(work.ArtifactSubmitted); ok && b.Status == work.Accepted {
+			if g, due := ReleaseDue(&c.View, b.Need); due {
+				return rules.Refuse(Lapsed, "%s was withdrawn when the window of %s lapsed, and that must be recorded first", b.Need, g.ID)
+			}
+		}
+		return nil
+	})
+}
+
+// ReleaseDue returns the agreement whose term has withdrawn a need, though no event says so yet.
+func ReleaseDue(v *rules.View, need string) (Agreement, bool) {
+	if n, _ := work.Needs.Get(v.State, state.ID(need)); n.Kind != NeedKind || n.Done() || n.Status == work.Stopped {
+		return Agreement{}, false
+	}
+	g, _ := OfNeed(v, need)
+	return g, g.Bound.Status == Active && g.Bound.OnLeaseExpiry == Release && v.Now >= g.Bound.Expires
 }
 
 var escalations = state.NewTable[string]("agree-ask") // by the seq that the question must have
