@@ -133,8 +133,8 @@ func awaitingPerson(v *rules.View) iter.Seq[mail.Message] {
 				return
 			}
 		}
-		for m := range mail.Unread.Of(v, Human) {
-			if m.Kind != mail.Question && !yield(m) {
+		for m := range mail.Notes.Of(v, Human) {
+			if !yield(m) {
 				return
 			}
 		}

@@ -51,6 +51,22 @@ func TestADefaultThatIsRecordedOutlivesAClockSteppingBack(t *testing.T) {
 	l.WantSound()
 }
 
+func TestStatusShowsANoteToPeopleUntilItIsRead(t *testing.T) {
+	l, ctx := ledgertest.New(t), t.Context()
+	_, err := l.Ask(ctx, ledger.AskRequest{To: ledger.Human, Text: "Drop v1?", Default: "keep it"})
+	ledgertest.Check(t, err)
+	note, err := l.Tell(ctx, ledger.TellRequest{To: ledger.Human, Text: "v2 is out"})
+	ledgertest.Check(t, err)
+	l.Clock.Step(ledger.DefaultAnswerWithin)
+	for _, want := range []int{1, 0} {
+		if s, err := l.Status(ctx); err != nil || len(s.Questions) != want || want == 1 && s.Questions[0].ID != note.ID {
+			t.Fatalf("got %+v, %v", s.Questions, err)
+		}
+		_, err = l.As("pat").CheckIn(ctx, ledger.CheckInRequest{Read: []string{note.ID}})
+		ledgertest.Check(t, err)
+	}
+}
+
 func TestVerifyRefusesForgedMail(t *testing.T) {
 	for _, c := range []struct {
 		after time.Duration

@@ -97,6 +97,13 @@ func sections(b ledger.Brief) []*section {
 			return fmt.Sprintf("%s version %d by %s: %s", g.ID, g.Version, Clip(g.Author, 40), Quote(g.Text, 80))
 		}),
 		list("Mail, in full with record inbox", "inbox", b.Mail, func(m ledger.Message) string {
+			switch m.Kind {
+			case "default":
+				return fmt.Sprintf("%s, the default of your %s (%s) stands: %s", m.ID, m.About, Quote(m.Question, 40), Quote(m.Text, 80))
+			case "answer":
+				late := map[bool]string{true: " late"}[m.Late]
+				return fmt.Sprintf("%s, %s answered your %s (%s)%s: %s", m.ID, Clip(m.From, 40), m.About, Quote(m.Question, 40), late, Quote(m.Text, 80))
+			}
 			return fmt.Sprintf("%s, %s from %s: %s", m.ID, m.Kind, Clip(m.From, 40), Quote(m.Text, 120))
 		}),
 	}

@@ -59,6 +59,8 @@ var (
 	Unanswered = Folder{ids: state.NewList[string]("mail-open")}
 	Received   = Folder{ids: state.NewList[string]("mail-in"), newestFirst: true}
 	Outgoing   = Folder{ids: state.NewList[string]("mail-out"), newestFirst: true}
+	// Notes is what is unread by people, less the questions: those that default unseen pile up.
+	Notes = Folder{ids: state.NewList[string]("mail-notes")}
 
 	messages  = state.NewTable[Message]("mail")
 	deadlines = state.NewList[string]("mail-due") // deadline, question; only those with a default
@@ -128,6 +130,9 @@ func deliver(c *rules.Context, m Message) {
 	messages.Put(c.State, state.ID(m.ID), m)
 	Unread.add(c, m.To, m.ID)
 	Received.add(c, m.To, m.ID)
+	if m.forNotes() {
+		Notes.add(c, Human, m.ID)
+	}
 	if m.Kind != Default {
 		Outgoing.add(c, m.From, m.ID)
 	}
@@ -136,6 +141,10 @@ func deliver(c *rules.Context, m Message) {
 func markRead(c *rules.Context, m *Message) {
 	if m.Read == 0 {
 		m.Read, m.ReadBy = c.Now, c.Actor
-		Unread.remove(c, m.To, m.ID)
+		if Unread.remove(c, m.To, m.ID); m.forNotes() {
+			Notes.remove(c, Human, m.ID)
+		}
 	}
 }
+
+func (m Message) forNotes() bool { return m.To == Human && m.Kind != Question }
