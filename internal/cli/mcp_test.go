@@ -3,6 +3,7 @@ package cli_test
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -72,6 +73,7 @@ func TestMCP(t *testing.T) {
 	}
 	ana.want("has no operation", "act", `{"operation":"revoke"}`)
 	ana.want("has no operation", "act", `{"operation":"gate.judge"}`)
+	ana.want("has no operation", "act", `{"operation":"release.record"}`)
 	ana.want("has no operation", "query", `{"operation":"add"}`)
 	ana.want("inside arguments", "work", `{"operation":"claim","need":"n2"}`)
 	ana.want("need.post takes {kind, subject, urgency?:number", "work", `{"operation":"need.post","arguments":{"title":"x"}}`)
@@ -91,6 +93,10 @@ func TestMCP(t *testing.T) {
 	bo.want(`"files":["src/a.go"]`, "scope", `{"operation":"scope.declare","arguments":{"paths":["src/a.go"],"what":"a fix"}}`)
 	ana.want("I am changing: a fix", "scope", `{"operation":"scope.list"}`)
 	ana.want(`"items":[]`, "mail", `{"operation":"inbox"}`)
+	ledgertest.Check(t, os.WriteFile(filepath.Join(dir, "notes.md"), nil, 0o666))
+	ana.want(`"overlaps":[]`, "scope", `{"operation":"scope.declare","arguments":{"paths":["*.md"],"what":"docs"}}`)
+	bo.want(`"files":["notes.md"]`, "scope", `{"operation":"scope.declare","arguments":{"paths":["notes.*"],"what":"notes"}}`)
+	ana.want(`"files":["notes.md"]`, "scope", `{"operation":"scope.list"}`)
 
 	var g ledger.Agreement
 	ledgertest.Check(t, json.Unmarshal([]byte(ana.want(`"target_branch":"trunk"`, "agree", `{"operation":"agree.propose","arguments":{"with":["bo"],"accept":true,

@@ -107,6 +107,8 @@ func (s server) operate(ctx context.Context, t tool, in call) (texts []string, e
 		return nil, err
 	case ledger.Scope:
 		s.checkout.NameFiles(ctx, reply)
+	case ledger.List[ledger.Scope]:
+		s.checkout.NameFiles(ctx, reply.Items...)
 	case ledger.List[ledger.Message]:
 		read = slices.DeleteFunc(slices.Clone(reply.Items), func(m ledger.Message) bool { return m.To != s.ledger.Actor() })
 	}
