@@ -18,6 +18,7 @@ var (
 
 	userPattern   = lazily(`(?i)([a-z]:/+[^\s:/]*):\S*@`)
 	secretPattern = lazily(`(?i)(password=)('[^']*'|[^\s"]*)`)
+	keyPattern    = lazily(`\brk_[A-Za-z0-9]{22,}`)
 )
 
 func lazily(pattern string) func() *regexp.Regexp {
@@ -60,7 +61,7 @@ func Clean(location string) (string, error) {
 	return scheme + "://" + rest, nil
 }
 
-// Public returns a location with no password in it.
+// Public returns a location with no password or key in it.
 func Public(location string) string {
 	scheme := Scheme(location)
 	cleaned, err := Clean(location)
@@ -76,7 +77,15 @@ func Public(location string) string {
 		rest = user + rest[at:]
 	}
 	kept := slices.DeleteFunc(strings.Split(query, "&"), isSecret)
-	return strings.TrimSuffix(scheme+"://"+rest+"?"+strings.Join(kept, "&"), "?")
+	return hideKeys(strings.TrimSuffix(scheme+"://"+rest+"?"+strings.Join(kept, "&"), "?"))
+}
+
+// hideKeys covers a server's key that was typed where it does not belong.
+func hideKeys(text string) string {
+	if !strings.Contains(text, "rk_") {
+		return text
+	}
+	return keyPattern().ReplaceAllString(text, "rk_…")
 }
 
 func isSecret(parameter string) bool {
@@ -85,7 +94,7 @@ func isSecret(parameter string) bool {
 	return err != nil || !hasValue || strings.Contains(strings.ToLower(key), "password") || strings.EqualFold(key, "key")
 }
 
-// Scrub removes passwords from a message that may quote what a user typed.
+// Scrub removes passwords and keys from a message that may quote what a user typed.
 func Scrub(message string) string {
 	if strings.Contains(message, ":/") {
 		message = userPattern().ReplaceAllString(message, "$1@")
@@ -93,5 +102,5 @@ func Scrub(message string) string {
 	if strings.Contains(strings.ToLower(message), "password=") {
 		message = secretPattern().ReplaceAllString(message, "$1…")
 	}
-	return message
+	return hideKeys(message)
 }

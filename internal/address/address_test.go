@@ -6,6 +6,8 @@ import (
 	"testing"
 )
 
+const random = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
 func TestPublic(t *testing.T) {
 	for location, want := range map[string]string{
 		`C:/ledgers/a`:         `C:/ledgers/a`,
@@ -20,6 +22,8 @@ func TestPublic(t *testing.T) {
 		"postgres://ana:hun#ter2@db/record":        "postgres://…",
 		"postgres:/ana:hunter2@db/record":          "postgres://…",
 		"jdbc:postgresql://ana:hunter2@db":         "jdbc:postgresql://ana@db",
+		"http://rk_" + random + "@host":            "http://rk_…@host",
+		"http://host/?token=rk_" + random:          "http://host/?token=rk_…",
 		"host=db password=hunter2":                 "…",
 	} {
 		if got := Public(location); got != want {
@@ -33,6 +37,8 @@ func TestScrub(t *testing.T) {
 		`unknown command "postgres://ana:hun/ter2@db/r" for`: `unknown command "postgres://ana@db/r" for`,
 		"open /tmp/postgres:/ana:hunter2@db/r: no such file": "open /tmp/postgres:/ana@db/r: no such file",
 		`"postgres://db/r?password=hunter2" is no id`:        `"postgres://db/r?password=…" is no id`,
+		"no key RECORD_KEY=rk_" + random:                     "no key RECORD_KEY=rk_…",
+		"no file work_" + random:                             "no file work_" + random,
 		"see http://127.0.0.1:80/x or ask ana@example.org":   "see http://127.0.0.1:80/x or ask ana@example.org",
 	} {
 		if got := Scrub(message); got != want {
