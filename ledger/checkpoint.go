@@ -39,7 +39,7 @@ type Checkpoint struct {
 
 // Checkpoint checks the chain's hashes and links, and signs it. The user's configuration folder
 // keeps the last checkpoint of each ledger and key. A chain that does not extend that one is
-// refused as "diverged".
+// refused as "diverged", and so is another ledger in its place.
 func (l *Ledger) Checkpoint(ctx context.Context, options SignOptions) (Checkpoint, error) {
 	c, _, err := l.sign(ctx, options, 0)
 	return c, asError(err)
@@ -73,6 +73,10 @@ func (l *Ledger) sign(ctx context.Context, options SignOptions, seq uint64) (c C
 	if err != nil {
 		return c, proof, err
 	}
+	place, err := l.checkPlace(origin, key)
+	if err != nil {
+		return c, proof, err
+	}
 	tree := chain.Tree{Watch: seq}
 	head, line, extends, err := l.grow(ctx, &tree, last)
 	if err != nil {
@@ -85,6 +89,9 @@ func (l *Ledger) sign(ctx context.Context, options SignOptions, seq uint64) (c C
 	signed, err := chain.SignCheckpoint(chain.Checkpoint{Origin: origin, Size: head.Seq, Root: root}, key.private)
 	if err == nil {
 		err = durable.WriteFile(memory, signed, 0o666)
+	}
+	if err == nil && place != "" {
+		err = durable.WriteFile(place, []byte(origin), 0o666)
 	}
 	if err != nil {
 		return c, proof, err
@@ -108,6 +115,24 @@ func (l *Ledger) origin(ctx context.Context) (string, error) {
 // memoryOf returns the file that keeps the last checkpoint of one ledger by one key.
 func memoryOf(origin string, key signingKey) (string, error) {
 	return userconfig.Path(filepath.Join("signed", fmt.Sprintf("%.32s", chain.Sum([]byte(origin+"\n"+key.public)))))
+}
+
+// checkPlace refuses a ledger that has taken the place of one that the key signed, since a rewrite
+// under a new id would otherwise pass for a first signing. If the key has signed nothing here yet, it
+// returns the file in which to note the origin.
+func (l *Ledger) checkPlace(origin string, key signingKey) (string, error) {
+	path, err := memoryOf("at "+l.Location(), key)
+	if err != nil {
+		return "", err
+	}
+	signed, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return path, nil
+	}
+	if err == nil && string(signed) != origin {
+		err = rules.Refuse("diverged", "this key last signed the ledger %.80s at %s, and now %s is there: it was replaced or rewritten, and nothing was signed. If you started it anew yourself, delete %s", signed, l.Location(), origin, path)
+	}
+	return "", err
 }
 
 func lastSigned(path string, key signingKey) (chain.Checkpoint, error) {

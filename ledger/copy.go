@@ -36,17 +36,22 @@ type Copied struct {
 // CopyTo brings the ledger at a location up to this one, and makes it if need be. Writers go on
 // meanwhile. Every hash is checked and stays as it is, and redacted bytes are erased there too.
 //
-// A target with events of its own is refused as "diverged". A copy or a move that was interrupted
-// is finished by making the same call again.
+// A target with events of its own is refused as "diverged", and only a move takes one past its
+// seal. A copy or a move that was interrupted is finished by making the same call again.
 func (l *Ledger) CopyTo(ctx context.Context, location string, options CopyOptions) (Copied, error) {
 	if err := l.refuseRelease(); err != nil {
 		return Copied{}, asError(err)
+	}
+	if options.Move {
+		if err := l.maySeal(ctx); err != nil {
+			return Copied{}, asError(err)
+		}
 	}
 	target, err := l.openTarget(ctx, location)
 	if err != nil {
 		return Copied{}, asError(err)
 	}
-	c := backup.Copier{From: l.place(), To: target.place(), Progress: l.options.Progress}
+	c := backup.Copier{From: l.place(), To: target.place(), Progress: l.options.Progress, Moving: options.Move}
 	if options.Move {
 		err = l.move(ctx, target, &c)
 	} else {
@@ -114,6 +119,18 @@ var seal = declare(operation[sealRequest, chain.Head]{
 		return e.Head, nil
 	},
 })
+
+// maySeal refuses a move that the key cannot finish, before it has made a second working ledger.
+func (l *Ledger) maySeal(ctx context.Context) error {
+	if l.remote == nil {
+		return l.permit(seal.name, seal.access)
+	}
+	k, err := l.OwnKey(ctx)
+	if err != nil {
+		return err
+	}
+	return (&Ledger{actor: l.actor, holder: &keyHolder{Key: k}}).permit(seal.name, seal.access)
+}
 
 // move copies the bulk first, so that writers are shut out only while the rest is copied.
 func (l *Ledger) move(ctx context.Context, target *Ledger, c *backup.Copier) error {

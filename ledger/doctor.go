@@ -95,8 +95,10 @@ func auditChecks(result audit.Result, indexDir string, o audit.Options) []Check 
 	passed := []Check{{"chain", Healthy, fmt.Sprintf("hashes and links hold through event %d", result.Head.Seq), ""}}
 	if !o.Quick {
 		passed = append(passed, outcome("rules", result.Replayed, "every event obeys them", "not replayed to the end", "mend the chain first"),
-			Check{"objects", Healthy, fmt.Sprintf("%d hashed again, and none differs", result.Objects), ""},
-			outcome("index", result.IndexUnusable == "", "nothing in it contradicts the chain", result.IndexUnusable, "none is needed, or delete "+indexDir))
+			Check{"objects", Healthy, fmt.Sprintf("%d hashed again, and none differs", result.Objects), ""})
+	}
+	if !o.Quick && indexDir != "" {
+		passed = append(passed, outcome("index", result.IndexUnusable == "", "nothing in it contradicts the chain", result.IndexUnusable, "none is needed, or delete "+indexDir))
 	}
 	if o.Checkpoint.Size > 0 && result.Anchored > 0 {
 		passed = append(passed, Check{"checkpoint", Healthy, fmt.Sprintf("the chain extends the last one that you signed, at event %d", result.Anchored), ""})

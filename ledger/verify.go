@@ -69,6 +69,9 @@ func (l *Ledger) Verify(ctx context.Context, options VerifyOptions) (Report, err
 		return Report{}, asError(err)
 	}
 	report := reportOf(result)
+	if l.remote != nil && !options.Quick {
+		report.Unchecked = append(report.Unchecked, "the server's index, and that redacted bytes are gone from its store, which only an audit where it runs can show")
+	}
 	switch {
 	case forged != nil:
 		report.Faults = slices.Insert(report.Faults, 0, Fault{Code: "bad-checkpoint", Message: forged.Error()})

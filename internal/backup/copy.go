@@ -45,6 +45,7 @@ type Copied struct {
 type Copier struct {
 	From, To Place
 	Progress func(task string, done, total int64)
+	Moving   bool // the source is about to be sealed, so the target may be taken past a seal of its own
 	Copied
 
 	redacted map[artifact.Digest]bool // after the target's head; earlier ones are never named again
@@ -101,6 +102,23 @@ func (c *Copier) checkTarget(ctx context.Context) error {
 	}
 	if c.Head.Seq > shared {
 		return cmp.Or(c.tip.Damage, rules.Refuse("diverged", "%s has diverged: it has %d events and %s has only %d, so nothing was copied; if the source lost events, use record repair", c.To.Name, c.Head.Seq, c.From.Name, shared))
+	}
+	if c.Moving || c.Head.Seq == 0 || c.Head == c.tip.Head {
+		return nil
+	}
+	return c.checkUnsealed(ctx)
+}
+
+// checkUnsealed keeps a backup from waking the place that a ledger has left, where late workers would
+// find their tokens honoured a second time.
+func (c *Copier) checkUnsealed(ctx context.Context) error {
+	for line, err := range replay.Lines(ctx, c.To.Log, c.Head.Seq, c.Head.Seq, replay.Links) {
+		if err != nil {
+			return fmt.Errorf("in %s, %w", c.To.Name, err)
+		}
+		if isSeal(line.Text) {
+			return rules.Refuse("sealed", "%s was sealed by a move, and this copy would make it take writes again; back up to another place, or move back with --move", c.To.Name)
+		}
 	}
 	return nil
 }
