@@ -33,7 +33,7 @@ func (l *Ledger) checkPostgres(ctx context.Context) []Check {
 		turn,
 		outcome("durability", c.Fsync, durability, "the server runs with fsync off, so a power cut can lose acknowledged events", "set fsync = on"),
 		outcome("guards", c.Unguarded == "", "the database refuses changes to events", "these are dropped or switched off: "+c.Unguarded,
-			fmt.Sprintf("ALTER TABLE %q.events ENABLE TRIGGER ALL; if one was dropped, record copy --move to a new schema", c.Schema)),
+			fmt.Sprintf("ALTER TABLE %q.events ENABLE TRIGGER ALL, ENABLE ALWAYS TRIGGER append_only; if one was dropped, record copy --move to a new schema", c.Schema)),
 	}
 	if c.Abandoned > 0 {
 		checks = append(checks, Check{"leftovers", Warning, "interrupted uploads left " + humanize.IBytes(uint64(c.Abandoned)),

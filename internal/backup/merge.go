@@ -59,7 +59,10 @@ func (m *merge) lines(ctx context.Context, to, from Place, tip chain.Tip, indexe
 			}
 		}
 		m.Restored += m.own.converted
-		m.disturbed = m.disturbed || m.own.disturbed || tip.Damage != nil
+		// Where only the tail is gone, a database can be mended by appending.
+		_, inFiles := to.Log.(*chain.FileLog)
+		appendable := !inFiles && tip.Acknowledged.Seq > tip.Head.Seq
+		m.disturbed = m.disturbed || m.own.disturbed || (tip.Damage != nil && !appendable)
 	}
 }
 

@@ -2,7 +2,9 @@ package postgres
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"math"
@@ -33,7 +35,10 @@ func (db *DB) Pin(ctx context.Context) (chain.Tip, error) {
 		if seq <= 0 || (sound && head.Seq == uint64(seq)) {
 			tip.Head = head
 			db.seen.Store(&head)
-			return tip, nil
+			if tip.Acknowledged, err = db.lostWrite(ctx, head); errors.Is(err, chain.ErrDamaged) {
+				tip.Damage, err = cmp.Or(tip.Damage, err), nil
+			}
+			return tip, err
 		}
 		// Transactions leave no torn change, so this is damage.
 		tip.Damage = fmt.Errorf("%w: from event %d on, %s holds no whole change", chain.ErrDamaged, seq, db.source())
@@ -47,7 +52,8 @@ func endOfChange(line []byte) (chain.Head, bool) {
 	if err != nil {
 		return chain.Head{}, false
 	}
-	if bytes.Contains(line, []byte(`"more"`)) {
+	// A key can also be spelled with escapes.
+	if bytes.Contains(line, []byte(`"more"`)) || bytes.Contains(line, []byte(`\u00`)) {
 		// An event that cannot be read is for the replay to report.
 		event, _ := chain.ParseLine(line)
 		return link.Head, !event.More

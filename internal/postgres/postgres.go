@@ -39,6 +39,7 @@ type DB struct {
 	instance string // tells this schema from an earlier one of the same name
 	opened   bool   // from then on, a server that is away is waited for
 	timeline timelineNote
+	witness  witness
 
 	seen    atomic.Pointer[chain.Head] // the head at the last look
 	held    atomic.Pointer[turn]       // the turn, while this handle has it
@@ -77,6 +78,7 @@ func connect(ctx context.Context, url string, wait time.Duration, ready func(*DB
 // Close ends the connections.
 func (db *DB) Close() error {
 	db.conns.Close()
+	db.witness.save()
 	return nil
 }
 

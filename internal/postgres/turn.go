@@ -120,7 +120,7 @@ func (t *turn) Append(ctx context.Context, lines []byte) error {
 			}
 			t.conn = again.conn
 		}
-		if lost, err := t.Commit(ctx, nil, lines); !lost || try == tries {
+		if lost, err := t.store(ctx, nil, lines); !lost || try == tries {
 			return err
 		}
 	}
@@ -130,6 +130,14 @@ func (t *turn) Append(ctx context.Context, lines []byte) error {
 // that what the turn has read is as durable as what it would have stored. If lost is true, the turn
 // was cut off, no line was stored, and the caller may start over.
 func (t *turn) Commit(ctx context.Context, objects []artifact.Staged, lines []byte) (lost bool, err error) {
+	// Append goes on in spite of this, since it is how a repair brings the lost events back.
+	if _, err := t.db.lostWrite(ctx, t.head); err != nil {
+		return false, err
+	}
+	return t.store(ctx, objects, lines)
+}
+
+func (t *turn) store(ctx context.Context, objects []artifact.Staged, lines []byte) (lost bool, err error) {
 	end, statements := t.head, t.db.sql(freshWrite)
 	if len(lines) > 0 {
 		if end, statements, err = t.appendSQL(lines); err != nil {
@@ -156,6 +164,7 @@ func (t *turn) Commit(ctx context.Context, objects []artifact.Staged, lines []by
 		}
 	}
 	t.advance(end)
+	t.db.witness.latest.Store(&end)
 	return false, nil
 }
 
