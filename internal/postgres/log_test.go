@@ -15,7 +15,8 @@ func TestAnEscapedKeyLeavesAChangeUnfinished(t *testing.T) {
 		t.Fatal(err)
 	}
 	line = bytes.Replace(line, []byte(`"more"`), []byte(`"\u006dore"`), 1)
-	copy(line[len(`{"hash":"`):], chain.Sum(line[bytes.Index(line, []byte(`"seq"`)):]).String())
+	_, hashed, _ := bytes.Cut(line, []byte(","))
+	copy(line[len(`{"hash":"`):], chain.Sum(hashed).String())
 	if head, whole := endOfChange(line); head.Seq != 1 || whole {
 		t.Errorf("event %d ends its change: %v", head.Seq, whole)
 	}
