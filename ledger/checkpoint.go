@@ -188,7 +188,7 @@ func (l *Ledger) indexedHead(ctx context.Context) (chain.Head, error) {
 		return chain.Head{}, nil
 	}
 	x, err := index.Inspect(ctx, l.indexDir(), l.options.LockWait)
-	defer x.Close()
+	defer x.Close() //nolint:staticcheck // Inspect returns an index beside any error
 	if errors.Is(err, filelock.ErrTimeout) {
 		return chain.Head{}, err
 	}

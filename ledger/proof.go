@@ -86,7 +86,7 @@ func VerifyProof(text []byte, publicKey string, content io.Reader) (ProofReport,
 		return ProofReport{}, asError(err)
 	}
 	if err != nil {
-		return ProofReport{Faults: []Fault{{Code: "bad-proof", Message: err.Error()}}}, nil
+		return ProofReport{Faults: []Fault{{Code: "bad-proof", Message: err.Error()}}}, nil //nolint:nilerr // a fault belongs in the report
 	}
 	report := ProofReport{
 		OK: true, Origin: c.Origin, Size: c.Size,
