@@ -36,15 +36,13 @@ func (a *app) printAgreement(g ledger.Agreement, reader string) error {
 			"accepted", listed(g.Accepted), "awaiting", listed(g.Awaiting), "declined by", g.DeclinedBy, "reason", g.Reason,
 			"window", fmt.Sprintf("until %s, then %s", moment(g.Expires), g.OnLeaseExpiry), "branch", g.TargetBranch)
 		a.printf("\n")
-		for line := range strings.Lines(g.Text) {
-			a.printf("  | %s\n", strings.TrimRight(line, "\r\n"))
-		}
+		a.quote(g.Text)
 		section(a, "commitments", g.Commitments, commitmentRow)
 		if p := g.InForce; p != nil {
 			section(a, fmt.Sprintf("version %d, which all accepted, is %s (window until %s)", p.Version, p.Status, moment(p.Expires)), p.Commitments, commitmentRow)
 		}
-		if _ = a.stdout.Flush(); slices.Contains(g.Awaiting, reader) {
-			a.hint("it awaits your own yes: record agree accept %s --version %d", g.ID, g.Version)
+		if slices.Contains(g.Awaiting, reader) {
+			a.advise("it awaits your own yes: record agree accept %s --version %d", g.ID, g.Version)
 		}
 	})
 }
@@ -76,41 +74,8 @@ func agreeListCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return answerList(a, agreements, func() {
-			rows := [][]string{{"ID", "VERSION", "STATUS", "PARTIES", "TEXT"}}
-			for _, g := range agreements.Items {
-				rows = append(rows, []string{g.ID, fmt.Sprint(g.Version), g.Status, clip(listed(g.Parties)), clip(g.Text)})
-			}
-			a.tableOr(rows, "no agreements to list")
-		})
-	})
-	return command
-}
-
-func agreeDeliverCommand(a *app) *cobra.Command {
-	var req ledger.DeliverRequest
-	command := &cobra.Command{
-		Use:   "deliver COMMITMENT --commit SHA",
-		Short: "Deliver a commitment with a commit on the target branch",
-		Long: `Check that a commit is on the plan's target branch, then claim the commitment's need and submit the
-commit as its result. A commitment is named by its id in the plan, as g9/rename, or by its need.`,
-		Example: "  record agree deliver rename --commit HEAD",
-		Args:    cobra.ExactArgs(1),
-	}
-	command.Flags().Var(textValue{&req.Commit}, "commit", "the commit, in any spelling that git takes")
-	_ = command.MarkFlagRequired("commit")
-	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
-		req.Commitment = args[0]
-		if err := inCheckout(ctx, l, &req); err != nil {
-			return err
-		}
-		d, err := l.Deliver(ctx, req)
-		if err != nil {
-			return err
-		}
-		return a.answer(d, func() {
-			a.printf("delivered %s/%s (%s) as %.12s on %s; the evidence is %s\n", d.Agreement, d.ID, d.Need, d.Commit, d.TargetBranch, d.Evidence)
-			section(a, "ready now", d.Ready, commitmentRow)
+		return answerTable(a, agreements, "no agreements to list", []string{"ID", "VERSION", "STATUS", "PARTIES", "TEXT"}, func(g ledger.Agreement) []string {
+			return []string{g.ID, fmt.Sprint(g.Version), g.Status, clip(listed(g.Parties)), clip(g.Text)}
 		})
 	})
 	return command

@@ -3,14 +3,9 @@ package cli
 
 import (
 	"bufio"
-	"context"
-	"io"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"sync"
-	"syscall"
 
 	"github.com/spf13/cobra"
 )
@@ -46,31 +41,6 @@ var commands []registration
 // register adds a top-level command. Call it from init.
 func register(group string, build func(*app) *cobra.Command) {
 	commands = append(commands, registration{group, build})
-}
-
-// untilSignal ends with the first signal, which asks the command to wind up. A second one ends the
-// process.
-var untilSignal = sync.OnceValue(func() context.Context {
-	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	// A terminal that closes must not leave workers' commands running. Under nohup, all goes on.
-	if !signal.Ignored(syscall.SIGHUP) {
-		signals = append(signals, syscall.SIGHUP)
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), signals...)
-	context.AfterFunc(ctx, stop)
-	return ctx
-})
-
-// stdinUntilSignal is stdin, except that a signal ends a read that is waiting for input.
-func stdinUntilSignal() io.Reader {
-	r, w := io.Pipe()
-	ctx := untilSignal()
-	context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
-	go func() {
-		_, err := io.Copy(w, os.Stdin)
-		w.CloseWithError(err)
-	}()
-	return r
 }
 
 // Main runs the command that os.Args names, and returns its exit code.

@@ -77,3 +77,11 @@ func errorMember(err error) withError {
 	}
 	return withError{classify(err)}
 }
+
+// verdictOf ends a check: in errFaults, unless it is ok or its report could not be printed.
+func verdictOf(ok bool, err error) error {
+	if err == nil && !ok {
+		return errFaults
+	}
+	return err
+}

@@ -127,8 +127,5 @@ func (a *app) printTrials(trials []judge.Trial) error {
 			}
 		}
 	})
-	if err == nil && !ok {
-		return errFaults
-	}
-	return err
+	return verdictOf(ok, err)
 }

@@ -20,7 +20,6 @@ func init() {
 	register(groupAgents, func(a *app) *cobra.Command {
 		return family("hook", "Warn agents before they write into another's scope", hookInstallCommand(a), hookUninstallCommand(a), hookRunCommand(a))
 	})
-	registerCheck(checkHooks)
 }
 
 func runtimeHere(name string) (hook.Runtime, checkout.Checkout, error) {
@@ -135,34 +134,4 @@ code is 0 whatever goes wrong, since 2 would block the agent's edit. A paused co
 		return exitCode(code)
 	}
 	return command
-}
-
-func checkHooks(ctx context.Context, _ *app, _ *ledger.Ledger) (checks []ledger.Check) {
-	here, err := checkout.At(".")
-	if err != nil {
-		return nil
-	}
-	first, _ := checkout.At(here.Primary())
-	for _, r := range hook.Runtimes {
-		check := ledger.Check{Name: "hook " + r.Name, Status: ledger.Warning, Fix: "record hook install " + r.Name}
-		switch at, err := r.Inspect(ctx, here); {
-		case err != nil && r.IsGit():
-			continue
-		case err != nil:
-			check.Message, check.Fix = err.Error(), "mend that file: its runtime cannot read it either"
-		case at.Status == hook.Fired:
-			check.Status, check.Message, check.Fix = ledger.Healthy, "installed, and has fired in this worktree, last at "+moment(at.Fired), ""
-		case at.Status == hook.Installed:
-			check.Message, check.Fix = "installed in "+at.File+", but has never fired in this worktree", r.Trust
-		case at.Status == hook.Broken:
-			check.Status, check.Message = ledger.Faulty, "installed in "+at.File+", but "+at.Fault
-		default:
-			if there, _ := r.Inspect(ctx, first); there.Command == "" {
-				continue
-			}
-			check.Message = "installed in " + first.Root + ", but this worktree has its own " + at.File
-		}
-		checks = append(checks, check)
-	}
-	return checks
 }

@@ -59,8 +59,7 @@ those bytes.`,
 			err = a.answer(list.Items, func() { a.printImpact(args[0], list.Items) })
 		}
 		if list.Cut {
-			_ = a.stdout.Flush()
-			a.hint("the list was cut at %d; for all of it, leave out --limit and --down", len(list.Items))
+			a.advise("the list was cut at %d; for all of it, leave out --limit and --down", len(list.Items))
 		}
 		return err
 	})

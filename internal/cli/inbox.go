@@ -2,17 +2,13 @@ package cli
 
 import (
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/record/record/ledger"
 )
 
-func init() {
-	register(groupAgents, inboxCommand)
-	register(groupAgents, whoCommand)
-}
+func init() { register(groupAgents, inboxCommand) }
 
 func inboxCommand(a *app) *cobra.Command {
 	var req ledger.InboxRequest
@@ -82,9 +78,7 @@ func (a *app) printMail(mail []ledger.Message) {
 		if m.Question != "" {
 			a.printf("  on %s: %s\n", m.About, clip(m.Question))
 		}
-		for line := range strings.Lines(m.Text) {
-			a.printf("  | %s\n", strings.TrimRight(line, "\r\n"))
-		}
+		a.quote(m.Text)
 		switch {
 		case m.Answer != "":
 			a.printf("  %s: %s\n", m.Status, m.Answer)
@@ -108,31 +102,4 @@ func mailStanding(m ledger.Message) string {
 		return "late answer, " + m.Status
 	}
 	return m.Kind + ", " + m.Status
-}
-
-func whoCommand(a *app) *cobra.Command {
-	command := &cobra.Command{
-		Use:     "who",
-		Short:   "List the actors, and who is present",
-		Long:    "List every actor that has written to the ledger. One is present for five minutes after its last event; mail reaches the others too.",
-		Example: "  record who",
-		Args:    cobra.NoArgs,
-	}
-	limit := a.limitFlag(command)
-	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
-		actors, err := l.Who(ctx, ledger.WhoRequest{Limit: limit()})
-		if err != nil {
-			return err
-		}
-		return answerList(a, actors, func() {
-			rows := [][]string{{"ACTOR", "STATUS", "LAST SEEN", "SCOPES", "CLAIMS"}}
-			for _, p := range actors.Items {
-				rows = append(rows, []string{p.Actor, p.Status, moment(p.LastSeen), clip(listed(p.Scopes)), clip(listed(p.Claims))})
-			}
-			a.table(rows)
-			_ = a.stdout.Flush()
-			a.hint("you are %s", l.Actor())
-		})
-	})
-	return command
 }

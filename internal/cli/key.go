@@ -38,8 +38,7 @@ ledger and manages keys.`,
 		}
 		return a.answer(issued, func() {
 			a.printf("%s\n", issued.Secret)
-			_ = a.stdout.Flush()
-			a.hint("that is the %s key %s of %s; it is not shown again, and its holder puts it in RECORD_KEY", string(issued.Role), issued.ID, issued.Actor)
+			a.advise("that is the %s key %s of %s; it is not shown again, and its holder puts it in RECORD_KEY", string(issued.Role), issued.ID, issued.Actor)
 		})
 	})
 	return command
@@ -53,16 +52,9 @@ func keyListCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return answerList(a, keys, func() {
-			if len(keys.Items) == 0 {
-				a.hint("there are no keys; make one with: record key add ACTOR")
-				return
-			}
-			rows := [][]string{{"KEY", "ACTOR", "ROLE", "STATUS", "CREATED", "EXPIRES", "LABEL"}}
-			for _, k := range keys.Items {
-				rows = append(rows, []string{k.ID, clip(k.Actor), string(k.Role), k.Status, moment(k.Created), moment(k.Expires), clip(k.Label)})
-			}
-			a.table(rows)
+		heading := []string{"ID", "ACTOR", "ROLE", "STATUS", "CREATED", "EXPIRES", "LABEL"}
+		return answerTable(a, keys, "no keys to list; make one with: record key add ACTOR", heading, func(k ledger.Key) []string {
+			return []string{k.ID, clip(k.Actor), string(k.Role), k.Status, moment(k.Created), moment(k.Expires), clip(k.Label)}
 		})
 	})
 	return command

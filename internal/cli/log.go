@@ -30,12 +30,8 @@ func logCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return answerList(a, events, func() {
-			rows := [][]string{{"SEQ", "TIME", "ACTOR", "EVENT", "ABOUT"}}
-			for _, e := range events.Items {
-				rows = append(rows, []string{fmt.Sprint(e.Seq), moment(e.Time), clip(e.Actor), e.Type, gist(e)})
-			}
-			a.table(rows)
+		return answerTable(a, events, "no events to list", []string{"SEQ", "TIME", "ACTOR", "EVENT", "ABOUT"}, func(e ledger.Event) []string {
+			return []string{fmt.Sprint(e.Seq), moment(e.Time), clip(e.Actor), e.Type, gist(e)}
 		})
 	})
 	return command

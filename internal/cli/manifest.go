@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"os"
-	"path/filepath"
-	"runtime"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -75,23 +73,4 @@ func (a *app) noteSkipped(skipped []manifest.Skipped) []skippedFile {
 		notes = append(notes, skippedFile(s))
 	}
 	return notes
-}
-
-// pathArgument writes a path so that it can be pasted into a shell as one argument.
-func pathArgument(path string) string {
-	if strings.HasPrefix(path, "-") {
-		path = "./" + path
-	}
-	return pastable(path)
-}
-
-func pastable(word string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@"
-	switch {
-	case word != "" && strings.Trim(filepath.ToSlash(word), plain) == "":
-		return word
-	case runtime.GOOS == "windows":
-		return `"` + word + `"`
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

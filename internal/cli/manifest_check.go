@@ -93,8 +93,8 @@ func (a *app) checkManifest(ctx context.Context, path, dir string, opt manifest.
 	if err = cmp.Or(err, refusal); err != nil || report.OK() {
 		return err
 	}
-	if _ = a.stdout.Flush(); report.Count(manifest.Missing)+report.Count(manifest.Ignored) == len(m.Entries) {
-		a.hint("no file was verified: no file in %s has a listed name; to look elsewhere: --dir DIR", dir)
+	if report.Count(manifest.Missing)+report.Count(manifest.Ignored) == len(m.Entries) {
+		a.advise("no file was verified: no file in %s has a listed name; to look elsewhere: --dir DIR", dir)
 	}
 	return errFaults
 }

@@ -92,8 +92,7 @@ func (a *app) createManifest(ctx context.Context, dir string, opt manifest.Creat
 			text = []byte(termtext.Block(string(text)))
 		}
 		_, _ = a.stdout.Write(text) // finish reports a failure
-		_ = a.stdout.Flush()
-		a.hint("to check it, once it is saved as FILE: %s", check)
+		a.advise("to check it, once it is saved as FILE: %s", check)
 	})
 }
 

@@ -28,10 +28,7 @@ func manifestDiffCommand(a *app) *cobra.Command {
 			return err
 		}
 		d := manifest.Diff(older, newer)
-		if err = a.printManifestDiff(d); err == nil && failOnChange && !d.Empty() {
-			return errFaults
-		}
-		return err
+		return verdictOf(!failOnChange || d.Empty(), a.printManifestDiff(d))
 	}
 	return command
 }

@@ -50,8 +50,7 @@ If a verifier fails its test, nothing is posted and the exit code is 1.`,
 			}
 			return a.answer(m, func() {
 				a.printMission(m)
-				_ = a.stdout.Flush()
-				a.hint("to work on it: record mission run %s -j 4 -- COMMAND", args[0])
+				a.advise("to work on it: record mission run %s -j 4 -- COMMAND", args[0])
 			})
 		}),
 	}
@@ -69,8 +68,7 @@ func (a *app) startMission(ctx context.Context, l *ledger.Ledger, path string, r
 	}
 	if !allSound(trials) {
 		err = a.printTrials(trials)
-		_ = a.stdout.Flush()
-		a.hint("the gate of %s failed its test, so no work was started", path)
+		a.advise("the gate of %s failed its test, so no work was started", path)
 		return nil, ledger.Mission{}, err
 	}
 	f.Request.Resume = resume
@@ -142,24 +140,13 @@ func missionListCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return answerList(a, missions, func() {
-			if len(missions.Items) == 0 {
-				a.hint("no missions to list")
-				return
+		heading := []string{"ID", "NAME", "STATUS", "FULFILLED", "SPENT", "RESERVED", "DEADLINE"}
+		return answerTable(a, missions, "no missions to list", heading, func(m ledger.Mission) []string {
+			return []string{
+				m.ID, clip(m.Name), m.Status, fmt.Sprintf("%d of %d", m.Counts.Fulfilled, m.Counts.Needs),
+				spendText(m.Budget), string(m.Budget.Reserved), moment(m.Deadline),
 			}
-			a.printMissions(missions.Items)
 		})
 	})
 	return command
-}
-
-func (a *app) printMissions(missions []ledger.Mission) {
-	rows := [][]string{{"ID", "NAME", "STATUS", "FULFILLED", "SPENT", "RESERVED", "DEADLINE"}}
-	for _, m := range missions {
-		rows = append(rows, []string{
-			m.ID, clip(m.Name), m.Status, fmt.Sprintf("%d of %d", m.Counts.Fulfilled, m.Counts.Needs),
-			spendText(m.Budget), string(m.Budget.Reserved), moment(m.Deadline),
-		})
-	}
-	a.table(rows)
 }

@@ -38,10 +38,7 @@ it does not.`,
 		if err != nil {
 			return err
 		}
-		if err = a.answer(report, func() { write(report) }); err == nil && !report.Chain.OK {
-			return errFaults
-		}
-		return err
+		return verdictOf(report.Chain.OK, a.answer(report, func() { write(report) }))
 	})
 	return command
 }

@@ -35,19 +35,12 @@ func needListCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return answerList(a, needs, func() {
-			if len(needs.Items) == 0 {
-				a.hint("no needs to list")
-				return
+		heading := []string{"ID", "PRESSURE", "= URGENCY", "+ RELATED", "+ DEPTH", "+ AGE", "STATUS", "KIND", "SUBJECT"}
+		return answerTable(a, needs, "no needs to list", heading, func(n ledger.Need) []string {
+			return []string{
+				n.ID, fmt.Sprintf("%8.2f", n.Pressure), fmt.Sprintf("%9.2f", n.Terms.Urgency), fmt.Sprintf("%9.0f", n.Terms.Related),
+				fmt.Sprintf("%7.1f", n.Terms.Depth), fmt.Sprintf("%5.2f", n.Terms.Age), needStanding(n), clip(n.Kind), clip(n.Subject),
 			}
-			rows := [][]string{{"ID", "PRESSURE", "= URGENCY", "+ RELATED", "+ DEPTH", "+ AGE", "STATUS", "KIND", "SUBJECT"}}
-			for _, n := range needs.Items {
-				rows = append(rows, []string{
-					n.ID, fmt.Sprintf("%8.2f", n.Pressure), fmt.Sprintf("%9.2f", n.Terms.Urgency), fmt.Sprintf("%9.0f", n.Terms.Related),
-					fmt.Sprintf("%7.1f", n.Terms.Depth), fmt.Sprintf("%5.2f", n.Terms.Age), needStanding(n), clip(n.Kind), clip(n.Subject),
-				})
-			}
-			a.table(rows)
 		})
 	})
 	return command

@@ -40,3 +40,13 @@ func needPostCommand(a *app) *cobra.Command {
 	})
 	return command
 }
+
+// printPosted prints the bare id, so that a shell can keep it in a variable.
+func (a *app) printPosted(n ledger.Need) error {
+	return a.answer(n, func() {
+		a.printf("%s\n", n.ID)
+		if n.SameAs != "" {
+			a.advise("%s has the same kind and subject, and is finished; see: record page %[1]s", n.SameAs)
+		}
+	})
+}

@@ -24,12 +24,26 @@ func (a *app) answer(value any, text func()) error {
 	return nil
 }
 
+// answerTable prints a list as a row for each item, or says what there is instead.
+func answerTable[T any](a *app, list ledger.List[T], nothing string, heading []string, row func(T) []string) error {
+	return answerList(a, list, func() {
+		if len(list.Items) == 0 {
+			a.hint("%s", nothing)
+			return
+		}
+		rows := [][]string{heading}
+		for _, item := range list.Items {
+			rows = append(rows, row(item))
+		}
+		a.table(rows)
+	})
+}
+
 // answerList prints a list's items, and says so if the list was cut.
 func answerList[T any](a *app, list ledger.List[T], text func()) error {
 	err := a.answer(list.Items, text)
 	if list.Cut {
-		_ = a.stdout.Flush()
-		a.hint("the list was cut at %d; for all of it: --limit 0", len(list.Items))
+		a.advise("the list was cut at %d; for all of it: --limit 0", len(list.Items))
 	}
 	return err
 }
@@ -51,6 +65,12 @@ func (a *app) printf(format string, args ...any) { fmt.Fprintf(a.stdout, format,
 func (a *app) hint(format string, args ...any) {
 	a.progress.clear()
 	fmt.Fprintf(os.Stderr, format+"\n", harmless(args)...)
+}
+
+// advise is a hint that follows what has been printed. Unlike hint, it is for one goroutine only.
+func (a *app) advise(format string, args ...any) {
+	_ = a.stdout.Flush() // finish reports a failure
+	a.hint(format, args...)
 }
 
 func harmless(args []any) []any {
@@ -95,6 +115,13 @@ func (a *app) fields(pairs ...string) {
 	a.table(rows)
 }
 
+// quote prints users' text of several lines, set off from ours.
+func (a *app) quote(text string) {
+	for line := range strings.Lines(text) {
+		a.printf("  | %s\n", strings.TrimRight(line, "\r\n"))
+	}
+}
+
 // clip shortens users' text for a table.
 func clip(text string) string { return termtext.Clip(text, 60) }
 
@@ -114,4 +141,17 @@ func counted[N int | int64 | uint64](n N, thing string) string {
 		return "1 " + thing
 	}
 	return fmt.Sprintf("%d %ss", n, thing)
+}
+
+// section prints a titled table, or nothing if there are no items.
+func section[T any](a *app, title string, items []T, row func(T) []string) {
+	if len(items) == 0 {
+		return
+	}
+	a.printf("\n%s:\n", title)
+	rows := make([][]string, len(items))
+	for i, item := range items {
+		rows[i] = append([]string{""}, row(item)...)
+	}
+	a.table(rows)
 }

@@ -56,8 +56,8 @@ func (a *app) pin(ctx context.Context, paths []string) error {
 				a.printf("added to %s: %s\n", added.File, added.Line)
 			}
 		}
-		if _ = a.stdout.Flush(); anyAdded {
-			a.hint("commit .gitattributes; for a file that git has already, first: git add --renormalize PATH")
+		if anyAdded {
+			a.advise("commit .gitattributes; for a file that git has already, first: git add --renormalize PATH")
 		}
 	})
 }

@@ -9,10 +9,7 @@ import (
 	"github.com/record/record/ledger"
 )
 
-func init() {
-	register(groupAgents, primeCommand)
-	register(groupAgents, resumeCommand)
-}
+func init() { register(groupAgents, primeCommand) }
 
 func primeCommand(a *app) *cobra.Command {
 	return &cobra.Command{
@@ -32,28 +29,6 @@ func primeCommand(a *app) *cobra.Command {
 				ledger.Brief
 				Text string `json:"text"`
 			}{brief, text}, func() { _, _ = a.stdout.WriteString(text) })
-		}),
-	}
-}
-
-func resumeCommand(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:   "resume [NEED|CLAIM]",
-		Short: "Get a new token for your own live claim",
-		Long: `Carry on after losing a claim's token. The claim gets a new one and the old one is void, so of two
-copies of one agent only the last to resume can finish: the other's work is kept as lease-lost.`,
-		Example: "  record resume n2",
-		Args:    cobra.MaximumNArgs(1),
-		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
-			var req ledger.ResumeRequest
-			if len(args) == 1 {
-				req.ID = args[0]
-			}
-			grant, err := l.Resume(ctx, req)
-			if err != nil {
-				return err
-			}
-			return a.printGrant(grant)
 		}),
 	}
 }

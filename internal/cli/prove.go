@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,36 +38,4 @@ signs a checkpoint as record checkpoint does.`,
 		return a.printSigned(signing.output, proof, proof.Text, proof.PublicKey, "a proof of "+proof.ID, "--proof")
 	})
 	return command
-}
-
-func (a *app) verifyProof(path, publicKey, artifactPath string) error {
-	text, err := readSigned(path, largestProof)
-	if err != nil {
-		return err
-	}
-	var content io.Reader
-	if artifactPath == "-" {
-		content = os.Stdin
-	} else if artifactPath != "" {
-		if info, err := os.Stat(artifactPath); err == nil && info.IsDir() {
-			return usagef("%s is a folder; a proof is checked against one file", artifactPath)
-		}
-		f, err := os.Open(artifactPath)
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		content = f
-	}
-	report, err := ledger.VerifyProof(text, publicKey, content)
-	if err != nil {
-		return err
-	}
-	return verdictOf(report.OK, a.answer(report, func() {
-		a.printFaults(report.Faults)
-		if e := report.Event; report.OK {
-			a.printf("ok: event %d of %s is %s, by %s at %s\n", e.Seq, report.Origin, e.Type, e.Actor, moment(e.Time))
-		}
-		a.printScope(report.Checked, report.Unchecked)
-	}))
 }

@@ -70,7 +70,6 @@ func (a *app) printRelease(r ledger.Release, dryRun bool) error {
 		a.printf("released %s to %s, as event %d\n", what, r.Dir, r.Seq)
 		a.printf("public key: %s\nto check it: record verify %s --trust %[1]s\n", r.PublicKey, pathArgument(r.Dir))
 	})
-	_ = a.stdout.Flush()
-	a.hint("note: a release publishes the whole chain's text: every actor, subject, file name, answer, reason and note, also of work that is not in it")
+	a.advise("note: a release publishes the whole chain's text: every actor, subject, file name, answer, reason and note, also of work that is not in it")
 	return err
 }

@@ -86,8 +86,8 @@ func (a *app) printDeclared(ctx context.Context, s ledger.Scope, advise bool) er
 		for _, o := range s.Overlaps {
 			a.printf("\noverlaps %s of %s, in %s\n  who is changing %s: %s\n", o.Scope, o.Actor, overlapFiles(o), listed(o.Paths), o.What)
 		}
-		if _ = a.stdout.Flush(); advise {
-			a.hint("both stand. Narrow yours with --supersedes %s, or settle it with record ask or record agree propose", s.ID)
+		if advise {
+			a.advise("both stand. Narrow yours with --supersedes %s, or settle it with record ask or record agree propose", s.ID)
 		}
 	})
 }
@@ -97,4 +97,24 @@ func overlapFiles(o ledger.Overlap) string {
 		return "files such as " + o.Example
 	}
 	return cmp.Or(listed(o.Files), listed(o.Paths))
+}
+
+func scopeReleaseCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use: "release [SCOPE...]", Short: "Give up some of your scopes, or all of them", Example: "  record scope release s7",
+		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+			released, err := l.ReleaseScopes(ctx, ledger.ReleaseScopesRequest{IDs: args})
+			if err != nil {
+				return err
+			}
+			return a.answer(released, func() {
+				for _, s := range released {
+					a.printf("released %s: %s\n", s.ID, scopePaths(s))
+				}
+				if len(released) == 0 {
+					a.hint("%s has no active scope", l.Actor())
+				}
+			})
+		}),
+	}
 }

@@ -29,16 +29,8 @@ such as Chinese, Japanese and Thai, where it may stand anywhere.`,
 		if err != nil {
 			return err
 		}
-		return answerList(a, hits, func() {
-			if len(hits.Items) == 0 {
-				a.hint("nothing has all those words")
-				return
-			}
-			rows := [][]string{{"ID", "WHAT", "STATUS", "NEED", "BY", "TEXT"}}
-			for _, h := range hits.Items {
-				rows = append(rows, []string{h.ID, h.What, listed(append([]string{h.Status}, h.Marks...)), h.Need, clip(h.Actor), termtext.Clip(h.Text, 100)})
-			}
-			a.table(rows)
+		return answerTable(a, hits, "nothing has all those words", []string{"ID", "WHAT", "STATUS", "NEED", "BY", "TEXT"}, func(h ledger.Hit) []string {
+			return []string{h.ID, h.What, listed(append([]string{h.Status}, h.Marks...)), h.Need, clip(h.Actor), termtext.Clip(h.Text, 100)}
 		})
 	})
 	return command

@@ -144,16 +144,3 @@ func tally(counts map[string]int) string {
 	}
 	return cmp.Or(listed(parts), "none")
 }
-
-// section prints a titled table, or nothing if there are no items.
-func section[T any](a *app, title string, items []T, row func(T) []string) {
-	if len(items) == 0 {
-		return
-	}
-	a.printf("\n%s:\n", title)
-	rows := make([][]string, len(items))
-	for i, item := range items {
-		rows[i] = append([]string{""}, row(item)...)
-	}
-	a.table(rows)
-}

@@ -128,13 +128,6 @@ func (a *app) printReport(report ledger.Report) error {
 	return verdictOf(report.OK, a.answer(report, func() { a.printAudit(report) }))
 }
 
-func verdictOf(ok bool, err error) error {
-	if err == nil && !ok {
-		return errFaults
-	}
-	return err
-}
-
 func (a *app) printAudit(report ledger.Report) {
 	a.printFaults(report.Faults)
 	objects := ""

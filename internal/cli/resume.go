@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/ledger"
+)
+
+func init() { register(groupWork, resumeCommand) }
+
+func resumeCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "resume [NEED|CLAIM]",
+		Short: "Get a new token for your own live claim",
+		Long: `Carry on after losing a claim's token. The claim gets a new one and the old one is void, so of two
+copies of one agent only the last to resume can finish: the other's work is kept as lease-lost.`,
+		Example: "  record resume n2",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+			var req ledger.ResumeRequest
+			if len(args) == 1 {
+				req.ID = args[0]
+			}
+			grant, err := l.Resume(ctx, req)
+			if err != nil {
+				return err
+			}
+			return a.printGrant(grant)
+		}),
+	}
+}
