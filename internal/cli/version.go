@@ -1,35 +1,66 @@
 package cli
 
 import (
+	"cmp"
 	"runtime"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/mod/module"
 )
 
 func init() { register(groupKeep, versionCommand) }
 
+// The Makefile sets these through the linker.
+var stampedVersion, stampedCommit string
+
+type buildInfo struct {
+	Version string `json:"version"`
+	Commit  string `json:"commit"`
+	Dirty   bool   `json:"dirty"` // the tree had changes that the commit lacks
+	Go      string `json:"go"`
+}
+
+func thisBuild() buildInfo {
+	info, _ := debug.ReadBuildInfo()
+	return describeBuild(stampedVersion, stampedCommit, cmp.Or(info, new(debug.BuildInfo)))
+}
+
+// describeBuild prefers the Makefile's stamp to Go's. After go install there is only the module's
+// version, which names the commit unless it is a tag.
+func describeBuild(version, commit string, info *debug.BuildInfo) buildInfo {
+	if version == "" && info.Main.Version != "(devel)" {
+		version = info.Main.Version
+	}
+	dirty := strings.HasSuffix(version, "+dirty")
+	for _, setting := range info.Settings {
+		switch setting.Key {
+		case "vcs.revision":
+			commit = cmp.Or(commit, setting.Value)
+		case "vcs.modified":
+			dirty = dirty || setting.Value == "true"
+		}
+	}
+	if commit == "" && module.IsPseudoVersion(version) {
+		commit, _ = module.PseudoVersionRev(version)
+	}
+	return buildInfo{cmp.Or(version, "unknown"), cmp.Or(commit, "unknown"), dirty, runtime.Version()}
+}
+
 func versionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",
-		Short:   "Name this build",
+		Short:   "Name this build's version and commit",
 		Example: "  record version",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			build := struct {
-				Version string `json:"version"`
-				Commit  string `json:"commit"`
-				Go      string `json:"go"`
-			}{Go: runtime.Version()}
-			if info, ok := debug.ReadBuildInfo(); ok {
-				build.Version = info.Main.Version
-				for _, setting := range info.Settings {
-					if setting.Key == "vcs.revision" {
-						build.Commit = setting.Value
-					}
-				}
+			build := thisBuild()
+			commit := build.Commit
+			if build.Dirty {
+				commit += ", with uncommitted changes"
 			}
-			return a.answer(build, func() { a.fields("record", build.Version, "commit", build.Commit, "go", build.Go) })
+			return a.answer(build, func() { a.fields("record", build.Version, "commit", commit, "go", build.Go) })
 		},
 	}
 }
