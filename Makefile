@@ -3,10 +3,27 @@ export GOBIN := $(CURDIR)/bin
 
 GOLANGCI_LINT = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: build demo test lint cross clean
+PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
+BENCH ?= .
+SCALE ?= 1
+
+# Go's own stamp of the commit is often switched off. Without .git here, git would describe
+# whichever repository lies above.
+ifneq ($(wildcard .git),)
+VERSION := $(shell git describe --tags --match 'v[0-9]*' --always --abbrev=12)
+COMMIT := $(shell git rev-parse HEAD)
+DIRTY := $(if $(shell git status --porcelain),+dirty)
+else
+VERSION := unknown
+endif
+CLI = github.com/record/record/internal/cli
+STAMP = -X $(CLI).stampedVersion=$(VERSION)$(DIRTY) -X $(CLI).stampedCommit=$(COMMIT)
+RELEASE = record-$(VERSION)$(DIRTY)
+
+.PHONY: build demo test lint cross dist bench clean
 
 build:
-	go build -o bin/ ./cmd/...
+	go build -ldflags '$(STAMP)' -o bin/ ./cmd/...
 
 demo: build
 	rm -rf demo
@@ -23,9 +40,34 @@ lint: bin/golangci-lint node_modules
 	bin/golangci-lint run
 	npm run check
 
+# With -trimpath, this shares its compiled packages with dist.
 cross:
-	GOOS=darwin GOARCH=arm64 go vet ./...
-	GOOS=windows GOARCH=amd64 go vet ./...
+	GOOS=darwin GOARCH=arm64 go vet -trimpath ./...
+	GOOS=windows GOARCH=amd64 go vet -trimpath ./...
+
+dist: build
+	rm -rf dist
+	mkdir -p dist/common/completions
+	cp -R README.md docs dist/common
+	bin/record completion bash >dist/common/completions/record.bash
+	bin/record completion zsh >dist/common/completions/_record
+	bin/record completion fish >dist/common/completions/record.fish
+	bin/record completion powershell >dist/common/completions/record.ps1
+	@set -e; for platform in $(PLATFORMS); do \
+		dir=dist/$(RELEASE)-$$platform; \
+		case $$platform in windows-*) archive=$$dir.zip;; *) archive=$$dir.tar.gz;; esac; \
+		echo $$archive; \
+		cp -R dist/common $$dir; \
+		GOOS=$${platform%-*} GOARCH=$${platform#*-} \
+			go build -trimpath -buildvcs=false -ldflags '-s -w $(STAMP)' -o $$dir/ ./cmd/...; \
+		go run ./internal/tools/archive $$dir $$archive; \
+		rm -r $$dir; \
+	done
+	rm -r dist/common
+	bin/record manifest create dist -o dist/SHA256SUMS
+
+bench: build
+	cd bench && go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h -record $(CURDIR)/bin/record -scale $(SCALE)
 
 clean:
 	rm -rf bin demo dist
