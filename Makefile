@@ -13,9 +13,8 @@ ifneq ($(wildcard .git),)
 VERSION := $(shell git describe --tags --match 'v[0-9]*' --always --abbrev=12)
 COMMIT := $(shell git rev-parse HEAD)
 DIRTY := $(if $(shell git status --porcelain),+dirty)
-else
-VERSION := unknown
 endif
+VERSION := $(or $(VERSION),unknown)
 CLI = github.com/record/record/internal/cli
 STAMP = -X $(CLI).stampedVersion=$(VERSION)$(DIRTY) -X $(CLI).stampedCommit=$(COMMIT)
 RELEASE = record-$(VERSION)$(DIRTY)
