@@ -16,15 +16,16 @@ func addCommand(a *app) *cobra.Command {
 		Use:   "add FILE... --for SUBJECT",
 		Short: "Record finished work in one step",
 		Long:  "Post a need, claim it and submit files for it, all at once, for someone working alone. - is stdin.",
-		Example: `  record add raw.csv --for "field measurements"
+		Example: `  record add counts.csv --for "wells by district"
   record add plot.png --for "the main figure" --parent raw.csv`,
-		Args: cobra.MinimumNArgs(1),
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: a.completeArgs(aPath),
 	}
 	flags := command.Flags()
 	flags.StringVar(&req.Subject, "for", "", "the `subject`: what the files are for")
-	flags.StringVar(&req.Kind, "kind", "work", "the kind of the need")
-	flags.StringArrayVar(&req.Parents, "parent", nil, "an artifact that this is built on, by id, digest or path; repeatable")
-	flags.StringVar(&req.Type, "type", "", "what sort of thing it is, such as table or figure")
+	flags.StringVar(&req.Kind, "kind", "work", "the `kind` of the need")
+	parentFlag(command, &req.Parents, "")
+	typeFlag(command, &req.Type)
 	_ = command.MarkFlagRequired("for")
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
 		if req.Files, err = filesOf(args); err != nil {

@@ -31,7 +31,7 @@ const planHelp = `A plan is YAML or JSON:
 
 func planFlags(command *cobra.Command, accept *bool) *string {
 	command.Flags().BoolVar(accept, "accept", false, "accept this version in the same step")
-	return command.Flags().StringP("file", "f", "", "the `plan`, or - for stdin")
+	return command.Flags().StringP("file", "f", "", "the plan's `file`; - is stdin")
 }
 
 func readPlan(path string) (ledger.Plan, error) {
@@ -93,8 +93,9 @@ func agreeAmendCommand(a *app) *cobra.Command {
 		Short: "Counter with another plan, or open a new window",
 		Long: "Make a new version, which every party must accept afresh. A version that all had accepted stays in\nforce until then.\n\n" +
 			planHelp,
-		Example: "  record agree amend g9 -f plan.yaml --accept\n  record agree amend g9 --window 1h",
-		Args:    cobra.ExactArgs(1),
+		Example:           "  record agree amend g16 -f plan.yaml --accept\n  record agree amend g16 --window 1h",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(idOf(agreements("proposed", "declined", "active", "lapsed"))),
 	}
 	path := planFlags(command, &req.Accept)
 	command.Flags().Var(durationValue{&req.Window}, "window", "a new window, from now")
@@ -117,8 +118,9 @@ func agreeAcceptCommand(a *app) *cobra.Command {
 	var req ledger.AcceptRequest
 	command := &cobra.Command{
 		Use: "accept AGREEMENT --version N", Short: "Accept the version that you have read",
-		Long:    "Accept the newest version. With the last acceptance the commitments become needs, reserved for their owners.",
-		Example: "  record agree accept g9 --version 2", Args: cobra.ExactArgs(1),
+		Long:    "Accept the newest version. With the last acceptance the commitments become needs, reserved for their\nowners.",
+		Example: "  record agree accept g16 --version 1", Args: cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(idOf(agreements("proposed"))),
 	}
 	command.Flags().Var(countValue{&req.Version}, "version", "the version that you have read")
 	_ = command.MarkFlagRequired("version")
@@ -133,9 +135,10 @@ func agreeDeclineCommand(a *app) *cobra.Command {
 	var req ledger.DeclineRequest
 	command := &cobra.Command{
 		Use: "decline AGREEMENT", Short: "Say no to the version on offer",
-		Example: `  record agree decline g9 --reason "I need session.go first"`, Args: cobra.ExactArgs(1),
+		Example: `  record agree decline g16 --reason "I need session.go first"`, Args: cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(idOf(agreements("proposed"))),
 	}
-	command.Flags().StringVar(&req.Reason, "reason", "", "why, as the others will be told")
+	reasonFlag(command, &req.Reason)
 	command.Flags().Var(countValue{&req.Version}, "version", "refuse unless this is still the newest version")
 	command.RunE = a.negotiate(func(ctx context.Context, l *ledger.Ledger, args []string) (ledger.Agreement, error) {
 		req.ID = args[0]

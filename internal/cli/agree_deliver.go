@@ -15,8 +15,9 @@ func agreeDeliverCommand(a *app) *cobra.Command {
 		Short: "Deliver a commitment with a commit on the target branch",
 		Long: `Check that a commit is on the plan's target branch, then claim the commitment's need and submit the
 commit as its result. A commitment is named by its id in the plan, as g9/rename, or by its need.`,
-		Example: "  record agree deliver rename --commit HEAD",
-		Args:    cobra.ExactArgs(1),
+		Example:           "  record agree deliver rename --commit HEAD",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(idOf(commitments)),
 	}
 	command.Flags().Var(textValue{&req.Commit}, "commit", "the commit, in any spelling that git takes")
 	_ = command.MarkFlagRequired("commit")

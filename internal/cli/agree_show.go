@@ -23,7 +23,8 @@ func init() {
 
 func agreeShowCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use: "show AGREEMENT", Short: "Show an agreement and its commitments", Example: "  record agree show g9", Args: cobra.ExactArgs(1),
+		Use: "show AGREEMENT", Short: "Show an agreement and its commitments", Example: "  record agree show g16", Args: cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(idOf(agreements())),
 		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 			return shows['g'](ctx, a, l, args[0])
 		}),

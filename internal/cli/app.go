@@ -29,25 +29,31 @@ func (a *app) withLedger(run func(ctx context.Context, l *ledger.Ledger, args []
 		if err != nil {
 			return err
 		}
-		return a.closeAfter(l, run(command.Context(), l, args))
+		return a.closeAfter(l, fileOrID(run(command.Context(), l, args), os.Args[1:]))
 	}
 }
 
 // open opens the ledger that the flags, the environment or the working folder point to.
 func (a *app) open(ctx context.Context) (*ledger.Ledger, error) {
 	options, err := a.options()
-	location := a.location
-	if err == nil && location == "" {
-		location, err = ledger.Find(".")
-	}
 	if err != nil {
 		return nil, err
 	}
-	l, err := ledger.Open(ctx, location, options)
+	l, err := a.openWith(ctx, options)
 	if err != nil {
 		return nil, err
 	}
 	return l.Once(a.requestID), nil
+}
+
+func (a *app) openWith(ctx context.Context, options ledger.Options) (_ *ledger.Ledger, err error) {
+	location := a.location
+	if location == "" {
+		if location, err = ledger.Find("."); err != nil {
+			return nil, err
+		}
+	}
+	return ledger.Open(ctx, location, options)
 }
 
 // closeAfter lets the answer out before the index is brought up to date. A write that went through

@@ -25,8 +25,9 @@ func catCommand(a *app) *cobra.Command {
 
 A file or a pipe gets the exact bytes; on a terminal, control characters are spelled out. With
 --json, up to 16 MiB come with the record, as "text" or else as "base64".`,
-		Example: "  record cat a4 > counts.csv\n  record cat n2",
-		Args:    cobra.ExactArgs(1),
+		Example:           "  record cat a4 > raw.csv\n  record cat n2",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(idOrPathOf(artifacts, needs("fulfilled"))),
 		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 			ref, err := digestOrID(args[0])
 			if err != nil {

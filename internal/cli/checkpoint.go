@@ -14,8 +14,8 @@ func checkpointCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "checkpoint",
 		Short: "Sign the ledger's size and root, to keep elsewhere",
-		Long: `Sign the ledger's size and Merkle root as a C2SP checkpoint, and print the public key. Keep both where
-the ledger's writers cannot change them: record verify then exposes a cut tail or a rewrite.
+		Long: `Sign the ledger's size and Merkle root as a C2SP checkpoint, and print the public key. Keep both
+where the ledger's writers cannot change them: record verify then exposes a cut tail or a rewrite.
 
 The private key is made on first use, in your configuration folder. A ledger that does not extend
 the last checkpoint that this key signed is refused.`,

@@ -22,15 +22,20 @@ code is 3 if there is nothing to claim, or someone else holds the need.
 
 Claiming a mission's need reserves some of its budget. If the only needs that fit are in missions
 that have too little left, the exit code is 4, with over-budget.`,
-		Example: "  record claim --skill count --lease 30m\n  record claim n2 --json",
+		Example: "  record claim --skill count --lease 30m\n  record claim n8 --json",
 		Args:    cobra.MaximumNArgs(1),
 	}
+	command.ValidArgsFunction = func(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		status := "open"
+		if req.Contest {
+			status = "fulfilled"
+		}
+		return a.completeArgs(idOf(needs(status)))(command, args, typed)
+	}
 	flags := command.Flags()
-	flags.StringArrayVar(&req.Skills, "skill", nil, "a kind of need that you can do; repeatable (default: any)")
+	claimFlags(command, &req)
 	flags.Var(durationValue{&req.Lease}, "lease", "how long the claim lasts unless it is renewed")
 	flags.BoolVar(&req.Contest, "contest", false, "claim a fulfilled need, to give a result of your own")
-	flags.Var(textValue{&req.Mission}, "mission", "take only needs of this `mission`, by id or name")
-	flags.Var(amountValue{&req.Reserve}, "reserve", "how much of a mission's budget to reserve (default: the mission's)")
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		if len(args) == 1 {
 			if req.Need = args[0]; req.Need == "" {

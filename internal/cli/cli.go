@@ -3,33 +3,13 @@ package cli
 
 import (
 	"bufio"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 )
-
-// The groups of record --help, in order.
-const (
-	groupAudit    = "audit"
-	groupWork     = "work"
-	groupRead     = "read"
-	groupContest  = "contest"
-	groupMissions = "missions"
-	groupAgents   = "agents"
-	groupKeep     = "keep"
-)
-
-var groups = []*cobra.Group{
-	{ID: groupAudit, Title: "Audit, lineage and manifests:"},
-	{ID: groupWork, Title: "Share work:"},
-	{ID: groupRead, Title: "Read the ledger:"},
-	{ID: groupContest, Title: "Contest results:"},
-	{ID: groupMissions, Title: "Run workers and missions:"},
-	{ID: groupAgents, Title: "Agents in one repository:"},
-	{ID: groupKeep, Title: "Keep a ledger:"},
-}
 
 type registration struct {
 	group string
@@ -50,45 +30,45 @@ func Main() int {
 	if !a.started && err != nil {
 		// Flags may not have been read as far as --json.
 		a.json = a.json || slices.Contains(os.Args, "--json")
-		err = usagef("%s; see: %s --help", strings.Join(strings.Fields(err.Error()), " "), command.CommandPath())
+		err = usagef("%s; see: %s --help", plainly(err), command.CommandPath())
 	}
 	return a.finish(err)
 }
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
-		Use:   "record",
-		Short: "A hash-chained ledger of artifacts and their lineage, for sharing work with no manager",
-		Example: `  record init
-  record add results.csv --for "first measurements"
-  record verify`,
+		Use:           "record",
+		Short:         "A hash-chained ledger of artifacts and their lineage, for sharing work with no manager",
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		PersistentPreRun: func(command *cobra.Command, _ []string) {
+			if command.Name() == cobra.ShellCompRequestCmd {
+				a.completeRest(command.Root())
+			}
+		},
 	}
+	root.SetHelpFunc(func(command *cobra.Command, _ []string) { fmt.Fprint(a.stdout, helpText(command)) })
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.location, "ledger", "", "the ledger to use (default: RECORD_LEDGER, else the nearest one)")
-	flags.StringVar(&a.actor, "as", "", "the actor to write as (default: RECORD_ACTOR, else the login name)")
-	flags.StringVar(&a.requestID, "request-id", "", "an id that makes a write safe to retry")
+	flags.StringVar(&a.location, "ledger", "", "the `ledger`'s folder or URL (default: RECORD_LEDGER, else the nearest)")
+	flags.StringVar(&a.actor, "as", "", "the `actor` to write as (default: RECORD_ACTOR, else the login name)")
+	flags.StringVar(&a.requestID, "request-id", "", "a `name` for this write, which makes it safe to retry")
 	flags.BoolVar(&a.json, "json", false, "print one JSON value")
 
 	for _, group := range groups {
-		for _, registered := range commands {
-			if registered.group != group.ID {
-				continue
-			}
-			if !root.ContainsGroup(group.ID) {
-				root.AddGroup(group)
-			}
-			command := registered.build(a)
-			command.GroupID = group.ID
-			a.noteStart(command)
-			root.AddCommand(command)
+		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})
+	}
+	for _, registered := range commands {
+		command := registered.build(a)
+		command.GroupID = registered.group
+		a.noteStart(command)
+		if root.AddCommand(command); command.Name() == "help" {
+			root.SetHelpCommand(command)
 		}
 	}
 	return root
 }
 
-// noteStart tells a command's own errors from cobra's, which are all about usage.
+// noteStart tells a command's own errors from cobra's, which are all about usage, and words those.
 func (a *app) noteStart(command *cobra.Command) {
 	if run := command.RunE; run != nil {
 		command.RunE = func(command *cobra.Command, args []string) error {
@@ -96,12 +76,15 @@ func (a *app) noteStart(command *cobra.Command) {
 			return run(command, args)
 		}
 	}
+	if check := command.Args; check != nil && !command.HasSubCommands() {
+		command.Args = checkArgs(check)
+	}
 	for _, sub := range command.Commands() {
 		a.noteStart(sub)
 	}
 }
 
-// family is a command that only holds others.
+// family is a command that only holds others. Its examples are the first of each.
 func family(name, summary string, members ...*cobra.Command) *cobra.Command {
 	command := &cobra.Command{
 		Use: name, Short: summary,
@@ -114,6 +97,12 @@ func family(name, summary string, members ...*cobra.Command) *cobra.Command {
 			return command.Help()
 		},
 	}
+	var examples []string
+	for _, member := range members {
+		first, _, _ := strings.Cut(member.Example, "\n")
+		examples = append(examples, first)
+	}
+	command.Example = strings.Join(examples, "\n")
 	command.AddCommand(members...)
 	return command
 }

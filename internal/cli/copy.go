@@ -18,9 +18,11 @@ func copyCommand(a *app) *cobra.Command {
 what TO lacks is copied, every hash is checked and kept, and a TO with events of its own is refused.
 
 A backup honours the same tokens as its source, so do not work on both. --move seals FROM, and only
-TO takes writes afterwards. Run the same command again to finish a copy or a move that was cut short.`,
-		Example: "  record copy .record /mnt/backup/survey\n  record copy .record /srv/survey --move",
-		Args:    cobra.ExactArgs(2),
+TO takes writes afterwards. Run the same command again to finish a copy or a move that was cut
+short.`,
+		Example:           "  record copy .record ../backup\n  record copy .record ../survey --move",
+		Args:              cobra.ExactArgs(2),
+		ValidArgsFunction: a.completeArgs(aFolder, aFolder),
 		RunE: func(command *cobra.Command, args []string) error {
 			if a.location = args[0]; a.location == "" {
 				return usagef("the ledger to copy is missing")

@@ -23,8 +23,9 @@ func demoCommand(a *app) *cobra.Command {
 		Long: `On a new ledger, let 32 processes race for one need, and let a lease run out under its holder. Then
 verify the ledger, and write its lineage and a manifest. DIR must be new or empty; the default is a
 new temporary folder.`,
-		Example: "  record demo tour",
-		Args:    cobra.MaximumNArgs(1),
+		Example:           "  record demo tour",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeArgs(aFolder),
 		RunE: func(command *cobra.Command, args []string) error {
 			dir, err := demoFolder(args)
 			if err != nil {

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,7 +22,13 @@ func (v durationValue) String() string {
 	if *v.d == 0 {
 		return ""
 	}
-	return v.d.String()
+	text := v.d.String()
+	for _, zero := range []string{"m0s", "h0m"} {
+		if strings.HasSuffix(text, zero) {
+			text = text[:len(text)-2]
+		}
+	}
+	return text
 }
 
 func (v durationValue) Set(text string) (err error) {
@@ -51,6 +59,25 @@ func (v textValue) String() string { return *v.s }
 func (v textValue) Set(text string) error {
 	if *v.s = text; strings.TrimSpace(text) == "" {
 		return errors.New("it is empty")
+	}
+	return nil
+}
+
+// choiceValue is a flag for one of a few words, in any letter case.
+type choiceValue struct {
+	s       *string
+	choices []string
+}
+
+func (choiceValue) Type() string     { return "string" }
+func (v choiceValue) String() string { return *v.s }
+
+func (v choiceValue) Set(text string) error {
+	if *v.s = squeeze(text); *v.s == "md" {
+		*v.s = "markdown"
+	}
+	if !slices.Contains(v.choices, *v.s) {
+		return fmt.Errorf("choose from %s", listed(v.choices))
 	}
 	return nil
 }
@@ -96,7 +123,7 @@ func (v amountValue) Set(text string) error {
 // findingsValue is a flag for TEXT=EVIDENCE.
 type findingsValue struct{ findings *[]ledger.Finding }
 
-func (findingsValue) Type() string   { return "TEXT=EVIDENCE" }
+func (findingsValue) Type() string   { return "text=evidence" }
 func (findingsValue) String() string { return "" }
 
 // Set splits at the last = that is not inside a URL, so that both "n=5=a12" and a URL with a query

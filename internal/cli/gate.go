@@ -21,18 +21,20 @@ func init() {
 }
 
 func gateRunCommand(a *app) *cobra.Command {
-	jobs := runtime.NumCPU()
+	var jobs int
 	command := &cobra.Command{
 		Use:   "run FILE",
 		Short: "Judge a mission's pending results",
 		Long: `Judge the pending results of the mission that FILE started.
 
-Commands run only from FILE, and must match what the mission recorded. Their verdicts count only from
-the actor who started it. A crash, a time-out, and a program that is missing or changed are each a no.`,
-		Example: "  record gate run survey.yaml",
-		Args:    cobra.ExactArgs(1),
+Commands run only from FILE, and must match what the mission recorded. Their verdicts count only
+from the actor who started it. A crash, a time-out, and a program that is missing or changed are
+each a no.`,
+		Example:           "  record gate run survey.yaml",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(aPath),
 	}
-	command.Flags().VarP(countValue{&jobs}, "jobs", "j", "how many results are judged at once")
+	command.Flags().VarP(countValue{&jobs}, "jobs", "j", "how many results are judged at once (default: one for each core)")
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		f, err := missionfile.Load(args[0])
 		if err != nil {
@@ -50,7 +52,7 @@ the actor who started it. A crash, a time-out, and a program that is missing or 
 			return err
 		}
 		var judged []ledger.GatedResult
-		if err := gate.Sweep(ctx, jobs, func(r ledger.GatedResult) { judged = append(judged, r) }); err != nil {
+		if err := gate.Sweep(ctx, cmp.Or(jobs, runtime.NumCPU()), func(r ledger.GatedResult) { judged = append(judged, r) }); err != nil {
 			return err
 		}
 		slices.SortFunc(judged, func(x, y ledger.GatedResult) int {
@@ -85,8 +87,9 @@ func gateTestCommand(a *app) *cobra.Command {
 		Short: "Show that each verifier can say yes and no",
 		Long: `Feed each verifier of a mission file its known-good and known-bad samples. The exit code is 1 if one
 gets a sample wrong, as one that is stuck at pass or at fail does. It needs no ledger.`,
-		Example: "  record gate test survey.yaml",
-		Args:    cobra.ExactArgs(1),
+		Example:           "  record gate test survey.yaml",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(aPath),
 		RunE: func(command *cobra.Command, args []string) error {
 			f, err := missionfile.Load(args[0])
 			if err != nil {

@@ -24,10 +24,11 @@ move its end.
 
 A result that arrives meanwhile is kept as held, with exit code 4. Its claim can still be renewed,
 and submits again afterwards.`,
-		Example: `  record hold n2 --reason "the question is being reworded" --for 1h`,
-		Args:    cobra.ExactArgs(1),
+		Example:           `  record hold n8 --reason "the question is being reworded" --for 1h`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(idOf(unfinishedNeeds)),
 	}
-	command.Flags().StringVar(&req.Reason, "reason", "", "why")
+	reasonFlag(command, &req.Reason)
 	command.Flags().Var(durationValue{&req.For}, "for", "how long the hold lasts")
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		req.Need = args[0]
@@ -50,14 +51,15 @@ func unholdCommand(a *app) *cobra.Command {
 	var req ledger.UnholdRequest
 	var force bool
 	command := &cobra.Command{
-		Use:     "unhold NEED",
-		Short:   "End a hold",
-		Long:    "End your hold on a need. With --force and a reason, end another actor's, on the record.",
-		Example: "  record unhold n2\n  record unhold n2 --force --reason \"its holder has left\"",
-		Args:    cobra.ExactArgs(1),
+		Use:               "unhold NEED",
+		Short:             "End a hold",
+		Long:              "End your hold on a need. With --force and a reason, end another actor's, on the record.",
+		Example:           "  record unhold n8\n  record unhold n8 --force --reason \"its holder has left\"",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(idOf(heldNeeds)),
 	}
 	command.Flags().BoolVar(&force, "force", false, "end another actor's hold")
-	command.Flags().StringVar(&req.Reason, "reason", "", "why; needed with --force")
+	reasonFlag(command, &req.Reason)
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		unhold := l.Unhold
 		if req.Need = args[0]; force {
@@ -75,13 +77,14 @@ func unholdCommand(a *app) *cobra.Command {
 func stopCommand(a *app) *cobra.Command {
 	var req ledger.StopRequest
 	command := &cobra.Command{
-		Use:     "stop NEED --reason REASON",
-		Short:   "Retire a need for good",
-		Long:    "Retire a need for good. It takes no more claims or verdicts. Its live claim ends, and late work is\nkept as stopped, with exit code 4.",
-		Example: `  record stop n2 --reason "the survey was cancelled"`,
-		Args:    cobra.ExactArgs(1),
+		Use:               "stop NEED --reason REASON",
+		Short:             "Retire a need for good",
+		Long:              "Retire a need for good. It takes no more claims or verdicts. Its live claim ends, and late work is\nkept as stopped, with exit code 4.",
+		Example:           `  record stop n8 --reason "the survey was cancelled"`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(idOf(unfinishedNeeds)),
 	}
-	command.Flags().StringVar(&req.Reason, "reason", "", "why")
+	reasonFlag(command, &req.Reason)
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		req.Need = args[0]
 		n, err := l.Stop(ctx, req)

@@ -22,6 +22,14 @@ func init() {
 	})
 }
 
+func aRuntime() completer {
+	var names []string
+	for _, r := range hook.Runtimes {
+		names = append(names, r.Name)
+	}
+	return oneOf(names...)
+}
+
 func runtimeHere(name string) (hook.Runtime, checkout.Checkout, error) {
 	r, err := hook.Named(name)
 	if err != nil {
@@ -35,10 +43,11 @@ func hookInstallCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "install claude|codex|gemini|git",
 		Short: "Add the hook to a runtime's settings for this repository",
-		Long: `Add the hook, keeping all other settings, and try it on a sample edit. It is safe to repeat. An agent's
-hook also runs record prime when the agent starts. record doctor says whether it has fired.`,
-		Example: "  record hook install claude\n  record hook install git --pause",
-		Args:    cobra.ExactArgs(1),
+		Long: `Add the hook, keeping all other settings, and try it on a sample edit. It is safe to repeat. An
+agent's hook also runs record prime when the agent starts. record doctor says whether it has fired.`,
+		Example:           "  record hook install claude\n  record hook install git --pause",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(aRuntime()),
 	}
 	pause := command.Flags().Bool("pause", false, pauseUsage)
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
@@ -89,6 +98,7 @@ func (a *app) adviseOnHook(r hook.Runtime, at hook.Installation, l *ledger.Ledge
 func hookUninstallCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "uninstall claude|codex|gemini|git", Short: "Take the hook out again", Example: "  record hook uninstall claude", Args: cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(aRuntime()),
 		RunE: func(command *cobra.Command, args []string) error {
 			r, c, err := runtimeHere(args[0])
 			if err != nil {
@@ -112,6 +122,7 @@ func hookRunCommand(a *app) *cobra.Command {
 		Long: `Read a runtime's JSON from stdin and answer in its format; for git, check the staged files. The exit
 code is 0 whatever goes wrong, since 2 would block the agent's edit. A paused commit gives 3.`,
 		Example:            `  echo '{"tool_name":"Write","tool_input":{"file_path":"src/a.go"}}' | record hook run claude`,
+		ValidArgsFunction:  a.completeArgs(aRuntime()),
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 	}
 	pause := command.Flags().Bool("pause", false, pauseUsage)

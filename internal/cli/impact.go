@@ -11,55 +11,50 @@ import (
 
 	"github.com/record/record/internal/termtext"
 	"github.com/record/record/ledger"
+	"github.com/record/record/lineage"
 )
 
 func init() { register(groupAudit, impactCommand) }
 
 func impactCommand(a *app) *cobra.Command {
-	var (
-		req    ledger.ImpactRequest
-		format string
-		asCSV  bool
-	)
+	var down *int
 	command := &cobra.Command{
 		Use:   "impact ID",
 		Short: "List everything that was built on an artifact",
 		Long: `List every artifact that was built on one, nearest first, and the unfinished needs that will be.
 Name it by id, by digest or by a file with its bytes. A digest or a file covers every record of
 those bytes.`,
-		Example: "  record impact raw.csv\n  record impact a4 --format csv > affected.csv",
-		Args:    cobra.ExactArgs(1),
+		Example:           "  record impact raw.csv\n  record impact a4 --format csv > affected.csv",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(aNode),
 	}
-	flags := command.Flags()
-	flags.StringVar(&format, "format", "text", "text, json or csv")
-	flags.BoolVar(&asCSV, "csv", false, "the same as --format csv")
-	flags.Var(countValue{&req.Down}, "down", "follow at most this many steps")
-	flags.IntVar(&req.Limit, "limit", 0, "the most rows to show (default: all)")
-	command.MarkFlagsMutuallyExclusive("format", "csv")
-	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
-		switch format = squeeze(format); format {
-		case "text", "json", "csv":
-			a.json, asCSV = a.json || format == "json", asCSV || format == "csv"
-		default:
-			return usagef("%q is not a format of impact: use text, json or csv", format)
+	format, limit := a.formatFlag(command, "csv"), a.limitFlag(command)
+	command.Flags().Var(stepsValue{&down}, "down", "how far to follow descendants: a number, or all (default all)")
+	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+		chosen, err := format()
+		if err != nil {
+			return err
 		}
-		if a.json && asCSV {
-			return usagef("ask for JSON or for CSV, not both")
+		req := ledger.ImpactRequest{Limit: limit()}
+		if down != nil && *down == 0 {
+			return usagef("--down 0 would list nothing; give 1 or more, or all")
+		} else if down != nil && *down != lineage.All {
+			req.Down = *down
 		}
 		if req.ID, err = digestOrID(args[0]); err != nil {
 			return err
 		}
 		list, err := l.Impact(ctx, req)
 		if err != nil {
-			return namingFile(args[0], req.ID, err)
+			return tooLargeFor("follow fewer descendants, as with --down 3", namingFile(args[0], req.ID, err))
 		}
-		if asCSV {
+		if chosen == "csv" {
 			err = a.printImpactCSV(list.Items)
 		} else {
 			err = a.answer(list.Items, func() { a.printImpact(args[0], list.Items) })
 		}
 		if list.Cut {
-			a.advise("the list was cut at %d; for all of it, leave out --limit and --down", len(list.Items))
+			a.advise("the list was cut at %d; for all of it: --limit 0 --down all", len(list.Items))
 		}
 		return err
 	})

@@ -33,10 +33,9 @@ func importCommand(a *app) *cobra.Command {
 array or JSON Lines, in any order). The format is told from the files.
 
 All of PATH is checked before anything is written. Importing it again adds only what is new.`,
-		Example: `  record import runs/fiber-network
-  record import ~/.scienceclaw/artifacts
-  record import events.jsonl`,
-		Args: cobra.ExactArgs(1),
+		Example:           "  record import runs/fiber-network\n  record import ~/.scienceclaw/artifacts\n  record import events.jsonl",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(aPath),
 	}
 	command.Flags().BoolVar(&options.KeepMismatched, "keep-mismatched", false, "import an artifact whose content_hash is wrong with a note, instead of refusing")
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {

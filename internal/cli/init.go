@@ -21,11 +21,13 @@ func initCommand(a *app) *cobra.Command {
 		Long: `Make a ledger: where --ledger or RECORD_LEDGER says, else in git's common directory, where all
 worktrees share it, else in ./.record. A ledger that is there already is left as it is.
 
-Given a postgres:// URL, it makes the tables in the schema record, or in the one that ?schema= names.`,
-		Example: "  record init\n  record init --ledger /srv/survey --pressure novelty\n  record init --ledger postgres://ana@db.example.org/survey",
+Given a postgres:// URL, it makes the tables in the schema record, or in the one that ?schema=
+names.`,
+		Example: "  record init\n  record init --ledger ../survey --pressure novelty\n  record init --ledger postgres://ana@db.example.org/survey",
 		Args:    cobra.NoArgs,
 	}
-	command.Flags().StringVar(&settings.Pressure, "pressure", "", "order needs by urgency or by novelty (default urgency)")
+	command.Flags().StringVar(&settings.Pressure, "pressure", "", "the `order` of needs: urgency or novelty (default urgency)")
+	suggest(command, "pressure", "urgency", "novelty")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		ctx := command.Context()
 		options, err := a.options()
@@ -60,7 +62,7 @@ func (a *app) printInit(location string, identity ledger.Identity, created bool)
 	}
 	return a.answer(struct {
 		ledger.Identity
-		Path    string `json:"path"`
+		Ledger  string `json:"ledger"`
 		Created bool   `json:"created"`
 	}{identity, location, created}, func() {
 		if created {

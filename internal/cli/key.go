@@ -21,13 +21,15 @@ func keyAddCommand(a *app) *cobra.Command {
 		Short: "Make a key, and print it once",
 		Long: `Make a key that acts as ACTOR, and as ACTOR/NAME for its workers. Only its hash is kept.
 
-The role read sees everything, write also works and judges, and admin also forces, redacts, moves the
-ledger and manages keys.`,
+The role read sees everything, write also works and judges, and admin also forces, redacts, moves
+the ledger and manages keys.`,
 		Example: `  export RECORD_KEY=$(record key add ana)
   record key add dashboard --role read --for 720h --label "wall screen"`,
-		Args: cobra.ExactArgs(1),
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(idOf(actors)),
 	}
-	command.Flags().Var(textValue{(*string)(&req.Role)}, "role", "read, write or admin (default write)")
+	command.Flags().Var(textValue{(*string)(&req.Role)}, "role", "the key's `role`: read, write or admin (default write)")
+	suggest(command, "role", "read", "write", "admin")
 	command.Flags().Var(durationValue{&req.For}, "for", "how long it lasts (default: until it is revoked)")
 	command.Flags().StringVar(&req.Label, "label", "", "what it is for")
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
@@ -62,11 +64,12 @@ func keyListCommand(a *app) *cobra.Command {
 
 func keyRevokeCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:     "revoke KEY",
-		Short:   "End a key at once, on every server",
-		Long:    "End a key at once, on every server. KEY is its id, the key itself, or its actor if that has only one.",
-		Example: "  record key revoke k3f9a1c07b2e4\n  record key revoke ana",
-		Args:    cobra.ExactArgs(1),
+		Use:               "revoke KEY",
+		Short:             "End a key at once, on every server",
+		Long:              "End a key at once, on every server. KEY is its id, the key itself, or its actor if that has only\none.",
+		Example:           "  record key revoke ana",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(idOf(activeKeys)),
 		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 			k, err := l.RevokeKey(ctx, args[0])
 			if err != nil {

@@ -28,9 +28,10 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 (Mermaid), .json or .prov.json (W3C PROV). With neither, a terminal gets a list and a pipe gets SVG.`,
 		Example: `  record lineage -o lineage.svg
   record lineage report.pdf --up 3 -o report.html
-  record lineage a4 --to a19 --format mermaid
+  record lineage a4 --to a7 --format mermaid
   record lineage --collapse type --artifacts-only -o overview.png`,
-		Args: cobra.MaximumNArgs(1),
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeArgs(aNode),
 		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
 			opts := lineage.Options{Engine: lineage.Engine(squeeze(engine)), Direction: lineage.Direction(squeeze(direction))}
 			if opts.Format, err = a.lineageFormat(output, format); err == nil {
@@ -60,19 +61,25 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 		}),
 	}
 	flags := command.Flags()
-	flags.VarP(textValue{&output}, "output", "o", "the `file` to write (default: stdout)")
-	flags.Var(textValue{&format}, "format", "svg, png, html, dot, mermaid, json or prov")
+	outputFlag(command, &output)
+	flags.Var(textValue{&format}, "format", "the `format`: svg, png, html, dot, mermaid, json or prov")
 	flags.Var(stepsValue{&req.Up}, "up", "how far to follow ancestors: a number, or all")
-	flags.Var(stepsValue{&req.Down}, "down", "how far to follow descendants; given alone, each leaves the other side out")
-	flags.Var(textValue{&to}, "to", "only the paths between ID and this id, digest or file")
+	flags.Var(stepsValue{&req.Down}, "down", "how far to follow descendants: a number, or all; given alone, --up and --down each leave the other side out")
+	flags.Var(textValue{&to}, "to", "only the paths between ID and this `id`, digest or file")
 	flags.Var(atValue{&req}, "at", "the graph as it was after that event, or at that time")
-	flags.StringSliceVar(&req.Status, "status", nil, "only nodes with one of these statuses or marks, such as failed,tainted")
-	flags.Var(textValue{&collapse}, "collapse", "fold nodes by type, need or actor")
+	flags.StringSliceVar(&req.Status, "status", nil, "only nodes with this `status` or mark; several as in failed,tainted")
+	flags.Var(textValue{&collapse}, "collapse", "fold nodes by a `field`: type, need or actor")
 	flags.BoolVar(&req.ArtifactsOnly, "artifacts-only", false, "leave needs out")
 	flags.BoolVar(&req.Attempts, "with-attempts", false, "add the other attempts at the selected needs")
 	flags.BoolVar(&req.Commands, "with-commands", false, "keep the artifacts in which record run holds its command lines")
-	flags.StringVar(&engine, "engine", "auto", "what lays a picture out: auto, graphviz or layered")
-	flags.Var(textValue{&direction}, "direction", "the way that arrows run: down or right (default: whichever suits a page)")
+	flags.StringVar(&engine, "engine", "auto", "the `engine` that lays a picture out: auto, graphviz or layered")
+	flags.Var(textValue{&direction}, "direction", "the `direction` of arrows: down or right (default: whichever suits a page)")
+	suggest(command, "format", "svg", "png", "html", "dot", "mermaid", "json", "prov")
+	suggest(command, "status", "open", "claimed", "held", "parked", "pending", "fulfilled", "contested", "stopped", "accepted", "partial",
+		"failed", "lease-lost", "rejected", "superseded", "vetoed", "tainted", "disputed", "pruned", "redacted")
+	suggest(command, "collapse", "type", "need", "actor")
+	suggest(command, "engine", "auto", "graphviz", "layered")
+	suggest(command, "direction", "down", "right")
 	return command
 }
 
@@ -90,6 +97,15 @@ func lineageOf(ctx context.Context, l *ledger.Ledger, args []string, req ledger.
 		err = namingFile(args[0], req.Focus[0], err)
 	}
 	return g, err
+}
+
+// tooLargeFor replaces the advice on a graph that is too large, which names flags of record lineage.
+func tooLargeFor(advice string, err error) error {
+	if ledger.Code(err) != "too-large" {
+		return err
+	}
+	fault, _, _ := strings.Cut(err.Error(), ": ")
+	return &ledger.Error{Class: ledger.BadInput, Code: "too-large", Message: fault + "; " + advice}
 }
 
 // namingFile puts a file's name into the error that its digest was not found.

@@ -18,7 +18,7 @@ func init() {
 }
 
 func toFlag(command *cobra.Command, to *string) {
-	command.Flags().StringVar(to, "to", "", "the `actor` to write to, or human")
+	command.Flags().StringVar(to, "to", "", "the `addressee`: an actor, or human")
 	_ = command.MarkFlagRequired("to")
 }
 
@@ -53,11 +53,12 @@ which stands if there is no answer by the deadline.`,
 
 func answerCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:     "answer QUESTION TEXT",
-		Short:   "Answer a question",
-		Long:    "Answer a question. Once its default stands, the answer is kept and passed on as late, and the exit code is 4.",
-		Example: `  record answer q21 "Yes, go ahead"`,
-		Args:    cobra.MinimumNArgs(2),
+		Use:               "answer QUESTION TEXT",
+		Short:             "Answer a question",
+		Long:              "Answer a question. Once its default stands, the answer is kept and passed on as late, and the exit\ncode is 4.",
+		Example:           `  record answer q16 "Yes, go ahead"`,
+		Args:              cobra.MinimumNArgs(2),
+		ValidArgsFunction: a.completeArgs(idOf(openQuestions)),
 		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 			q, refusal := l.Answer(ctx, ledger.AnswerRequest{ID: args[0], Text: strings.Join(args[1:], " ")})
 			if q.ID == "" {

@@ -24,7 +24,8 @@ The exit code is 1 if a file is changed or missing, and 2 if a line cannot be re
 out of the folder. No line is ever skipped.`,
 		Example: `  record manifest check results/SHA256SUMS --complete
   record manifest check SHA256SUMS --dir downloads --ignore-missing`,
-		Args: cobra.ExactArgs(1),
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(aPath),
 		RunE: func(command *cobra.Command, args []string) error {
 			return a.checkManifest(command.Context(), args[0], cmp.Or(dir, filepath.Dir(args[0])), opt, quiet)
 		},

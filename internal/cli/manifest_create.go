@@ -25,12 +25,13 @@ signatures and .git are left out. A link to a file inside the folder counts as a
 pipes and devices are skipped with a warning.`,
 		Example: `  record manifest create results -o results/SHA256SUMS
   record manifest create . --exclude '*.log' --tag`,
-		Args: cobra.ExactArgs(1),
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(aFolder),
 		RunE: func(command *cobra.Command, args []string) error {
 			return a.createManifest(command.Context(), args[0], opt, tagged)
 		},
 	}
-	command.Flags().VarP(textValue{&opt.Self}, "output", "o", "the `file` to write (default: stdout)")
+	outputFlag(command, &opt.Self)
 	command.Flags().BoolVar(&tagged, "tag", false, `write lines as "SHA256 (NAME) = DIGEST"`)
 	a.manifestFlags(command, &opt.Options)
 	return command
@@ -78,7 +79,7 @@ func (a *app) createManifest(ctx context.Context, dir string, opt manifest.Creat
 	}
 	check := checkCommandFor(dir, opt.Options)
 	return a.answer(struct {
-		Output  string          `json:"output,omitzero"`
+		Path    string          `json:"path,omitzero"`
 		Check   string          `json:"check"`
 		Files   []manifestEntry `json:"files"`
 		Skipped []skippedFile   `json:"skipped"`

@@ -9,10 +9,11 @@ import (
 func manifestDiffCommand(a *app) *cobra.Command {
 	var failOnChange bool
 	command := &cobra.Command{
-		Use:     "diff OLD NEW",
-		Short:   "List the files that were added, removed, changed and renamed between two manifests",
-		Example: "  record manifest diff v1/SHA256SUMS v2/SHA256SUMS",
-		Args:    cobra.ExactArgs(2),
+		Use:               "diff OLD NEW",
+		Short:             "List the files that were added, removed, changed and renamed between two manifests",
+		Example:           "  record manifest diff v1/SHA256SUMS v2/SHA256SUMS",
+		Args:              cobra.ExactArgs(2),
+		ValidArgsFunction: a.completeArgs(aPath, aPath),
 	}
 	command.Flags().BoolVar(&failOnChange, "exit-code", false, "exit with 1 if the manifests differ")
 	command.RunE = func(_ *cobra.Command, args []string) error {

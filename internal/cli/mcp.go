@@ -17,8 +17,8 @@ func mcpCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "mcp",
 		Short:   "Serve the ledger to an agent over MCP",
-		Long:    "Serve the ledger's operations over the Model Context Protocol on stdin and stdout, as the actor of the folder that it starts in.",
-		Example: "  claude mcp add record -- record mcp",
+		Long:    "Serve the ledger's operations over the Model Context Protocol on stdin and stdout, as the actor of\nthe folder that it starts in.",
+		Example: "  claude mcp add record -- record mcp\n  record mcp --as reviewer",
 		Args:    cobra.NoArgs,
 		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
 			c, err := checkout.At(".")

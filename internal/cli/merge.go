@@ -22,16 +22,15 @@ their place there.
 JSON objects merge by key against their common ancestor. Where both changed a key, the conflict is
 named, nothing is written and the exit code is 4. Merge anything else yourself, and give --with or
 --answer.`,
-		Example: "  record merge a7 a10\n  record merge a7 a10 --with combined.csv",
-		Args:    cobra.ExactArgs(2),
+		Example:           "  record merge a13 a15\n  record merge a13 a15 --with combined.csv",
+		Args:              cobra.ExactArgs(2),
+		ValidArgsFunction: a.completeArgs(aResult, aResult),
 	}
 	flags := command.Flags()
-	flags.Var(textValue{&with}, "with", "the `FILE` that you merged them into; - is stdin")
-	flags.Var(textValue{&req.Base}, "base", "the `ARTIFACT` to compare both with (default: their common ancestor)")
-	flags.StringVar(&req.Reason, "reason", "", "how you merged them, or why")
-	flags.Var(textValue{&req.Answer}, "answer", "a short merged answer; needs --source and --vintage")
-	flags.StringVar(&req.Source, "source", "", "the `URL` that the result rests on")
-	flags.StringVar(&req.Vintage, "vintage", "", "the edition or date of the source's data")
+	flags.Var(textValue{&with}, "with", "the `file` that you merged them into; - is stdin")
+	flags.Var(textValue{&req.Base}, "base", "the `artifact` to compare both with (default: their common ancestor)")
+	reasonFlag(command, &req.Reason)
+	answerFlags(command, &req.Answer, &req.Source, &req.Vintage)
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		sides, err := resolveAll(ctx, l, args)
 		if err == nil && req.Base != "" {

@@ -41,8 +41,9 @@ func missionStartCommand(a *app) *cobra.Command {
     - {kind: count, subject: cmd}
 
 If a verifier fails its test, nothing is posted and the exit code is 1.`,
-		Example: "  record mission start survey.yaml",
-		Args:    cobra.ExactArgs(1),
+		Example:           "  record mission start survey.yaml",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(aPath),
 		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 			_, m, err := a.startMission(ctx, l, args[0], false)
 			if err != nil {

@@ -22,15 +22,16 @@ func missionReportCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "report MISSION",
 		Short: "Say what merged, what was rejected or vetoed, and what it cost",
-		Long: `Report on a mission, by id or name: what is merged, rejected, vetoed and unfinished, what checked each
-result, the spend, each verifier's pass rate, and whether the chain verifies. The exit code is 1 if
-it does not.`,
-		Example: "  record mission report m2\n  record mission report survey --format markdown > report.md",
-		Args:    cobra.ExactArgs(1),
+		Long: `Report on a mission, by id or name: what is merged, rejected, vetoed and unfinished, what checked
+each result, the spend, each verifier's pass rate, and whether the chain verifies. The exit code is
+1 if it does not.`,
+		Example:           "  record mission report m16\n  record mission report survey --format markdown > report.md",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(idOf(missions, missionNames)),
 	}
-	format := reportFormatFlag(command)
+	format := a.formatFlag(command, "markdown")
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
-		write, err := format(a)
+		chosen, err := format()
 		if err != nil {
 			return err
 		}
@@ -38,25 +39,16 @@ it does not.`,
 		if err != nil {
 			return err
 		}
-		return verdictOf(report.Chain.OK, a.answer(report, func() { write(report) }))
+		return verdictOf(report.Chain.OK, a.printMissionReport(report, chosen))
 	})
 	return command
 }
 
-func reportFormatFlag(command *cobra.Command) func(*app) (func(missionReport), error) {
-	format := command.Flags().String("format", "text", "of the report: text, markdown or json")
-	return func(a *app) (func(missionReport), error) {
-		switch squeeze(*format) {
-		case "json":
-			a.json = true
-		case "markdown", "md":
-			return a.printReportMarkdown, nil
-		case "text":
-		default:
-			return nil, usagef("there is no format %.40q; choose from text, markdown and json", *format)
-		}
-		return a.printReportText, nil
+func (a *app) printMissionReport(r missionReport, format string) error {
+	if format == "markdown" {
+		return a.answer(r, func() { a.printReportMarkdown(r) })
 	}
+	return a.answer(r, func() { a.printReportText(r) })
 }
 
 func reportOn(ctx context.Context, l *ledger.Ledger, mission string) (r missionReport, err error) {

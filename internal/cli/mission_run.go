@@ -20,7 +20,8 @@ results, and print the report. If it is killed and run again, it repeats no acce
 
 The exit code is 0 only if every need merged. It is 4 if the budget or the deadline ended the
 mission, and otherwise 1.`,
-		Example: "  record mission run survey.yaml -j 8 -- ./agent.sh",
+		Example:           "  record mission run survey.yaml -j 8 -- ./agent.sh",
+		ValidArgsFunction: a.completeArgs(aPath),
 		Args: func(command *cobra.Command, args []string) error {
 			if dash := command.ArgsLenAtDash(); len(args) < 2 || dash == 0 || dash > 1 {
 				return usagef("give the mission's file, then --, then the command")
@@ -29,13 +30,13 @@ mission, and otherwise 1.`,
 		},
 	}
 	workers := a.workerFlags(command)
-	format := reportFormatFlag(command)
+	format := a.formatFlag(command, "markdown")
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		workers.Command = args[1:]
 		if err := workers.Check(); err != nil {
 			return err
 		}
-		write, err := format(a)
+		chosen, err := format()
 		if err != nil {
 			return err
 		}
@@ -52,7 +53,7 @@ mission, and otherwise 1.`,
 		}
 		report, err := reportOn(context.WithoutCancel(ctx), l, m.ID)
 		if err == nil {
-			err = a.answer(report, func() { write(report) })
+			err = a.printMissionReport(report, chosen)
 		}
 		switch {
 		case err != nil || report.OK:

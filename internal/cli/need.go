@@ -26,8 +26,9 @@ func needListCommand(a *app) *cobra.Command {
 		Example: "  record need list --kind count\n  record need list --status parked",
 		Args:    cobra.NoArgs,
 	}
-	command.Flags().StringVar(&req.Status, "status", "open", "list needs in this status, or all")
-	command.Flags().StringArrayVar(&req.Kinds, "kind", nil, "only needs of this kind; repeatable")
+	command.Flags().StringVar(&req.Status, "status", "open", "only needs in this `status`, or all")
+	suggest(command, "status", "open", "claimed", "held", "parked", "pending", "fulfilled", "contested", "stopped", "all")
+	command.Flags().StringArrayVar(&req.Kinds, "kind", nil, "only needs of this `kind`; repeatable")
 	limit := a.limitFlag(command)
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
 		req.Limit = limit()
@@ -67,10 +68,11 @@ func needStanding(n ledger.Need) string {
 
 func needReopenCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:     "reopen NEED",
-		Short:   "Give a parked need a new allowance of attempts",
-		Example: "  record need reopen n2",
-		Args:    cobra.ExactArgs(1),
+		Use:               "reopen NEED",
+		Short:             "Give a parked need a new allowance of attempts",
+		Example:           "  record need reopen n8",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(idOf(needs("parked"))),
 		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 			n, err := l.ReopenNeed(ctx, args[0])
 			if err != nil {

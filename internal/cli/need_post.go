@@ -15,15 +15,15 @@ func needPostCommand(a *app) *cobra.Command {
 		Short: "Say what is missing, for anyone to claim",
 		Long:  "Post a need, and print its id. Under the token of a mission's claim, the need joins that mission.",
 		Example: `  record need post --kind count --subject "words in the README"
-  record need post --kind plot --subject "words by section" --after n2 --urgency 5`,
+  record need post --kind plot --subject "words by section" --after n8 --urgency 5`,
 		Args: cobra.NoArgs,
 	}
 	flags := command.Flags()
-	flags.StringVar(&req.Kind, "kind", "", "the skill that it takes")
-	flags.StringVar(&req.Subject, "subject", "", "what it is about")
-	flags.Var(countValue{&req.Urgency}, "urgency", "from 1 to 5")
-	flags.Var(textValue{&req.Parent}, "parent", "the need or artifact that exposed it")
-	flags.StringSliceVar(&req.After, "after", nil, "a need that must have a result first; repeatable")
+	flags.StringVar(&req.Kind, "kind", "", "its `kind`: the skill that it takes")
+	flags.StringVar(&req.Subject, "subject", "", "its `subject`: what it is about")
+	flags.Var(countValue{&req.Urgency}, "urgency", "how urgent it is, from 1 to 5")
+	flags.Var(textValue{&req.Parent}, "parent", "the `id`, digest or path of the need or artifact that exposed it")
+	flags.StringSliceVar(&req.After, "after", nil, "a `need` that must have a result first; repeatable")
 	flags.Var(countValue{&req.Attempts}, "attempts", "failed attempts after which it is parked (default 3, or the mission's)")
 	token := tokenFlag(command)
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) (err error) {

@@ -14,13 +14,14 @@ func init() { register(groupContest, noteCommand) }
 func noteCommand(a *app) *cobra.Command {
 	var req ledger.NoteRequest
 	command := &cobra.Command{
-		Use:     "note NEED TEXT",
-		Short:   "Add to the discussion of a need",
-		Long:    "Add a note to a need. It shows on the need's page, and record search finds it.",
-		Example: `  record note n2 "the 2025 table leaves out dry wells" --link https://example.org/methods`,
-		Args:    cobra.MinimumNArgs(2),
+		Use:               "note NEED TEXT",
+		Short:             "Add to the discussion of a need",
+		Long:              "Add a note to a need. It shows on the need's page, and record search finds it.",
+		Example:           `  record note n2 "the table leaves out dry wells" --link https://example.org/methods`,
+		Args:              cobra.MinimumNArgs(2),
+		ValidArgsFunction: a.completeArgs(aNeed),
 	}
-	command.Flags().StringVar(&req.Link, "link", "", "a `URL` that goes with it")
+	command.Flags().StringVar(&req.Link, "link", "", "a `url` that goes with it")
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		req.Need, req.Text = args[0], strings.Join(args[1:], " ")
 		r, err := l.Note(ctx, req)

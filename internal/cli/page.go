@@ -27,11 +27,12 @@ vetoes, handoffs and notes.
 
 With --all, write every page into a folder as task-KIND-SUBJECT.md, and the index who-has-done-x.md.
 Files of those names are replaced.`,
-		Example: "  record page n2\n  record page --all -o wiki",
-		Args:    cobra.MaximumNArgs(1),
+		Example:           "  record page n2\n  record page --all -o wiki",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeArgs(aNeed),
 	}
 	command.Flags().BoolVar(&all, "all", false, "write every need's page, and the index")
-	command.Flags().VarP(textValue{&dir}, "output", "o", "the `DIR` that --all writes into")
+	command.Flags().VarP(textValue{&dir}, "output", "o", "the `folder` that --all writes into")
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		if all != (dir != "") || all == (len(args) == 1) {
 			return usagef("give one need, or else --all and -o DIR")

@@ -18,9 +18,10 @@ func pinCommand(a *app) *cobra.Command {
 		Short: "Stop git from converting the line endings of files or folders",
 		Long: `Add the .gitattributes lines that make git store and check out files byte for byte, so that their
 digests hold in every clone. A folder's line also covers files that are added later.`,
-		Example: "  record pin results.csv data/",
-		Args:    cobra.MinimumNArgs(1),
-		RunE:    func(command *cobra.Command, args []string) error { return a.pin(command.Context(), args) },
+		Example:           "  record pin results.csv data/",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: a.completeArgs(aPath),
+		RunE:              func(command *cobra.Command, args []string) error { return a.pin(command.Context(), args) },
 	}
 }
 

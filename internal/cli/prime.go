@@ -15,7 +15,7 @@ func primeCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "prime",
 		Short:   "Tell an agent how to use the ledger, and what it has on its hands",
-		Long:    "Print, in under 1,000 tokens, a guide to the ledger and this actor's claims, scopes, commitments and unread mail.",
+		Long:    "Print, in under 1,000 tokens, a guide to the ledger and this actor's claims, scopes, commitments and\nunread mail.",
 		Example: "  record prime",
 		Args:    cobra.NoArgs,
 		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {

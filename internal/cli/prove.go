@@ -20,8 +20,9 @@ check it, and an artifact's file against it, with no ledger at hand.
 
 ID is an id, an event's number, a digest or a recorded file. The proof discloses that one event, and
 signs a checkpoint as record checkpoint does.`,
-		Example: "  record prove a4 -o a4.tlog-proof",
-		Args:    cobra.ExactArgs(1),
+		Example:           "  record prove a4 -o a4.tlog-proof",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(anyThing),
 	}
 	signing := signingFlags(command)
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {

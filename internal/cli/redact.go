@@ -19,9 +19,11 @@ func redactCommand(a *app) *cobra.Command {
 digest or a file that has the bytes. Every record of those bytes is affected, and is listed.
 
 The records stay, with their names, answers and digests: an event's text is never erased. The ledger
-refuses those bytes from then on, and the next record copy erases them from a backup.`,
-		Example: `  record redact a4 --reason "holds an API key"`,
-		Args:    cobra.ExactArgs(1),
+refuses those bytes from then on, and the next record copy erases them from a backup.
+Leave the secret out of the reason.`,
+		Example:           `  record redact a4 --reason "holds an API key"`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(aResult),
 		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
 			if req.ID, err = digestOrID(args[0]); err != nil {
 				return err
@@ -36,7 +38,7 @@ refuses those bytes from then on, and the next record copy erases them from a ba
 			})
 		}),
 	}
-	command.Flags().Var(textValue{&req.Reason}, "reason", "why; everyone can read it, so leave the secret out")
+	reasonFlag(command, &req.Reason)
 	_ = command.MarkFlagRequired("reason")
 	return command
 }

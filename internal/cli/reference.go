@@ -2,9 +2,11 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,10 +14,10 @@ import (
 	"github.com/record/record/ledger"
 )
 
-// idLetter returns the letter of an id such as n12, and 0 for anything else.
+// idLetter returns the letter of an id such as n12, and 0 for anything else, such as v1.
 func idLetter(text string) byte {
 	text = squeeze(text)
-	if len(text) < 2 || len(text) > 12 || text[0] < 'a' || text[0] > 'z' || strings.Trim(text[1:], "0123456789") != "" {
+	if len(text) < 2 || len(text) > 12 || shows[text[0]] == nil || strings.Trim(text[1:], "0123456789") != "" {
 		return 0
 	}
 	return text[0]
@@ -31,9 +33,9 @@ func digestOrID(arg string) (string, error) {
 	case err != nil && strings.Trim(squeeze(arg), "0123456789abcdef") == "" && arg != "":
 		return arg, nil
 	case err != nil:
-		return "", &ledger.Error{Class: ledger.BadInput, Code: "not-found", Message: fmt.Sprintf("%q is no id, digest or file", arg)}
+		return "", &ledger.Error{Class: ledger.BadInput, Code: "not-found", Message: fmt.Sprintf("%q is no id, digest or file; an id is like n12 or a14", arg)}
 	case !info.Mode().IsRegular():
-		return "", usagef("%s is not a plain file", arg)
+		return "", usagef("%s is not a plain file; name one file, or give its id or digest", arg)
 	}
 	f, err := os.Open(arg)
 	if err != nil {
@@ -42,6 +44,23 @@ func digestOrID(arg string) (string, error) {
 	defer f.Close()
 	content, err := artifact.Sum(f)
 	return content.Digest.String(), err
+}
+
+// fileOrID adds a way on to the refusal of a word that was read as an id, and also names a file.
+func fileOrID(err error, words []string) error {
+	if refusal, ok := errors.AsType[*ledger.Error](err); !ok || refusal.Class != ledger.BadInput {
+		return err
+	}
+	for _, word := range words {
+		word = word[strings.LastIndex(word, "=")+1:]
+		if idLetter(word) == 0 || !regexp.MustCompile(`(^|[ "])`+squeeze(word)+`([ ",;]|$)`).MatchString(err.Error()) {
+			continue
+		}
+		if info, statErr := os.Stat(word); statErr == nil && info.Mode().IsRegular() {
+			return fmt.Errorf("%w; %s was read as an id, so for the file write ./%[2]s", err, word)
+		}
+	}
+	return err
 }
 
 // resolve turns an id, a digest or the path of a file whose bytes are recorded into an id.

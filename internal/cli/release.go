@@ -17,22 +17,23 @@ func releaseCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "release DIR [ID...]",
 		Short: "Publish accepted artifacts as one signed folder",
-		Long: `Publish artifacts, or the results of needs, as a folder that a stranger can check. The default is all
-accepted work that is neither pruned nor redacted. DIR must be new or empty.
+		Long: `Publish artifacts, or the results of needs, as a folder that a stranger can check. The default is
+all accepted work that is neither pruned nor redacted. DIR must be new or empty.
 
-The folder also holds the bytes of the artifacts' ancestors, and THE WHOLE CHAIN'S TEXT: every actor,
-subject, file name, answer, reason and note, also of work that is not released. Read it first with
-record log --json.`,
-		Example: `  record release v1
-  record release figures a14 n20 --dry-run
-  record verify v1 --trust "$PUBLIC_KEY"`,
-		Args: cobra.MinimumNArgs(1),
+The folder also holds the bytes of the artifacts' ancestors, and THE WHOLE CHAIN'S TEXT: every
+actor, subject, file name, answer, reason and note, also of work that is not released. Read it first
+with record log --json.`,
+		Example: `  record release v1 --skip-marked
+  record release figures a7 n2 --dry-run`,
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: a.completeArgs(aFolder, idOrPathOf(artifacts, needs("fulfilled"))),
 	}
 	flags := command.Flags()
 	flags.StringSliceVar(&options.Allow, "allow", nil, "publish work with these `marks`, and say so in the release: vetoed, tainted, disputed, contested")
+	suggest(command, "allow", "vetoed", "tainted", "disputed", "contested")
 	flags.BoolVar(&options.SkipMarked, "skip-marked", false, "leave out work with any other of those marks, in place of refusing")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "list the files, and write nothing")
-	flags.Var(textValue{&options.KeyFile}, "key", "the private key's `file`, made on first use (default: in your configuration folder)")
+	keyFlag(command, &options.KeyFile)
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
 		if dir := args[0]; strings.IndexByte("an", idLetter(dir)) >= 0 && !isFolder(dir) {
 			return usagef("the folder comes first: record release DIR %s; for a folder of that name, write ./%[1]s", dir)

@@ -16,7 +16,7 @@ func renewCommand(a *app) *cobra.Command {
 		Use:     "renew --token TOKEN",
 		Short:   "Extend a claim's lease",
 		Long:    "Extend a live claim's lease. A lease that has run out cannot be renewed: claim the need again.",
-		Example: `  record renew --token "$RECORD_TOKEN" --lease 1h`,
+		Example: `  record renew --token "$TOKEN" --lease 1h`,
 		Args:    cobra.NoArgs,
 	}
 	token := tokenFlag(command)

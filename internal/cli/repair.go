@@ -18,7 +18,7 @@ func repairCommand(a *app) *cobra.Command {
 		Long: `Restore changed and missing events and objects from a copy, and verify the result. The copy may be
 older than the ledger: newer events stay. Nothing is taken unless its hash fits, and redacted bytes
 never come back. Replaced segments are kept under damaged/.`,
-		Example: "  record repair --from /mnt/backup/survey",
+		Example: "  record repair --from ../backup",
 		Args:    cobra.NoArgs,
 		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
 			r, err := l.Repair(ctx, from)
@@ -34,7 +34,7 @@ never come back. Replaced segments are kept under damaged/.`,
 			}))
 		}),
 	}
-	command.Flags().Var(textValue{&from}, "from", "the `copy`, made by record copy")
+	command.Flags().Var(textValue{&from}, "from", "the `ledger` to restore from, made by record copy")
 	_ = command.MarkFlagRequired("from")
 	return command
 }

@@ -17,16 +17,17 @@ func init() {
 func forkCommand(a *app) *cobra.Command {
 	var req ledger.ForkRequest
 	command := &cobra.Command{
-		Use:     "fork ARTIFACT --subject SUBJECT...",
-		Short:   "Open competing lines of work from an artifact",
-		Long:    "Post one need for each subject. Their results are built on the artifact unless they say otherwise.\nUnder the token of a mission's claim, the needs join that mission.",
-		Example: `  record fork a4 --subject "linear fit" --subject "spline fit"`,
-		Args:    cobra.MinimumNArgs(1),
+		Use:               "fork ARTIFACT --subject SUBJECT...",
+		Short:             "Open competing lines of work from an artifact",
+		Long:              "Post one need for each subject. Their results are built on the artifact unless they say otherwise.\nUnder the token of a mission's claim, the needs join that mission.",
+		Example:           `  record fork a4 --subject "linear fit" --subject "spline fit"`,
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: a.completeArgs(aResult, noWord),
 	}
 	flags := command.Flags()
-	flags.StringArrayVar(&req.Subjects, "subject", nil, "a line of work; repeatable")
-	flags.StringVar(&req.Kind, "kind", "", "the skill that they take (default: that of the artifact's need)")
-	flags.IntVar(&req.Urgency, "urgency", 0, "from 1 to 5 (default: that of the artifact's need)")
+	flags.StringArrayVar(&req.Subjects, "subject", nil, "the `subject` of a line of work; repeatable")
+	flags.StringVar(&req.Kind, "kind", "", "their `kind`: the skill that they take (default: that of the artifact's need)")
+	flags.Var(countValue{&req.Urgency}, "urgency", "how urgent they are, from 1 to 5 (default: that of the artifact's need)")
 	token := tokenFlag(command)
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
 		if len(req.Subjects) == 0 {
@@ -54,13 +55,14 @@ func forkCommand(a *app) *cobra.Command {
 func pruneCommand(a *app) *cobra.Command {
 	var req ledger.PruneRequest
 	command := &cobra.Command{
-		Use:     "prune ARTIFACT --reason REASON",
-		Short:   "Mark a dead branch",
-		Long:    "Mark an artifact as a dead branch, along with every artifact whose parents are all pruned. They are\ngreyed in graphs and left out of releases, and they are kept.",
-		Example: `  record prune a9 --reason "the spline overfits"`,
-		Args:    cobra.ExactArgs(1),
+		Use:               "prune ARTIFACT --reason REASON",
+		Short:             "Mark a dead branch",
+		Long:              "Mark an artifact as a dead branch, along with every artifact whose parents are all pruned. They are\ngreyed in graphs and left out of releases, and they are kept.",
+		Example:           `  record prune a7 --reason "the spline overfits"`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(aResult),
 	}
-	command.Flags().StringVar(&req.Reason, "reason", "", "why")
+	reasonFlag(command, &req.Reason)
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
 		if req.Artifact, err = resolve(ctx, l, args[0]); err != nil {
 			return err
@@ -77,14 +79,15 @@ func pruneCommand(a *app) *cobra.Command {
 func graftCommand(a *app) *cobra.Command {
 	var req ledger.GraftRequest
 	command := &cobra.Command{
-		Use:     "graft ARTIFACT --onto PARENT --reason REASON",
-		Short:   "Record the same bytes under another parent",
-		Long:    "Record an artifact's bytes again, under a new need and with another parent. The graft is linked to\nits original, which stays as it is.",
-		Example: `  record graft a9 --onto a12 --reason "the correction leaves this figure unchanged"`,
-		Args:    cobra.ExactArgs(1),
+		Use:               "graft ARTIFACT --onto PARENT --reason REASON",
+		Short:             "Record the same bytes under another parent",
+		Long:              "Record an artifact's bytes again, under a new need and with another parent. The graft is linked to\nits original, which stays as it is.",
+		Example:           `  record graft a7 --onto a13 --reason "the correction leaves this figure unchanged"`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(aResult),
 	}
-	command.Flags().StringVar(&req.Onto, "onto", "", "the new parent, by id, digest or path")
-	command.Flags().StringVar(&req.Reason, "reason", "", "why")
+	command.Flags().StringVar(&req.Onto, "onto", "", "the `artifact` that is the new parent, by id, digest or path")
+	reasonFlag(command, &req.Reason)
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		if req.Onto == "" {
 			return usagef("name the new parent with --onto")

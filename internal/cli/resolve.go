@@ -19,11 +19,12 @@ func resolveCommand(a *app) *cobra.Command {
 vetoes and disputes on it are lifted. Other results are kept as superseded.
 
 You cannot pick a result that you produced or replicated.`,
-		Example: `  record resolve n2 --pick a6 --reason "it uses the revised table"`,
-		Args:    cobra.ExactArgs(1),
+		Example:           `  record resolve n11 --pick a15 --reason "it uses the revised table"`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(idOf(needs("contested", "fulfilled"))),
 	}
-	command.Flags().StringVar(&req.Pick, "pick", "", "the result that stands, by id, digest or path")
-	command.Flags().StringVar(&req.Reason, "reason", "", "why")
+	command.Flags().StringVar(&req.Pick, "pick", "", "the `artifact` that stands, by id, digest or path")
+	reasonFlag(command, &req.Reason)
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
 		if req.Need = args[0]; req.Pick != "" {
 			if req.Pick, err = resolve(ctx, l, req.Pick); err != nil {

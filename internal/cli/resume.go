@@ -16,8 +16,9 @@ func resumeCommand(a *app) *cobra.Command {
 		Short: "Get a new token for your own live claim",
 		Long: `Carry on after losing a claim's token. The claim gets a new one and the old one is void, so of two
 copies of one agent only the last to resume can finish: the other's work is kept as lease-lost.`,
-		Example: "  record resume n2",
-		Args:    cobra.MaximumNArgs(1),
+		Example:           "  record resume n9",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeArgs(idOf(ownNeeds)),
 		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 			var req ledger.ResumeRequest
 			if len(args) == 1 {

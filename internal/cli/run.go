@@ -24,16 +24,17 @@ the exit status. A command that fails leaves a failed artifact with the end of i
 
 --in and --out take files, folders and globs. The exit code of a command that fails is passed on.`,
 		Example: `  record run --in raw.csv --out clean.csv -- sort -o clean.csv raw.csv
-  record run --for "the figures" --in clean.csv plot.py --out 'figures/*.svg' -- python3 plot.py`,
+  record run --for "the figures" --in raw.csv plot.sh --out 'figures/*.svg' -- ./plot.sh`,
+		ValidArgsFunction: a.completeArgs(aPath),
 	}
-	need, token := needFlag(command), tokenFlag(command)
+	need, token := needFlag(command, "the claimed `need`"), tokenFlag(command)
 	flags := command.Flags()
 	lists := pathLists{command: command}
-	flags.Var(lists.flag(&req.In), "in", "the files, folders or globs that the command reads")
-	flags.Var(lists.flag(&req.Out), "out", "the files, folders or globs that it writes")
+	flags.Var(lists.flag(&req.In), "in", "a file, folder or glob that the command reads; more may follow")
+	flags.Var(lists.flag(&req.Out), "out", "a file, folder or glob that it writes; more may follow")
 	flags.Var(textValue{&req.Subject}, "for", "the `subject`: what the outputs are for (default: their names)")
 	flags.Var(durationValue{&req.Lease}, "lease", "the new claim's lease, which is renewed while the command runs (default 15m)")
-	flags.StringVar(&req.Type, "type", "", "what sort of thing the outputs are, such as table or figure")
+	typeFlag(command, &req.Type)
 	flags.BoolVar(&req.Partial, "partial", false, "with --need, keep the claim: more steps are to come")
 	flags.BoolVar(&req.UnchangedOK, "unchanged-ok", false, "also record outputs that the command left as they were")
 	for _, other := range []string{"need", "token", "partial"} {

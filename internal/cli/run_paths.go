@@ -26,7 +26,7 @@ type pathListValue struct {
 
 func (p *pathLists) flag(list *[]string) pathListValue { return pathListValue{p, list} }
 
-func (pathListValue) Type() string   { return "FILE..." }
+func (pathListValue) Type() string   { return "path" }
 func (pathListValue) String() string { return "" }
 
 func (v pathListValue) Set(path string) error {

@@ -44,20 +44,20 @@ Paths start at the top of the worktree, and need not exist. * stays within a nam
 and a folder stands for all that is in it. Quote them, so that the shell leaves them alone.
 Declaring the same paths again renews the scope under a new id.`,
 		Example: `  record scope declare --path 'src/auth/**' --not '**/*_test.go' --what "rename the session type"
-  record scope declare --path src/auth/session.go --what "only this now" --supersedes s7`,
+  record scope declare --path src/auth/session.go --what "only this now" --supersedes s16`,
 	}
 	flags := command.Flags()
 	flags.StringArrayVar(&req.Paths, "path", nil, "a `glob` of the files that you are changing; repeatable")
 	flags.StringArrayVar(&req.Not, "not", nil, "a `glob` of the files that you leave alone; repeatable")
 	flags.StringVar(&req.What, "what", "", "what you are changing, as others will be told")
-	flags.StringVar(&req.Need, "need", "", "end the scope when your claim on this need ends")
+	need := needFlag(command, "end the scope when your claim on this `need` ends")
 	flags.StringVar(&req.Supersedes, "supersedes", "", "a `scope` of yours that this one replaces")
 	flags.Var(durationValue{&req.Lease}, "lease", "how long it lasts unless a hook keeps it alive (default 30m)")
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		if len(args) > 0 && len(req.Not) > 0 {
 			return usagef("%s could belong to --path or to --not; give each glob its own flag, in quotes", args[0])
 		}
-		req.Paths = append(req.Paths, args...)
+		req.Paths, req.Need = append(req.Paths, args...), need()
 		if err := inCheckout(ctx, l, &req); err != nil {
 			return err
 		}
@@ -101,7 +101,8 @@ func overlapFiles(o ledger.Overlap) string {
 
 func scopeReleaseCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use: "release [SCOPE...]", Short: "Give up some of your scopes, or all of them", Example: "  record scope release s7",
+		Use: "release [SCOPE...]", Short: "Give up some of your scopes, or all of them", Example: "  record scope release s16",
+		ValidArgsFunction: a.completeArgs(idOf(ownScopes)),
 		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 			released, err := l.ReleaseScopes(ctx, ledger.ReleaseScopesRequest{IDs: args})
 			if err != nil {

@@ -12,6 +12,7 @@ func scopeCheckCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "check PATH...", Short: "Say whose scopes some files are in",
 		Example: "  record scope check src/auth/session.go", Args: cobra.MinimumNArgs(1),
+		ValidArgsFunction: a.completeArgs(aPath),
 	}
 	withCode := command.Flags().Bool("exit-code", false, "exit with 3 if a file is in another actor's scope")
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {

@@ -51,7 +51,7 @@ The first start prints a link that signs one browser in. An interrupt lets reque
 		Args: cobra.NoArgs,
 	}
 	flags := command.Flags()
-	flags.StringVar(&f.listen, "listen", defaultListen, "`HOST:PORT` to listen on; :PORT is every interface, and port 0 is any free one")
+	flags.StringVar(&f.listen, "listen", defaultListen, "the `address` to listen on, as HOST:PORT; :PORT is every interface, and port 0 is any free one")
 	flags.Var(textValue{&f.certificate}, "tls-cert", "the PEM `file` of the certificate and its chain")
 	flags.Var(textValue{&f.key}, "tls-key", "the PEM `file` of its private key")
 	flags.StringVar(&f.maxUpload, "max-upload", humanize.IBytes(server.DefaultMaxUpload), "the largest `size` of one request with files")

@@ -20,21 +20,18 @@ var shows = map[byte]func(ctx context.Context, a *app, l *ledger.Ledger, id stri
 
 func showCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:     "show ID",
-		Short:   "Show a need, a claim, an artifact or anything else with an id",
-		Long:    "Show one thing by its id. An artifact can also be named by its digest, or by a file with its bytes.",
-		Example: "  record show n2\n  record show counts.csv",
-		Args:    cobra.ExactArgs(1),
+		Use:               "show ID",
+		Short:             "Show a need, a claim, an artifact or anything else with an id",
+		Long:              "Show one thing by its id. An artifact can also be named by its digest, or by a file with its bytes.",
+		Example:           "  record show n2\n  record show raw.csv",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(anyThing),
 		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 			id, err := resolve(ctx, l, args[0])
 			if err != nil {
 				return err
 			}
-			show, known := shows[id[0]]
-			if !known {
-				return usagef("no id starts with %c; a need is n12, a claim c13, an artifact a14", id[0])
-			}
-			return show(ctx, a, l, id)
+			return shows[id[0]](ctx, a, l, id)
 		}),
 	}
 }

@@ -20,9 +20,13 @@ type signing struct {
 
 func signingFlags(command *cobra.Command) *signing {
 	s := new(signing)
-	command.Flags().VarP(textValue{&s.output}, "output", "o", "the `file` to write (default: stdout)")
-	command.Flags().Var(textValue{&s.KeyFile}, "key", "the private key's `file`, made on first use (default: in your configuration folder)")
+	outputFlag(command, &s.output)
+	keyFlag(command, &s.KeyFile)
 	return s
+}
+
+func keyFlag(command *cobra.Command, path *string) {
+	command.Flags().Var(textValue{path}, "key", "the private key's `file`, made on first use (default: in your configuration folder)")
 }
 
 // printSigned puts signed text into a file or on stdout, and says how to check it.

@@ -16,7 +16,7 @@ func spendCommand(a *app) *cobra.Command {
 		Short: "Draw on a claim's reservation",
 		Long: `Draw on the part of a mission's budget that a claim reserved. Ask before you spend: past the
 reservation or the deadline, the exit code is 4 and nothing is drawn.`,
-		Example: `  record spend --token "$RECORD_TOKEN" 2.5 && ./call-the-model`,
+		Example: `  record spend 2.5 --token "$TOKEN" && ./call-the-model`,
 		Args:    cobra.ExactArgs(1),
 	}
 	token := tokenFlag(command)

@@ -22,8 +22,8 @@ func statusCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "status",
 		Short: "Review the ledger on one screen",
-		Long: `Show the questions that wait for a person, who holds what, overlaps, late and vetoed work, and spend.
-Those questions then count as read, unless --json or --ledger is given.`,
+		Long: `Show the questions that wait for a person, who holds what, overlaps, late and vetoed work, and
+spend. Those questions then count as read, unless --json or --ledger is given.`,
 		Example: "  record status",
 		Args:    cobra.NoArgs,
 		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {

@@ -22,22 +22,21 @@ Work whose claim has lapsed or ended is kept as lease-lost, and the exit code is
 same again is safe: it gets the first answer.
 
 A result for a mission's need is pending until it passes the mission's gate.`,
-		Example: `  record submit counts.csv --need n2 --token "$TOKEN"
-  record submit --need n2 --token "$TOKEN" --failed "the source is offline"
-  record submit --need n2 --token "$TOKEN" --answer 412 --source https://example.org/t1 --vintage 2026`,
+		Example: `  record submit counts.csv --need n9 --token "$TOKEN"
+  record submit --need n9 --token "$TOKEN" --failed "the source is offline"
+  record submit --need n9 --token "$TOKEN" --answer 412 --source https://example.org --vintage 2026`,
+		ValidArgsFunction: a.completeArgs(aPath),
 	}
-	need, token := needFlag(command), tokenFlag(command)
+	need, token := needFlag(command, "the claimed `need`"), tokenFlag(command)
 	flags := command.Flags()
-	flags.StringArrayVar(&req.Parents, "parent", nil, "an artifact that this is built on, by id, digest or path; repeatable\n(default: the need's parent, and the results that it waited for)")
-	flags.StringVar(&req.Type, "type", "", "what sort of thing it is, such as table or figure")
+	parentFlag(command, &req.Parents, " (default: the need's parent, and the results that it waited for)")
+	typeFlag(command, &req.Type)
 	flags.BoolVar(&req.Partial, "partial", false, "keep the claim: more is to come")
 	flags.Var(textValue{&req.Failed}, "failed", "record a failed attempt with this `reason`, and reopen the need")
-	flags.Var(textValue{&req.Answer}, "answer", "a short answer; needs --source and --vintage")
-	flags.StringVar(&req.Source, "source", "", "the `URL` that the result rests on")
-	flags.StringVar(&req.Vintage, "vintage", "", "the edition or date of the source's data")
+	answerFlags(command, &req.Answer, &req.Source, &req.Vintage)
 	flags.Var(timeValue{&req.Fetched}, "fetched", "when the source was read (default: now)")
 	flags.Var(findingsValue{&req.Findings}, "finding", "something that the result asserts, and what it rests on; repeatable")
-	flags.Var(amountValue{&req.Cost}, "cost", "what all the work under the claim has cost")
+	costFlag(command, &req.Cost)
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
 		req.Need, req.Token = need(), token()
 		if req.Files, err = filesOf(args); err != nil {

@@ -21,14 +21,15 @@ func unclaimCommand(a *app) *cobra.Command {
 
 With --force and a reason, free a need without its token. The ledger records who did that and why,
 and keeps the former holder's later work as lease-lost.`,
-		Example: `  record unclaim --token "$RECORD_TOKEN"
-  record unclaim n2 --force --reason "its machine is gone"`,
-		Args: cobra.MaximumNArgs(1),
+		Example: `  record unclaim --token "$TOKEN"
+  record unclaim n9 --force --reason "its machine is gone"`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeArgs(idOf(needs("claimed"))),
 	}
 	token := tokenFlag(command)
 	command.Flags().BoolVar(&force, "force", false, "free NEED without its token")
-	command.Flags().StringVar(&reason, "reason", "", "why; needed with --force")
-	command.Flags().Var(amountValue{&cost}, "cost", "what the work has cost; a mission charges a claim that reports nothing its whole reservation")
+	reasonFlag(command, &reason)
+	costFlag(command, &cost)
 	command.MarkFlagsMutuallyExclusive("force", "cost")
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
 		var k ledger.Claim

@@ -44,9 +44,9 @@ func vetoCommand(a *app) *cobra.Command {
 
 func (a *app) verdictCommand(give func(*ledger.Ledger, context.Context, ledger.VerdictRequest) (ledger.Remark, error), done string, command *cobra.Command) *cobra.Command {
 	var req ledger.VerdictRequest
-	command.Args = cobra.ExactArgs(1)
-	command.Flags().StringVar(&req.Source, "source", "", "what you checked it against, such as a URL")
-	command.Flags().StringVar(&req.Reason, "reason", "", "what you found")
+	command.Args, command.ValidArgsFunction = cobra.ExactArgs(1), a.completeArgs(aResult)
+	command.Flags().StringVar(&req.Source, "source", "", "the `source` that you checked it against, such as a URL")
+	reasonFlag(command, &req.Reason)
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
 		if req.Artifact, err = resolve(ctx, l, args[0]); err != nil {
 			return err
@@ -63,12 +63,13 @@ func (a *app) verdictCommand(give func(*ledger.Ledger, context.Context, ledger.V
 func unvetoCommand(a *app) *cobra.Command {
 	var req ledger.UnvetoRequest
 	command := &cobra.Command{
-		Use:     "unveto ARTIFACT",
-		Short:   "Lift your own veto",
-		Example: `  record unveto a4 --reason "the erratum is about another table"`,
-		Args:    cobra.ExactArgs(1),
+		Use:               "unveto ARTIFACT",
+		Short:             "Lift your own veto",
+		Example:           `  record unveto a4 --reason "the erratum is about another table"`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(idOrPathOf(artifacts.namedBy("artifact.vetoed", "vetoed"))),
 	}
-	command.Flags().StringVar(&req.Reason, "reason", "", "why")
+	reasonFlag(command, &req.Reason)
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
 		if req.Artifact, err = resolve(ctx, l, args[0]); err != nil {
 			return err

@@ -44,8 +44,9 @@ the chain against its own checkpoint.`,
 		Example: `  record verify
   record verify --checkpoint monday.checkpoint --trust "$PUBLIC_KEY"
   record verify v1 --trust "$PUBLIC_KEY"
-  record verify --proof a4.tlog-proof --trust "$PUBLIC_KEY" counts.csv`,
-		Args: cobra.MaximumNArgs(1),
+  record verify --proof a4.tlog-proof --trust "$PUBLIC_KEY" raw.csv`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeArgs(aPath),
 		RunE: func(command *cobra.Command, args []string) error {
 			path := strings.Join(args, "")
 			if len(args) > 0 && path == "" {

@@ -29,30 +29,31 @@ func waitCommand(a *app) *cobra.Command {
 		Use:   "wait ID",
 		Short: "Block until a commitment, need, agreement or question is ready",
 		Long: `Wait until your own commitment is ready, or another party's is delivered. A need that waits for
-others is waited for until it is ready, and any other until it has a result. --until overrides these.
-An agreement is waited for until all accept it, and a question until an answer or its default stands.
+others is waited for until it is ready, and any other until it has a result. --until overrides
+these. An agreement is waited for until all accept it, and a question until an answer or its default
+stands.
 
 The exit code is 4 if the thing lapsed, was declined or was withdrawn, and 3 at the time-out.`,
-		Example: "  record wait logout --timeout 30m\n  record wait g9 --until done",
-		Args:    cobra.ExactArgs(1),
+		Example:           "  record wait logout --timeout 30m\n  record wait g16 --until done",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(idOf(unfinishedNeeds, commitments, agreements("proposed", "active"), questions)),
 	}
-	until := command.Flags().String("until", "", "ready (it can start) or done (it has its result)")
+	until, stages := "", []string{"ready", "done"}
+	command.Flags().Var(choiceValue{&until, stages}, "until", "the `stage` to wait for: ready (it can start) or done (it has its result)")
+	suggest(command, "until", stages...)
 	command.Flags().Var(durationValue{&timeout}, "timeout", "give up after this long (default: never)")
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
-		if *until = squeeze(*until); !slices.Contains([]string{"", "ready", "done"}, *until) {
-			return usagef("--until takes ready or done")
-		}
 		for id, start := squeeze(args[0]), time.Now(); ; {
-			s, err := sight(ctx, l, id, *until)
+			s, err := sight(ctx, l, id, until)
 			switch id = s.id; {
 			case err != nil:
 				return err
 			case s.arrived:
 				return a.answer(s.thing, func() { a.printf("%s is %s\n", s.id, s.status) })
 			case s.hopeless:
-				return &ledger.Error{Class: ledger.Refused, Code: s.status, Message: fmt.Sprintf("no use waiting for %s: it is %s; see: record status", s.id, s.status)}
+				return &ledger.Error{Class: ledger.Refused, Code: s.status, Message: fmt.Sprintf("no use waiting for %s: it is %s; %s", s.id, s.status, wayOn(s))}
 			case timeout != 0 && time.Since(start) >= timeout:
-				return &ledger.Error{Class: ledger.Unavailable, Code: "timeout", Message: fmt.Sprintf("%s is still %s after %s", s.id, s.status, timeout)}
+				return &ledger.Error{Class: ledger.Unavailable, Code: "timeout", Message: fmt.Sprintf("%s is still %s after %s; wait again, or give a longer --timeout", s.id, s.status, timeout)}
 			}
 			select {
 			case <-ctx.Done():
@@ -62,6 +63,23 @@ The exit code is 4 if the thing lapsed, was declined or was withdrawn, and 3 at 
 		}
 	})
 	return command
+}
+
+// wayOn says what someone can do whose wait is hopeless.
+func wayOn(s sighting) string {
+	need, agreement := s.id, s.id
+	if m, ok := s.thing.(ledger.Commitment); ok {
+		need, agreement = m.Need, m.Agreement
+	}
+	switch s.status {
+	case "stopped":
+		return fmt.Sprintf("read why with record show %s, and if the work is still wanted: record need post", need)
+	case "parked":
+		return "to give it more attempts: record need reopen " + need
+	case "lapsed":
+		return fmt.Sprintf("to open a new window: record agree amend %s --window 2h", agreement)
+	}
+	return fmt.Sprintf("to offer another plan: record agree amend %s -f PLAN", agreement)
 }
 
 func sight(ctx context.Context, l *ledger.Ledger, id, until string) (sighting, error) {

@@ -14,7 +14,7 @@ func whoCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "who",
 		Short:   "List the actors, and who is present",
-		Long:    "List every actor that has written to the ledger. One is present for five minutes after its last event; mail reaches the others too.",
+		Long:    "List every actor that has written to the ledger. One is present for five minutes after its last\nevent; mail reaches the others too.",
 		Example: "  record who",
 		Args:    cobra.NoArgs,
 	}

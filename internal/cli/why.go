@@ -14,6 +14,7 @@ import (
 func init() { register(groupAudit, whyCommand) }
 
 func whyCommand(a *app) *cobra.Command {
+	const advice = "follow fewer ancestors, as with --up 3"
 	req := ledger.LineageRequest{Selection: lineage.Selection{Up: new(lineage.All), Attempts: true}}
 	command := &cobra.Command{
 		Use:   "why ID",
@@ -21,19 +22,20 @@ func whyCommand(a *app) *cobra.Command {
 		Long: `Show a tree of where an artifact came from: its parents, the need and claim of each, and the
 attempts that failed. Name it by id, by digest or by a file with its bytes. A digest or a file
 gives a tree for each record of those bytes.`,
-		Example: "  record why report.pdf\n  record why a19 --up 2",
-		Args:    cobra.ExactArgs(1),
+		Example:           "  record why report.pdf\n  record why a7 --up 2",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(aNode),
 		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 			g, err := lineageOf(ctx, l, args, req)
 			if err != nil {
-				return err
+				return tooLargeFor(advice, err)
 			}
 			subject := nodeByID(g, g.Focus[len(g.Focus)-1])
 			// The question about a need that has results is where those came from.
 			if results := whytree.Results(g, subject.ID); len(results) > 0 {
 				req.Focus = results
 				if g, err = l.Lineage(ctx, req); err != nil {
-					return err
+					return tooLargeFor(advice, err)
 				}
 			}
 			return a.answer(struct {
@@ -47,7 +49,7 @@ gives a tree for each record of those bytes.`,
 			})
 		}),
 	}
-	command.Flags().Var(stepsValue{&req.Up}, "up", "how far back to go: a number, or all (the default)")
+	command.Flags().Var(stepsValue{&req.Up}, "up", "how far to follow ancestors: a number, or all (default all)")
 	command.Flags().Var(atValue{&req}, "at", "the answer as it was after that event, or at that time")
 	return command
 }

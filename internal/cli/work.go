@@ -31,7 +31,8 @@ No shell reads COMMAND, and nothing from the ledger is put into it. It gets:
 If --once finds no work, the exit code is 3, or 4 when only a budget is in the way.`,
 		Example: `  record work --skill count --once -- sh -c 'wc -l < "$RECORD_SUBJECT"'
   record work --every 5m -j 4 -- ./agent.sh`,
-		Args: cobra.MinimumNArgs(1),
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: a.completeArgs(aPath),
 	}
 	config := a.workerFlags(command)
 	config.Every = 30 * time.Minute
@@ -39,9 +40,7 @@ If --once finds no work, the exit code is 3, or 4 when only a budget is in the w
 	flags.SetInterspersed(false) // what follows the command's name is its own
 	flags.Var(durationValue{&config.Every}, "every", "the time between wakes")
 	flags.BoolVar(&once, "once", false, "work until nothing fits, and then exit")
-	flags.StringArrayVar(&config.Claim.Skills, "skill", nil, "a kind of need that the command can do; repeatable (default: any)")
-	flags.Var(textValue{&config.Claim.Mission}, "mission", "take only needs of this `mission`, by id or name")
-	flags.Var(amountValue{&config.Claim.Reserve}, "reserve", "how much of a mission's budget each claim reserves (default: the mission's)")
+	claimFlags(command, &config.Claim)
 	command.MarkFlagsMutuallyExclusive("every", "once")
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		var outcomes []worker.Outcome
