@@ -121,14 +121,14 @@ func agreementByID(v *rules.View, id string) (Agreement, error) {
 	return agreementView(v, g), nil
 }
 
-var getAgreement = declare(operation[Ref, Agreement]{
+var getAgreement = declare(operation[idRequest, Agreement]{
 	name: "agree.get", summary: "Show an agreement and its commitments.", access: ReadAccess,
-	read: func(r reading, ref Ref) (Agreement, error) { return agreementByID(r.View, ref.ID) },
+	read: func(r reading, ref idRequest) (Agreement, error) { return agreementByID(r.View, ref.ID) },
 })
 
 // GetAgreement returns an agreement.
 func (l *Ledger) GetAgreement(ctx context.Context, id string) (Agreement, error) {
-	return getAgreement.call(ctx, l, Ref{id})
+	return getAgreement.call(ctx, l, idRequest{id})
 }
 
 // ListAgreementsRequest chooses agreements.

@@ -10,27 +10,27 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-// AcceptRequest says yes to the version that the actor has read.
-type AcceptRequest struct {
+// AcceptAgreementRequest says yes to the version that the actor has read.
+type AcceptAgreementRequest struct {
 	ID      string `json:"id"`
 	Version int    `json:"version"`
 }
 
-var acceptAgreement = declare(operation[AcceptRequest, Agreement]{
+var acceptAgreement = declare(operation[AcceptAgreementRequest, Agreement]{
 	name: "agree.accept", summary: "Accept the version that you have read.", access: WriteAccess,
 	plan: planAccept,
-	reply: func(v *rules.View, req AcceptRequest, _ []rules.Event) (Agreement, error) {
+	reply: func(v *rules.View, req AcceptAgreementRequest, _ []rules.Event) (Agreement, error) {
 		return agreementByID(v, req.ID)
 	},
 })
 
-// Accept accepts the newest version; doing so again changes nothing. With the last acceptance the
+// AcceptAgreement accepts the newest version; doing so again changes nothing. With the last acceptance the
 // commitments become needs that are reserved for their owners.
-func (l *Ledger) Accept(ctx context.Context, req AcceptRequest) (Agreement, error) {
+func (l *Ledger) AcceptAgreement(ctx context.Context, req AcceptAgreementRequest) (Agreement, error) {
 	return acceptAgreement.call(ctx, l, req)
 }
 
-func planAccept(w writing, req AcceptRequest) error {
+func planAccept(w writing, req AcceptAgreementRequest) error {
 	if req.Version < 1 {
 		return rules.Invalid("name the version that you have read, so that you cannot accept a later one unseen")
 	}
@@ -77,16 +77,16 @@ func postCommitments(w writing, g agreement.Agreement) (map[string]string, error
 	return needs, nil
 }
 
-// DeclineRequest says no to the newest version.
-type DeclineRequest struct {
+// DeclineAgreementRequest says no to the newest version.
+type DeclineAgreementRequest struct {
 	ID      string `json:"id"`
 	Version int    `json:"version,omitzero"` // if given, this must still be the newest
 	Reason  string `json:"reason,omitzero"`
 }
 
-var declineAgreement = declare(operation[DeclineRequest, Agreement]{
+var declineAgreement = declare(operation[DeclineAgreementRequest, Agreement]{
 	name: "agree.decline", summary: "Say no to the version on offer.", access: WriteAccess,
-	plan: func(w writing, req DeclineRequest) error {
+	plan: func(w writing, req DeclineAgreementRequest) error {
 		g, err := settledAgreement(w, req.ID)
 		if err != nil {
 			return err
@@ -96,12 +96,12 @@ var declineAgreement = declare(operation[DeclineRequest, Agreement]{
 		}
 		return tellParties(w, g, w.Actor, "I decline version %d of %s: %.500s", g.Offer.Number, g.ID, cmp.Or(req.Reason, "no reason given"))
 	},
-	reply: func(v *rules.View, req DeclineRequest, _ []rules.Event) (Agreement, error) {
+	reply: func(v *rules.View, req DeclineAgreementRequest, _ []rules.Event) (Agreement, error) {
 		return agreementByID(v, req.ID)
 	},
 })
 
-// Decline ends the version on offer. Any party can still amend.
-func (l *Ledger) Decline(ctx context.Context, req DeclineRequest) (Agreement, error) {
+// DeclineAgreement ends the version on offer. Any party can still amend.
+func (l *Ledger) DeclineAgreement(ctx context.Context, req DeclineAgreementRequest) (Agreement, error) {
 	return declineAgreement.call(ctx, l, req)
 }

@@ -46,17 +46,17 @@ func (p Plan) event(v *rules.View, branch string) agreement.Plan {
 	return plan
 }
 
-// ProposeRequest starts an agreement.
-type ProposeRequest struct {
+// ProposeAgreementRequest starts an agreement.
+type ProposeAgreementRequest struct {
 	With   []string `json:"with"`
 	Plan   Plan     `json:"plan"`
 	Accept bool     `json:"accept,omitzero"` // accept it in the same step
 }
 
-var proposeAgreement = declare(operation[ProposeRequest, Agreement]{
+var proposeAgreement = declare(operation[ProposeAgreementRequest, Agreement]{
 	name: "agree.propose", access: WriteAccess,
 	summary: "Propose who does what in which order. Every party must accept, you too. on_lease_expiry is recover, release or escalate.",
-	plan: func(w writing, req ProposeRequest) error {
+	plan: func(w writing, req ProposeAgreementRequest) error {
 		var with []string
 		for _, name := range req.With {
 			if name = actor.Resolve(&w.View, name); name != w.Actor && !slices.Contains(with, name) {
@@ -69,14 +69,14 @@ var proposeAgreement = declare(operation[ProposeRequest, Agreement]{
 		}
 		return announceOffer(w, id, req.Accept)
 	},
-	reply: func(v *rules.View, _ ProposeRequest, events []rules.Event) (Agreement, error) {
+	reply: func(v *rules.View, _ ProposeAgreementRequest, events []rules.Event) (Agreement, error) {
 		e, _ := last[agreement.Proposal](events)
 		return agreementByID(v, state.MakeID('g', e.Seq))
 	},
 })
 
-// Propose makes an agreement, and tells the other parties. It binds once all have accepted.
-func (l *Ledger) Propose(ctx context.Context, req ProposeRequest) (Agreement, error) {
+// ProposeAgreement makes an agreement, and tells the other parties. It binds once all have accepted.
+func (l *Ledger) ProposeAgreement(ctx context.Context, req ProposeAgreementRequest) (Agreement, error) {
 	return proposeAgreement.call(ctx, l, req)
 }
 
@@ -90,8 +90,8 @@ func announceOffer(w writing, id string, accept bool) error {
 	return w.Emit(agreement.Acceptance{Agreement: g.ID, Version: g.Offer.Number})
 }
 
-// AmendRequest makes a new version: another plan, or the same with a new window.
-type AmendRequest struct {
+// AmendAgreementRequest makes a new version: another plan, or the same with a new window.
+type AmendAgreementRequest struct {
 	ID      string        `json:"id"`
 	Plan    *Plan         `json:"plan,omitzero"`
 	Window  time.Duration `json:"window,omitzero"`  // in place of the plan's
@@ -99,9 +99,9 @@ type AmendRequest struct {
 	Accept  bool          `json:"accept,omitzero"`
 }
 
-var amendAgreement = declare(operation[AmendRequest, Agreement]{
+var amendAgreement = declare(operation[AmendAgreementRequest, Agreement]{
 	name: "agree.amend", summary: "Counter with another plan, or open a new window. All must accept again.", access: WriteAccess,
-	plan: func(w writing, req AmendRequest) error {
+	plan: func(w writing, req AmendAgreementRequest) error {
 		if req.Plan == nil && req.Window == 0 {
 			return rules.Invalid("an amendment needs a plan or a new window")
 		}
@@ -121,13 +121,13 @@ var amendAgreement = declare(operation[AmendRequest, Agreement]{
 		}
 		return announceOffer(w, g.ID, req.Accept)
 	},
-	reply: func(v *rules.View, req AmendRequest, _ []rules.Event) (Agreement, error) {
+	reply: func(v *rules.View, req AmendAgreementRequest, _ []rules.Event) (Agreement, error) {
 		return agreementByID(v, req.ID)
 	},
 })
 
-// Amend makes a new version, which nobody has accepted. One that is in force stays so meanwhile.
-func (l *Ledger) Amend(ctx context.Context, req AmendRequest) (Agreement, error) {
+// AmendAgreement makes a new version, which nobody has accepted. One that is in force stays so meanwhile.
+func (l *Ledger) AmendAgreement(ctx context.Context, req AmendAgreementRequest) (Agreement, error) {
 	return amendAgreement.call(ctx, l, req)
 }
 

@@ -31,7 +31,7 @@ func offered(t *testing.T, term string) pact {
 	l := ledgertest.New(t)
 	_, err := l.As("bo").CheckIn(t.Context(), ledger.CheckInRequest{})
 	ledgertest.Check(t, err)
-	_, err = l.Propose(t.Context(), ledger.ProposeRequest{With: []string{"bo"}, Plan: twoSteps(term), Accept: true})
+	_, err = l.ProposeAgreement(t.Context(), ledger.ProposeAgreementRequest{With: []string{"bo"}, Plan: twoSteps(term), Accept: true})
 	ledgertest.Check(t, err)
 	return pact{l, t}
 }
@@ -43,18 +43,18 @@ func agreed(t *testing.T, term string) pact {
 }
 
 func (p pact) accept(actor string, version int) error {
-	_, err := p.As(actor).Accept(p.t.Context(), ledger.AcceptRequest{ID: "g3", Version: version})
+	_, err := p.As(actor).AcceptAgreement(p.t.Context(), ledger.AcceptAgreementRequest{ID: "g3", Version: version})
 	return err
 }
 
 func (p pact) deliver(actor, id string) error {
-	_, err := p.As(actor).Deliver(p.t.Context(), ledger.DeliverRequest{Commitment: id, Commit: strings.Repeat("a", 40), Branch: "main"})
+	_, err := p.As(actor).DeliverCommitment(p.t.Context(), ledger.DeliverCommitmentRequest{Commitment: id, Commit: strings.Repeat("a", 40), Branch: "main"})
 	return err
 }
 
-func (p pact) amend(actor string, req ledger.AmendRequest) error {
+func (p pact) amend(actor string, req ledger.AmendAgreementRequest) error {
 	req.ID, req.Accept = "g3", true
-	_, err := p.As(actor).Amend(p.t.Context(), req)
+	_, err := p.As(actor).AmendAgreement(p.t.Context(), req)
 	return err
 }
 
@@ -91,14 +91,14 @@ func TestRecoverLetsAnyoneTakeOverWithNoPersonCalled(t *testing.T) {
 
 	// A new window reserves what is left again, and keeps what was delivered.
 	p.By("cy").Take(g.Commitments[0].Need)
-	ledgertest.Check(t, p.amend("bo", ledger.AmendRequest{Window: time.Hour}))
+	ledgertest.Check(t, p.amend("bo", ledger.AmendAgreementRequest{Window: time.Hour}))
 	ledgertest.Check(t, p.accept("ana", 2))
 	p.want("active ready delivered")
 	ledgertest.WantCode(t, p.deliver("cy", "logout"), "reserved")
 	ledgertest.Check(t, p.deliver("bo", "logout"))
 	p.Clock.Step(2 * time.Hour)
 	p.want("completed delivered delivered")
-	ledgertest.WantCode(t, p.amend("bo", ledger.AmendRequest{Window: time.Hour}), "completed")
+	ledgertest.WantCode(t, p.amend("bo", ledger.AmendAgreementRequest{Window: time.Hour}), "completed")
 	p.WantSound()
 }
 
@@ -108,7 +108,7 @@ func TestReleaseWithdrawsWhatIsLeft(t *testing.T) {
 	p.Clock.Step(time.Hour)
 	p.want("lapsed withdrawn withdrawn")
 	ledgertest.WantCode(t, p.deliver("ana", "rename"), "stopped")
-	ledgertest.Check(t, p.amend("ana", ledger.AmendRequest{Window: time.Hour}))
+	ledgertest.Check(t, p.amend("ana", ledger.AmendAgreementRequest{Window: time.Hour}))
 	ledgertest.Check(t, p.accept("bo", 2))
 	if g := p.want("active pending ready"); g.Commitments[1].Need == old || p.Need(old).Status != "stopped" {
 		t.Fatalf("%s is %s, in %+v", old, p.Need(old).Status, g)
@@ -144,7 +144,7 @@ func TestARunningAgreementIsNotLostBehindNewerOnes(t *testing.T) {
 	brief := twoSteps("recover")
 	brief.Window, brief.Commitments = time.Minute, []ledger.PlannedCommitment{{ID: "other", Owner: "bo", Text: "x"}}
 	for range 101 {
-		_, err := p.Propose(ctx, ledger.ProposeRequest{With: []string{"bo"}, Plan: brief})
+		_, err := p.ProposeAgreement(ctx, ledger.ProposeAgreementRequest{With: []string{"bo"}, Plan: brief})
 		ledgertest.Check(t, err)
 	}
 	p.Clock.Step(time.Minute)
@@ -180,10 +180,10 @@ func TestEscalateAsksAPersonAndHaltsNothing(t *testing.T) {
 
 func TestOnePartyCannotVoidOrProlongWhatAllAccepted(t *testing.T) {
 	p, ctx := agreed(t, "recover"), t.Context()
-	_, err := p.Decline(ctx, ledger.DeclineRequest{ID: "g3"})
+	_, err := p.DeclineAgreement(ctx, ledger.DeclineAgreementRequest{ID: "g3"})
 	ledgertest.WantCode(t, err, "active")
-	ledgertest.Check(t, p.amend("ana", ledger.AmendRequest{Window: 9 * time.Hour}))
-	_, err = p.As("bo").Decline(ctx, ledger.DeclineRequest{ID: "g3", Reason: "too long"})
+	ledgertest.Check(t, p.amend("ana", ledger.AmendAgreementRequest{Window: 9 * time.Hour}))
+	_, err = p.As("bo").DeclineAgreement(ctx, ledger.DeclineAgreementRequest{ID: "g3", Reason: "too long"})
 	ledgertest.Check(t, err)
 	ledgertest.WantCode(t, p.accept("bo", 2), "declined")
 	if g := p.want("declined proposed proposed"); g.InForce.Status != "active" {
@@ -200,7 +200,7 @@ func TestAnAgreedAmendmentKeepsTheNeedsThatStillFit(t *testing.T) {
 	p.Take(before[1].Need)
 	plan := twoSteps("recover")
 	plan.Commitments[0].DependsOn = nil
-	ledgertest.Check(t, p.amend("bo", ledger.AmendRequest{Plan: &plan}))
+	ledgertest.Check(t, p.amend("bo", ledger.AmendAgreementRequest{Plan: &plan}))
 	ledgertest.Check(t, p.accept("ana", 2))
 	if after := p.want("active ready claimed").Commitments; after[1].Need != before[1].Need || p.Need(before[0].Need).Status != "stopped" {
 		t.Fatalf("from %+v to %+v", before, after)
@@ -215,8 +215,8 @@ func TestAgreementRefusals(t *testing.T) {
 	ledgertest.WantCode(t, p.accept("bo", 0), "invalid")
 	ledgertest.WantCode(t, p.deliver("ana", "rename"), "not-agreed")
 	ledgertest.WantCode(t, p.deliver("ana", "g3/other"), "not-found")
-	ledgertest.WantCode(t, p.amend("bo", ledger.AmendRequest{Window: time.Hour, Version: 7}), "stale-version")
-	_, err := p.Propose(t.Context(), ledger.ProposeRequest{With: []string{"nobody"}, Plan: twoSteps("recover")})
+	ledgertest.WantCode(t, p.amend("bo", ledger.AmendAgreementRequest{Window: time.Hour, Version: 7}), "stale-version")
+	_, err := p.ProposeAgreement(t.Context(), ledger.ProposeAgreementRequest{With: []string{"nobody"}, Plan: twoSteps("recover")})
 	ledgertest.WantCode(t, err, "unknown-actor")
 	for words, spoil := range map[string]func(*ledger.Plan){
 		"logout -> rename -> logout": func(p *ledger.Plan) { p.Commitments[1].DependsOn = []string{"logout"} },
@@ -233,17 +233,17 @@ func TestAgreementRefusals(t *testing.T) {
 	} {
 		plan := twoSteps("recover")
 		spoil(&plan)
-		if err := p.amend("bo", ledger.AmendRequest{Plan: &plan}); err == nil || !strings.Contains(err.Error(), words) {
+		if err := p.amend("bo", ledger.AmendAgreementRequest{Plan: &plan}); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want %q", err, words)
 		}
 	}
 
 	ledgertest.Check(t, p.accept("bo", 1))
-	_, err = p.Deliver(t.Context(), ledger.DeliverRequest{Commitment: "rename", Commit: strings.Repeat("a", 40), Branch: "other"})
+	_, err = p.DeliverCommitment(t.Context(), ledger.DeliverCommitmentRequest{Commitment: "rename", Commit: strings.Repeat("a", 40), Branch: "other"})
 	ledgertest.WantCode(t, err, "not-on-branch")
-	second, err := p.Propose(t.Context(), ledger.ProposeRequest{With: []string{"bo"}, Plan: twoSteps("recover"), Accept: true})
+	second, err := p.ProposeAgreement(t.Context(), ledger.ProposeAgreementRequest{With: []string{"bo"}, Plan: twoSteps("recover"), Accept: true})
 	ledgertest.Check(t, err)
-	_, err = p.As("bo").Accept(t.Context(), ledger.AcceptRequest{ID: second.ID, Version: 1})
+	_, err = p.As("bo").AcceptAgreement(t.Context(), ledger.AcceptAgreementRequest{ID: second.ID, Version: 1})
 	ledgertest.Check(t, err)
 	ledgertest.WantCode(t, p.deliver("ana", "rename"), "ambiguous")
 }
@@ -254,7 +254,7 @@ func TestAnAcceptanceThatRacesAnAmendmentBindsOnlyWhatWasRead(t *testing.T) {
 		other, accepted := pact{p.Another(), t}, error(nil)
 		var both sync.WaitGroup
 		both.Go(func() { accepted = other.accept("bo", 1) })
-		amended := p.amend("ana", ledger.AmendRequest{Window: 9 * time.Hour})
+		amended := p.amend("ana", ledger.AmendAgreementRequest{Window: 9 * time.Hour})
 		both.Wait()
 		if g := p.want("proposed proposed proposed"); amended != nil || (g.InForce != nil) != (accepted == nil) {
 			t.Fatalf("got %+v after %v and %v", g, accepted, amended)

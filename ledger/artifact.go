@@ -73,9 +73,9 @@ func artifactView(v *rules.View, a work.Artifact) Artifact {
 	}
 }
 
-var getArtifact = declare(operation[Ref, Artifact]{
+var getArtifact = declare(operation[idRequest, Artifact]{
 	name: "artifact.get", summary: "Show one artifact's record, by id or digest.", access: ReadAccess,
-	read: func(r reading, ref Ref) (Artifact, error) {
+	read: func(r reading, ref idRequest) (Artifact, error) {
 		a, err := findArtifact(r.View, ref.ID)
 		if err != nil {
 			return Artifact{}, err
@@ -86,5 +86,5 @@ var getArtifact = declare(operation[Ref, Artifact]{
 
 // GetArtifact returns the one record that a reference fits.
 func (l *Ledger) GetArtifact(ctx context.Context, ref string) (Artifact, error) {
-	return getArtifact.call(ctx, l, Ref{ref})
+	return getArtifact.call(ctx, l, idRequest{ref})
 }

@@ -49,27 +49,36 @@ func claimByID(v *rules.View, id string) (Claim, error) {
 	return claimView(v, k), nil
 }
 
-var getClaim = declare(operation[Ref, Claim]{
+var getClaim = declare(operation[idRequest, Claim]{
 	name: "claim.get", summary: "Show one claim.", access: ReadAccess,
-	read: func(r reading, ref Ref) (Claim, error) { return claimByID(r.View, ref.ID) },
+	read: func(r reading, ref idRequest) (Claim, error) { return claimByID(r.View, ref.ID) },
 })
 
 // GetClaim returns a claim.
 func (l *Ledger) GetClaim(ctx context.Context, id string) (Claim, error) {
-	return getClaim.call(ctx, l, Ref{id})
+	return getClaim.call(ctx, l, idRequest{id})
 }
 
-var listAttempts = declare(operation[Ref, []Claim]{
-	name: "need.attempts", summary: "List every claim on a need, and how it ended.", access: ReadAccess,
-	read: func(r reading, ref Ref) ([]Claim, error) {
-		n, err := work.GetNeed(r.View, cleanID(ref.ID))
-		claims := collect(work.ClaimsFrom(r.View, n.LastClaim), 0, func(k work.Claim) Claim { return claimView(r.View, k) }).Items
-		slices.Reverse(claims)
+// ListAttemptsRequest chooses among the claims on a need.
+type ListAttemptsRequest struct {
+	Need  string `json:"need"`
+	Limit int    `json:"limit,omitzero"` // keeps the latest; zero means all
+}
+
+var listAttempts = declare(operation[ListAttemptsRequest, List[Claim]]{
+	name: "need.attempts", summary: "List the claims on a need, and how each ended.", access: ReadAccess,
+	read: func(r reading, req ListAttemptsRequest) (List[Claim], error) {
+		if _, err := checkLimit(req.Limit); err != nil {
+			return List[Claim]{}, err
+		}
+		n, err := work.GetNeed(r.View, cleanID(req.Need))
+		claims := collect(work.ClaimsFrom(r.View, n.LastClaim), req.Limit, func(k work.Claim) Claim { return claimView(r.View, k) })
+		slices.Reverse(claims.Items)
 		return claims, err
 	},
 })
 
-// Attempts lists every claim on a need, oldest first.
-func (l *Ledger) Attempts(ctx context.Context, need string) ([]Claim, error) {
-	return listAttempts.call(ctx, l, Ref{need})
+// ListAttempts lists the claims on a need, oldest first.
+func (l *Ledger) ListAttempts(ctx context.Context, req ListAttemptsRequest) (List[Claim], error) {
+	return listAttempts.call(ctx, l, req)
 }

@@ -91,12 +91,14 @@ func chooseCommitment(ref string, found []Commitment) (Commitment, error) {
 	return chosen, nil
 }
 
-var getCommitment = declare(operation[Ref, Commitment]{
+var getCommitment = declare(operation[idRequest, Commitment]{
 	name: "commitment.get", summary: "Show one commitment.", access: ReadAccess,
-	read: func(r reading, ref Ref) (Commitment, error) { return findCommitment(r.View, r.ledger.actor, ref.ID) },
+	read: func(r reading, ref idRequest) (Commitment, error) {
+		return findCommitment(r.View, r.ledger.actor, ref.ID)
+	},
 })
 
 // GetCommitment returns a commitment by its need's id, as g9/name, or by its name if that is enough.
 func (l *Ledger) GetCommitment(ctx context.Context, ref string) (Commitment, error) {
-	return getCommitment.call(ctx, l, Ref{ref})
+	return getCommitment.call(ctx, l, idRequest{ref})
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-var locateContent = declare(operation[Ref, Artifact]{
+var locateContent = declare(operation[idRequest, Artifact]{
 	name: "artifact.locate", summary: "Find the bytes that an id, a digest or a fulfilled need stands for.", access: ReadAccess,
-	read: func(r reading, ref Ref) (Artifact, error) {
+	read: func(r reading, ref idRequest) (Artifact, error) {
 		a, err := locate(r.View, cleanID(ref.ID))
 		if err == nil {
 			err = custody.CheckKept(r.View, a.Digest)
@@ -62,7 +62,7 @@ func resultOf(v *rules.View, need string) (work.Artifact, error) {
 // reader ends with [artifact.ErrCorrupt] instead of [io.EOF] if the bytes do not match their digest.
 // Bytes that were erased give the error "redacted".
 func (l *Ledger) OpenContent(ctx context.Context, ref string) (Artifact, io.ReadCloser, error) {
-	a, err := locateContent.call(ctx, l, Ref{ref})
+	a, err := locateContent.call(ctx, l, idRequest{ref})
 	if err != nil {
 		return Artifact{}, nil, err
 	}

@@ -33,12 +33,12 @@ type Copied struct {
 	Moved   bool       `json:"moved"`
 }
 
-// CopyTo brings the ledger at a location up to this one, and makes it if need be. Writers go on
+// Copy brings the ledger at a location up to this one, and makes it if need be. Writers go on
 // meanwhile. Every hash is checked and stays as it is, and redacted bytes are erased there too.
 //
 // A target with events of its own is refused as "diverged", and only a move takes one past its
 // seal. A copy or a move that was interrupted is finished by making the same call again.
-func (l *Ledger) CopyTo(ctx context.Context, location string, options CopyOptions) (Copied, error) {
+func (l *Ledger) Copy(ctx context.Context, location string, options CopyOptions) (Copied, error) {
 	if err := l.refuseRelease(); err != nil {
 		return Copied{}, asError(err)
 	}

@@ -14,15 +14,15 @@ import (
 	"github.com/record/record/internal/state"
 )
 
-// DeliverRequest hands in a commit for a commitment. A ledger cannot see the repository: the caller
+// DeliverCommitmentRequest hands in a commit for a commitment. A ledger cannot see the repository: the caller
 // has checked that the commit is on Branch, as record agree deliver does.
-type DeliverRequest struct {
+type DeliverCommitmentRequest struct {
 	Commitment string `json:"commitment"` // see [Ledger.GetCommitment]
 	Commit     string `json:"commit"`     // in full
 	Branch     string `json:"branch,omitzero"`
 }
 
-func (req DeliverRequest) files() []File {
+func (req DeliverCommitmentRequest) files() []File {
 	return []File{{Name: "commit.txt", Text: fmt.Sprintf("commit %s\nbranch %s\n", req.Commit, req.Branch)}}
 }
 
@@ -32,9 +32,9 @@ type Delivery struct {
 	Ready []Commitment `json:"ready"` // those that depend on it, and now wait for nothing
 }
 
-var deliverCommitment = declare(operation[DeliverRequest, Delivery]{
+var deliverCommitment = declare(operation[DeliverCommitmentRequest, Delivery]{
 	name: "agree.deliver", summary: "Deliver a commitment with a commit that is on the plan's target branch.", access: WriteAccess,
-	prepare: func(ctx context.Context, l *Ledger, req *DeliverRequest) error {
+	prepare: func(ctx context.Context, l *Ledger, req *DeliverCommitmentRequest) error {
 		if n := len(req.Commit); n != 40 && n != 64 || strings.Trim(req.Commit, "0123456789abcdef") != "" {
 			return rules.Invalid("the commit %.80q must be a full hash in lower case", req.Commit)
 		}
@@ -43,14 +43,14 @@ var deliverCommitment = declare(operation[DeliverRequest, Delivery]{
 		return err
 	},
 	plan: planDeliver,
-	reply: func(v *rules.View, req DeliverRequest, _ []rules.Event) (Delivery, error) {
+	reply: func(v *rules.View, req DeliverCommitmentRequest, _ []rules.Event) (Delivery, error) {
 		return deliveryView(v, req.Commitment)
 	},
 })
 
-// Deliver claims a commitment's need and submits the commit as its result, in one change. A claim
+// DeliverCommitment claims a commitment's need and submits the commit as its result, in one change. A claim
 // that the actor has on it already is resumed. Delivering the same commit again changes nothing.
-func (l *Ledger) Deliver(ctx context.Context, req DeliverRequest) (Delivery, error) {
+func (l *Ledger) DeliverCommitment(ctx context.Context, req DeliverCommitmentRequest) (Delivery, error) {
 	return deliverCommitment.call(ctx, l, req)
 }
 
@@ -63,7 +63,7 @@ func deliveryView(v *rules.View, ref string) (Delivery, error) {
 	})}, err
 }
 
-func planDeliver(w writing, req DeliverRequest) error {
+func planDeliver(w writing, req DeliverCommitmentRequest) error {
 	if err := settleDue(w); err != nil {
 		return err
 	}

@@ -25,8 +25,8 @@ const (
 	Faulty  Health = "fault"
 )
 
-// A Check is one thing that was looked at.
-type Check struct {
+// A DoctorCheck is one thing that was looked at.
+type DoctorCheck struct {
 	Name    string `json:"name"`
 	Status  Health `json:"status"`
 	Message string `json:"message"`
@@ -40,9 +40,15 @@ const (
 	salvageFix    = "; with no copy, record copy FROM TO saves all that comes before the damage"
 )
 
+// DoctorOptions say how closely to look.
+type DoctorOptions struct {
+	// Quick is as in [VerifyOptions].
+	Quick bool
+}
+
 // Doctor audits the ledger and looks at what it depends on: the lock, the disk, the index and the
-// clock. It changes nothing, and names the fix for whatever is wrong. quick is as in [VerifyOptions].
-func (l *Ledger) Doctor(ctx context.Context, quick bool) ([]Check, error) {
+// clock. It changes nothing, and names the fix for whatever is wrong.
+func (l *Ledger) Doctor(ctx context.Context, options DoctorOptions) ([]DoctorCheck, error) {
 	if err := l.refuseRelease(); err != nil {
 		return nil, asError(err)
 	}
@@ -50,11 +56,11 @@ func (l *Ledger) Doctor(ctx context.Context, quick bool) ([]Check, error) {
 	if _, inFolder := l.log.(*chain.FileLog); inFolder {
 		checks = l.checkFolder(ctx)
 	}
-	if slices.ContainsFunc(checks, func(c Check) bool { return c.Name == "lock" && c.Status == Faulty }) {
-		return append(checks, Check{"chain", Warning, "not checked while the lock is stuck", "free the lock, and run record doctor again"}), nil
+	if slices.ContainsFunc(checks, func(c DoctorCheck) bool { return c.Name == "lock" && c.Status == Faulty }) {
+		return append(checks, DoctorCheck{"chain", Warning, "not checked while the lock is stuck", "free the lock, and run record doctor again"}), nil
 	}
 	o := l.auditOptions()
-	o.Quick, o.Checkpoint = quick, l.ownCheckpoint(ctx)
+	o.Quick, o.Checkpoint = options.Quick, l.ownCheckpoint(ctx)
 	result, err := audit.Run(ctx, o)
 	if err != nil {
 		return nil, asError(err)
@@ -77,51 +83,51 @@ func (l *Ledger) ownCheckpoint(ctx context.Context) (last chain.Checkpoint) {
 	return last
 }
 
-func auditChecks(result audit.Result, indexDir string, o audit.Options) []Check {
-	byName := map[string][]Check{}
+func auditChecks(result audit.Result, indexDir string, o audit.Options) []DoctorCheck {
+	byName := map[string][]DoctorCheck{}
 	for _, fault := range result.Faults {
 		name, fix := remedy(fault, indexDir)
-		byName[name] = append(byName[name], Check{name, Faulty, fault.Message, fix})
+		byName[name] = append(byName[name], DoctorCheck{name, Faulty, fault.Message, fix})
 	}
 	for _, d := range result.Unerased {
-		byName["objects"] = append(byName["objects"], Check{"objects", Faulty, fmt.Sprintf("object %s is redacted but still stored", d), fmt.Sprintf("record redact %s --reason again", d)})
+		byName["objects"] = append(byName["objects"], DoctorCheck{"objects", Faulty, fmt.Sprintf("object %s is redacted but still stored", d), fmt.Sprintf("record redact %s --reason again", d)})
 	}
 	if result.Newer != nil {
-		byName["rules"] = append(byName["rules"], Check{"rules", Faulty, result.Newer.Error(), "install a newer release of record"})
+		byName["rules"] = append(byName["rules"], DoctorCheck{"rules", Faulty, result.Newer.Error(), "install a newer release of record"})
 	}
 	if result.Torn > 0 {
-		byName["chain"] = append(byName["chain"], Check{"chain", Warning, tornTail(result.Torn, result.Head.Seq), "none is needed: the next write sets them aside under torn/"})
+		byName["chain"] = append(byName["chain"], DoctorCheck{"chain", Warning, tornTail(result.Torn, result.Head.Seq), "none is needed: the next write sets them aside under torn/"})
 	}
-	passed := []Check{{"chain", Healthy, fmt.Sprintf("hashes and links hold through event %d", result.Head.Seq), ""}}
+	passed := []DoctorCheck{{"chain", Healthy, fmt.Sprintf("hashes and links hold through event %d", result.Head.Seq), ""}}
 	if !o.Quick {
 		passed = append(passed, outcome("rules", result.Replayed, "every event obeys them", "not replayed to the end", "mend the chain first"),
-			Check{"objects", Healthy, fmt.Sprintf("%d hashed again, and none differs", result.Objects), ""})
+			DoctorCheck{"objects", Healthy, fmt.Sprintf("%d hashed again, and none differs", result.Objects), ""})
 	}
 	if !o.Quick && indexDir != "" {
 		passed = append(passed, outcome("index", result.IndexUnusable == "", "nothing in it contradicts the chain", result.IndexUnusable, "none is needed, or delete "+indexDir))
 	}
 	if o.Checkpoint.Size > 0 && result.Anchored > 0 {
-		passed = append(passed, Check{"checkpoint", Healthy, fmt.Sprintf("the chain extends the last one that you signed, at event %d", result.Anchored), ""})
+		passed = append(passed, DoctorCheck{"checkpoint", Healthy, fmt.Sprintf("the chain extends the last one that you signed, at event %d", result.Anchored), ""})
 	}
-	var checks []Check
+	var checks []DoctorCheck
 	for _, check := range passed {
 		found := byName[check.Name]
 		if more := len(found) - faultsInCheck; more > 0 {
-			found = append(found[:faultsInCheck], Check{check.Name, Faulty, fmt.Sprintf("and %d more", more), "record verify lists them all"})
+			found = append(found[:faultsInCheck], DoctorCheck{check.Name, Faulty, fmt.Sprintf("and %d more", more), "record verify lists them all"})
 		}
 		if len(found) == 0 {
-			found = []Check{check}
+			found = []DoctorCheck{check}
 		}
 		checks = append(checks, found...)
 	}
 	return checks
 }
 
-func outcome(name string, ok bool, good, bad, fix string) Check {
+func outcome(name string, ok bool, good, bad, fix string) DoctorCheck {
 	if ok {
-		return Check{name, Healthy, good, ""}
+		return DoctorCheck{name, Healthy, good, ""}
 	}
-	return Check{name, Warning, bad, fix}
+	return DoctorCheck{name, Warning, bad, fix}
 }
 
 func remedy(fault audit.Fault, indexDir string) (name, fix string) {
@@ -139,7 +145,7 @@ func remedy(fault audit.Fault, indexDir string) (name, fix string) {
 	return "chain", repairFix + salvageFix
 }
 
-func (l *Ledger) checkLastEvent(ctx context.Context, head chain.Head) (checks []Check) {
+func (l *Ledger) checkLastEvent(ctx context.Context, head chain.Head) (checks []DoctorCheck) {
 	tip, pinErr := l.log.Pin(ctx)
 	events, err := replay.Change(ctx, l.log, max(head.Seq, 1), head.Seq)
 	if pinErr != nil || err != nil {
@@ -149,7 +155,7 @@ func (l *Ledger) checkLastEvent(ctx context.Context, head chain.Head) (checks []
 	checks = append(checks, outcome("clock", ahead <= clockSlack, "it is not behind the last event",
 		fmt.Sprintf("the last event is %s in the future, so leases last longer than they say", ahead), "set the clock of whichever machine is wrong"))
 	if seal, sealed := events[0].Content.(custody.LedgerSealed); sealed {
-		checks = append(checks, Check{"seal", Warning, "this ledger was moved to " + seal.To + " and takes no writes",
+		checks = append(checks, DoctorCheck{"seal", Warning, "this ledger was moved to " + seal.To + " and takes no writes",
 			"point RECORD_LEDGER there; if the move was interrupted, run the same record copy --move again"})
 	}
 	return checks

@@ -23,9 +23,9 @@ const (
 	abandonedAfter = time.Hour
 )
 
-func (l *Ledger) checkFolder(ctx context.Context) []Check {
+func (l *Ledger) checkFolder(ctx context.Context) []DoctorCheck {
 	dir := l.Location()
-	checks := []Check{checkAttributes(dir)}
+	checks := []DoctorCheck{checkAttributes(dir)}
 	// With no lock file it may be a published copy, in which nothing is to be created.
 	if _, err := os.Stat(filepath.Join(dir, "lock")); err == nil {
 		checks = append(checks, checkLocks(ctx, min(l.options.LockWait, doctorLockWait), filepath.Join(dir, "lock"), l.indexDir()+".lock"), checkDisk(dir))
@@ -33,57 +33,57 @@ func (l *Ledger) checkFolder(ctx context.Context) []Check {
 	return append(checks, checkLeftovers(dir)...)
 }
 
-func checkAttributes(dir string) Check {
+func checkAttributes(dir string) DoctorCheck {
 	path := filepath.Join(dir, ".gitattributes")
 	text, _ := os.ReadFile(path)
 	return outcome("line endings", bytes.Contains(text, []byte("* -text")), "git is told to leave them alone",
 		"git may convert them if the ledger is committed", "put the line * -text into "+path)
 }
 
-func checkLocks(ctx context.Context, wait time.Duration, paths ...string) Check {
+func checkLocks(ctx context.Context, wait time.Duration, paths ...string) DoctorCheck {
 	for _, path := range paths {
 		if _, err := os.Stat(path); err != nil {
 			continue
 		}
 		unlock, err := filelock.Acquire(ctx, path, wait)
 		if errors.Is(err, filelock.ErrTimeout) {
-			return Check{"lock", Faulty, err.Error(), "resume or end that process, which frees the lock; never delete the file"}
+			return DoctorCheck{"lock", Faulty, err.Error(), "resume or end that process, which frees the lock; never delete the file"}
 		}
 		if err == nil {
 			err = unlock()
 		}
 		if err != nil {
-			return Check{"lock", Faulty, err.Error(), "keep the ledger on a file system that has locks, where you may open " + path}
+			return DoctorCheck{"lock", Faulty, err.Error(), "keep the ledger on a file system that has locks, where you may open " + path}
 		}
 	}
-	return Check{"lock", Healthy, "writers get their turn", ""}
+	return DoctorCheck{"lock", Healthy, "writers get their turn", ""}
 }
 
-func checkDisk(dir string) Check {
+func checkDisk(dir string) DoctorCheck {
 	err := durable.Probe(dir, probeSize)
 	switch {
 	case err == nil:
-		return Check{"disk", Healthy, "it takes writes", ""}
+		return DoctorCheck{"disk", Healthy, "it takes writes", ""}
 	case durable.IsFull(err):
-		return Check{"disk", Faulty, "it has no room for another MiB: " + err.Error(), "make room; the ledger then works again by itself"}
+		return DoctorCheck{"disk", Faulty, "it has no room for another MiB: " + err.Error(), "make room; the ledger then works again by itself"}
 	case durable.IsReadOnly(err):
-		return Check{"disk", Warning, "this user can only read the ledger", "to write, get the right to, or record copy it elsewhere"}
+		return DoctorCheck{"disk", Warning, "this user can only read the ledger", "to write, get the right to, or record copy it elsewhere"}
 	}
-	return Check{"disk", Faulty, err.Error(), "check the disk, and record copy the ledger to another"}
+	return DoctorCheck{"disk", Faulty, err.Error(), "check the disk, and record copy the ledger to another"}
 }
 
 // checkLeftovers finds what crashes and repairs have left behind.
-func checkLeftovers(dir string) (checks []Check) {
+func checkLeftovers(dir string) (checks []DoctorCheck) {
 	for _, sub := range []string{"", "chain", "objects"} {
 		count, size := tally(filepath.Join(dir, sub), durable.TempPrefix, abandonedAfter)
 		if count > 0 {
-			checks = append(checks, Check{"leftovers", Warning, fmt.Sprintf("interrupted writes left %s in temporary files, %d in all", humanize.IBytes(size), count),
+			checks = append(checks, DoctorCheck{"leftovers", Warning, fmt.Sprintf("interrupted writes left %s in temporary files, %d in all", humanize.IBytes(size), count),
 				"when nobody is writing, delete " + filepath.Join(dir, sub, durable.TempPrefix+"*")})
 		}
 	}
 	for _, aside := range [][2]string{{"torn", "changes that were never acknowledged"}, {"damaged", "segments that a repair replaced"}} {
 		if count, _ := tally(filepath.Join(dir, aside[0]), "", -abandonedAfter); count > 0 {
-			checks = append(checks, Check{"set aside", Healthy, fmt.Sprintf("%s holds %s, %d in all; nothing reads them", filepath.Join(dir, aside[0]), aside[1], count), ""})
+			checks = append(checks, DoctorCheck{"set aside", Healthy, fmt.Sprintf("%s holds %s, %d in all; nothing reads them", filepath.Join(dir, aside[0]), aside[1], count), ""})
 		}
 	}
 	return checks

@@ -78,17 +78,17 @@ func gatedResultView(v *rules.View, first string) GatedResult {
 	return view
 }
 
-// PendingRequest chooses among a mission's pending results.
-type PendingRequest struct {
+// ListPendingRequest chooses among a mission's pending results.
+type ListPendingRequest struct {
 	Mission string `json:"mission"` // its id or name
 	// Due leaves out results that only await actors' votes, and those whose need is on hold.
 	Due   bool `json:"due,omitzero"`
 	Limit int  `json:"limit,omitzero"` // zero means all
 }
 
-var listPending = declare(operation[PendingRequest, List[GatedResult]]{
+var listPending = declare(operation[ListPendingRequest, List[GatedResult]]{
 	name: "gate.pending", summary: "List a mission's results that await its gate.", access: ReadAccess,
-	read: func(r reading, req PendingRequest) (List[GatedResult], error) {
+	read: func(r reading, req ListPendingRequest) (List[GatedResult], error) {
 		if _, err := checkLimit(req.Limit); err != nil {
 			return List[GatedResult]{}, err
 		}
@@ -117,8 +117,8 @@ func isDue(v *rules.View, m mission.Mission, result string) bool {
 	})
 }
 
-// Pending lists a mission's results that await its gate, in the order of their needs.
-func (l *Ledger) Pending(ctx context.Context, req PendingRequest) (List[GatedResult], error) {
+// ListPending lists a mission's results that await its gate, in the order of their needs.
+func (l *Ledger) ListPending(ctx context.Context, req ListPendingRequest) (List[GatedResult], error) {
 	return listPending.call(ctx, l, req)
 }
 
@@ -128,15 +128,15 @@ type CommandVerdict struct {
 	Command artifact.Digest `json:"command"`
 }
 
-// JudgeRequest brings a pending result before its gate. The ledger gives the built-ins' verdicts.
-type JudgeRequest struct {
+// JudgeResultRequest brings a pending result before its gate. The ledger gives the built-ins' verdicts.
+type JudgeResultRequest struct {
 	Result   string           `json:"result"`
 	Verdicts []CommandVerdict `json:"verdicts,omitempty"` // only from the mission's starter
 }
 
-var judgeResult = declare(operation[JudgeRequest, GatedResult]{
+var judgeResult = declare(operation[JudgeResultRequest, GatedResult]{
 	name: "gate.judge", summary: "Bring a pending result before its mission's gate.", access: WriteAccess,
-	plan: func(w writing, req JudgeRequest) error {
+	plan: func(w writing, req JudgeResultRequest) error {
 		a, err := findArtifact(&w.View, req.Result)
 		if err != nil {
 			return err
@@ -150,7 +150,7 @@ var judgeResult = declare(operation[JudgeRequest, GatedResult]{
 		}
 		return w.Emit(judged)
 	},
-	reply: func(v *rules.View, _ JudgeRequest, events []rules.Event) (GatedResult, error) {
+	reply: func(v *rules.View, _ JudgeResultRequest, events []rules.Event) (GatedResult, error) {
 		_, judged := last[mission.Judged](events)
 		return gatedResultView(v, judged.Result), nil
 	},
@@ -158,6 +158,6 @@ var judgeResult = declare(operation[JudgeRequest, GatedResult]{
 
 // JudgeResult records verdicts on a pending result, which is accepted or rejected as soon as they
 // settle it. A rejection is no error.
-func (l *Ledger) JudgeResult(ctx context.Context, req JudgeRequest) (GatedResult, error) {
+func (l *Ledger) JudgeResult(ctx context.Context, req JudgeResultRequest) (GatedResult, error) {
 	return judgeResult.call(ctx, l, req)
 }

@@ -37,9 +37,9 @@ var handOff = declare(operation[HandoffRequest, Claim]{
 	},
 })
 
-// HandOff ends a claim and reopens its need. The next claimant's [Grant] carries the handoff. That
+// Handoff ends a claim and reopens its need. The next claimant's [Grant] carries the handoff. That
 // does not count as a failed attempt.
-func (l *Ledger) HandOff(ctx context.Context, req HandoffRequest) (Claim, error) {
+func (l *Ledger) Handoff(ctx context.Context, req HandoffRequest) (Claim, error) {
 	return handOff.call(ctx, l, req)
 }
 

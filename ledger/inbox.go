@@ -29,7 +29,7 @@ type Message struct {
 	Late     bool   `json:"late,omitzero"`     // this answer came when the default stood
 
 	Default    string    `json:"default,omitzero"`
-	By         time.Time `json:"by,omitzero"`
+	Deadline   time.Time `json:"deadline,omitzero"`
 	Answer     string    `json:"answer,omitzero"` // what stands: the answer, or the default
 	AnsweredBy string    `json:"answered_by,omitzero"`
 	LateAnswer string    `json:"late_answer,omitzero"`
@@ -38,7 +38,7 @@ type Message struct {
 func messageView(v *rules.View, m mail.Message) Message {
 	view := Message{
 		ID: m.ID, Kind: m.Kind, Status: m.Status, From: m.From, To: m.To, Text: m.Text, About: m.About, Sent: m.Sent.Std(),
-		Read: m.Read != 0, ReadAt: m.Read.Std(), ReadBy: m.ReadBy, Late: m.Late, Default: m.Default, By: m.By.Std(),
+		Read: m.Read != 0, ReadAt: m.Read.Std(), ReadBy: m.ReadBy, Late: m.Late, Default: m.Default, Deadline: m.By.Std(),
 	}
 	if m.Kind != mail.Question {
 		view.Status = map[bool]string{false: "unread", true: "read"}[view.Read]
@@ -65,14 +65,14 @@ func messageByID(v *rules.View, id string) (Message, error) {
 	return messageView(v, m), nil
 }
 
-var getMessage = declare(operation[Ref, Message]{
+var getMessage = declare(operation[idRequest, Message]{
 	name: "mail.get", summary: "Show a question or message: whether it was read, and its answer.", access: ReadAccess,
-	read: func(r reading, ref Ref) (Message, error) { return messageByID(r.View, ref.ID) },
+	read: func(r reading, ref idRequest) (Message, error) { return messageByID(r.View, ref.ID) },
 })
 
 // GetMessage returns a question or another message.
 func (l *Ledger) GetMessage(ctx context.Context, id string) (Message, error) {
-	return getMessage.call(ctx, l, Ref{id})
+	return getMessage.call(ctx, l, idRequest{id})
 }
 
 // waitingMail yields what is unread, and then the other questions that await an answer.

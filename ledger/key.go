@@ -154,15 +154,15 @@ func (l *Ledger) ListKeys(ctx context.Context, req ListKeysRequest) (List[Key], 
 	return listKeys.call(ctx, l, req)
 }
 
-var revokeKey = declare(operation[Ref, Key]{
+var revokeKey = declare(operation[idRequest, Key]{
 	name: "key.revoke", summary: "End a key at once. Name it by its id, or by its actor if that has only one.", access: AdminAccess,
-	prepare: func(_ context.Context, _ *Ledger, ref *Ref) error {
+	prepare: func(_ context.Context, _ *Ledger, ref *idRequest) error {
 		if ref.ID = strings.TrimSpace(ref.ID); looksLikeKey(ref.ID) {
 			ref.ID = keyring.IDOf(ref.ID)
 		}
 		return nil
 	},
-	beside: func(ctx context.Context, l *Ledger, ref Ref) (Key, error) {
+	beside: func(ctx context.Context, l *Ledger, ref idRequest) (Key, error) {
 		id, err := l.keyNamed(ctx, ref.ID)
 		if err != nil {
 			return Key{}, err
@@ -175,7 +175,7 @@ var revokeKey = declare(operation[Ref, Key]{
 // RevokeKey ends a key, which is named by its id, by its secret, or by its actor if that has only
 // one. Revoking it again changes nothing.
 func (l *Ledger) RevokeKey(ctx context.Context, name string) (Key, error) {
-	return revokeKey.call(ctx, l, Ref{name})
+	return revokeKey.call(ctx, l, idRequest{name})
 }
 
 func (l *Ledger) keyNamed(ctx context.Context, name string) (string, error) {

@@ -74,15 +74,15 @@ func (l *Ledger) Unclaim(ctx context.Context, req UnclaimRequest) (Claim, error)
 	return unclaim.call(ctx, l, req)
 }
 
-// RevokeRequest frees a need without its token.
-type RevokeRequest struct {
+// RevokeClaimRequest frees a need without its token.
+type RevokeClaimRequest struct {
 	Need   string `json:"need"`
 	Reason string `json:"reason"`
 }
 
-var revoke = declare(operation[RevokeRequest, Claim]{
+var revoke = declare(operation[RevokeClaimRequest, Claim]{
 	name: "revoke", summary: "Free a stuck need from someone's claim, on the record.", access: AdminAccess,
-	plan: func(w writing, req RevokeRequest) error {
+	plan: func(w writing, req RevokeClaimRequest) error {
 		n, err := work.GetNeed(&w.View, cleanID(req.Need))
 		if err != nil {
 			return err
@@ -92,13 +92,13 @@ var revoke = declare(operation[RevokeRequest, Claim]{
 		}
 		return w.Emit(work.ClaimRevoked{Claim: n.LastClaim, Reason: req.Reason})
 	},
-	reply: func(v *rules.View, _ RevokeRequest, events []rules.Event) (Claim, error) {
+	reply: func(v *rules.View, _ RevokeClaimRequest, events []rules.Event) (Claim, error) {
 		_, revoked := last[work.ClaimRevoked](events)
 		return claimByID(v, revoked.Claim)
 	},
 })
 
-// Revoke ends whatever claim a need is under. Its holder's later work is kept as lease-lost.
-func (l *Ledger) Revoke(ctx context.Context, req RevokeRequest) (Claim, error) {
+// RevokeClaim ends whatever claim a need is under. Its holder's later work is kept as lease-lost.
+func (l *Ledger) RevokeClaim(ctx context.Context, req RevokeClaimRequest) (Claim, error) {
 	return revoke.call(ctx, l, req)
 }

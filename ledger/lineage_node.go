@@ -19,7 +19,7 @@ func needNode(v *rules.View, n work.Need) lineage.Node {
 	view := needView(v, n)
 	node := lineage.Node{
 		ID: n.ID, Kind: lineage.Need, Status: view.Status, Label: n.Subject, Seq: state.Seq(n.ID),
-		Type: n.Kind, Actor: n.Actor, Agent: n.Attrs[importedAgent], Time: view.Posted, Attributes: view.Attrs,
+		Type: n.Kind, Actor: n.Actor, Agent: n.Attrs[importedAgent], Time: view.Posted, Attrs: view.Attrs,
 	}
 	switch view.Status {
 	case work.Held:
@@ -33,7 +33,7 @@ func needNode(v *rules.View, n work.Need) lineage.Node {
 	}
 	for k := range work.ClaimsFrom(v, n.LastClaim) {
 		if k.ID == n.Claim {
-			node.Claim, node.Attributes = k.ID, withFacts(node.Attributes, "claimed by", k.Actor)
+			node.Claim, node.Attrs = k.ID, withFacts(node.Attrs, "claimed by", k.Actor)
 		} else if cameToNothing(v, k) {
 			node.Attempts = append(node.Attempts, lineage.Attempt{Claim: k.ID, Actor: cmp.Or(k.Attrs[importedAgent], k.Actor), Status: k.Status, Reason: k.Reason})
 		}
@@ -57,8 +57,8 @@ func artifactNode(v *rules.View, stored work.Artifact) lineage.Node {
 		ID: a.ID, Kind: lineage.Artifact, Status: a.Status, Label: cmp.Or(a.Answer, a.Name, a.Type, a.ID), Seq: state.Seq(a.ID),
 		Type: a.Type, Actor: a.Actor, Agent: a.Attrs[importedAgent], Time: a.Time, Reason: a.Reason, Need: a.Need, Claim: a.Claim,
 		Digest: a.Digest.String(), SHA256: a.SHA256.String(), Size: a.Size,
-		Marks:      lineage.Marks{Vetoed: a.Vetoed, Tainted: a.Tainted, Disputed: a.Disputed, Contested: a.Contested, Pruned: a.Pruned},
-		Attributes: withFacts(a.Attrs, "source", a.Source, "vintage", a.Vintage, "replicates", a.Replicates),
+		Marks: lineage.Marks{Vetoed: a.Vetoed, Tainted: a.Tainted, Disputed: a.Disputed, Contested: a.Contested, Pruned: a.Pruned},
+		Attrs: withFacts(a.Attrs, "source", a.Source, "vintage", a.Vintage, "replicates", a.Replicates),
 	}
 	if a.Status == work.Rejected {
 		k, _ := work.GetClaim(v, a.Claim)

@@ -142,7 +142,7 @@ func TestLineageSaysWhyWorkWasRedactedOrRejected(t *testing.T) {
 	})
 	ledgertest.Check(t, err)
 	empty := l.By("ben").Fulfil(l.By("ben").Take(""), " ")
-	_, err = l.JudgeResult(t.Context(), ledger.JudgeRequest{Result: empty.ID})
+	_, err = l.JudgeResult(t.Context(), ledger.JudgeResultRequest{Result: empty.ID})
 	ledgertest.Check(t, err)
 	g := graphOf(t, l, ledger.LineageRequest{Selection: lineage.Selection{Status: []string{"rejected"}}})
 	if len(g.Nodes) != 1 || !strings.Contains(g.Nodes[0].Reason, "no cost was reported") {

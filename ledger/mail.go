@@ -94,7 +94,7 @@ var answerQuestion = declare(operation[AnswerRequest, Message]{
 			return nil
 		}
 		return &Error{Class: Refused, Code: q.Status, Message: fmt.Sprintf(
-			"the default of %s has stood since %s: %.200q; your answer is kept, and goes to %s as a late one", q.ID, rules.At(q.By), q.Default, q.From)}
+			"the default of %s has stood since %s: %.200q; your answer is kept, and goes to %s as a late one", q.ID, rules.At(q.Deadline), q.Default, q.From)}
 	},
 })
 

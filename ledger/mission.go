@@ -31,10 +31,10 @@ type Mission struct {
 	Started  time.Time `json:"started"`
 	Deadline time.Time `json:"deadline"`
 
-	Budget    Balance    `json:"budget"`
-	Verifiers []Verifier `json:"verifiers"`
-	Quorum    int        `json:"quorum"`
-	Counts    Progress   `json:"counts"`
+	Budget    Balance       `json:"budget"`
+	Verifiers []Verifier    `json:"verifiers"`
+	Quorum    int           `json:"quorum"`
+	Counts    MissionCounts `json:"counts"`
 }
 
 // A Budget bounds what a mission's claims are granted.
@@ -53,8 +53,8 @@ type Balance struct {
 	Overrun   Amount `json:"overrun"`   // the part of Spent that was reported past a reservation
 }
 
-// Progress counts a mission's work.
-type Progress struct {
+// MissionCounts counts a mission's work.
+type MissionCounts struct {
 	Needs     int `json:"needs"`
 	Fulfilled int `json:"fulfilled"`
 	Claimed   int `json:"claimed"`
@@ -71,7 +71,7 @@ func missionView(v *rules.View, m mission.Mission) Mission {
 			Spent:  Amount(m.Charged.Plus(m.Drawn)), Reserved: Amount(m.Reserved.Less(m.Drawn)),
 			Available: Amount(m.Available()), Overrun: Amount(m.Overrun.String()),
 		},
-		Counts: Progress{Needs: m.Members, Fulfilled: m.Fulfilled, Claimed: m.Claims, Pending: m.Pending, Rejected: m.Rejected},
+		Counts: MissionCounts{Needs: m.Members, Fulfilled: m.Fulfilled, Claimed: m.Claims, Pending: m.Pending, Rejected: m.Rejected},
 	}
 	for _, verifier := range m.Verifiers {
 		view.Verifiers = append(view.Verifiers, Verifier(verifier))
@@ -114,14 +114,14 @@ func missionByRef(v *rules.View, ref string) (Mission, error) {
 	return missionView(v, m), nil
 }
 
-var getMission = declare(operation[Ref, Mission]{
+var getMission = declare(operation[idRequest, Mission]{
 	name: "mission.get", summary: "Show one mission, by id or name, with its spend.", access: ReadAccess,
-	read: func(r reading, ref Ref) (Mission, error) { return missionByRef(r.View, ref.ID) },
+	read: func(r reading, ref idRequest) (Mission, error) { return missionByRef(r.View, ref.ID) },
 })
 
 // GetMission returns a mission, by id or name.
 func (l *Ledger) GetMission(ctx context.Context, ref string) (Mission, error) {
-	return getMission.call(ctx, l, Ref{ref})
+	return getMission.call(ctx, l, idRequest{ref})
 }
 
 // ListMissionsRequest chooses missions.

@@ -40,9 +40,9 @@ type PassRate struct {
 	Rate     float64 `json:"rate"` // zero if it judged nothing
 }
 
-var reportMission = declare(operation[Ref, MissionReport]{
+var reportMission = declare(operation[idRequest, MissionReport]{
 	name: "mission.report", summary: "Say what a mission merged, rejected, vetoed and left unfinished.", access: ReadAccess, slow: true,
-	read: func(r reading, ref Ref) (MissionReport, error) {
+	read: func(r reading, ref idRequest) (MissionReport, error) {
 		m, err := findMission(r.View, ref.ID)
 		if err != nil {
 			return MissionReport{}, err
@@ -66,7 +66,7 @@ var reportMission = declare(operation[Ref, MissionReport]{
 // ReportMission says what came of a mission, by id or name. For the state of the chain that the
 // report rests on, see [Ledger.Verify].
 func (l *Ledger) ReportMission(ctx context.Context, ref string) (MissionReport, error) {
-	return reportMission.call(ctx, l, Ref{ref})
+	return reportMission.call(ctx, l, idRequest{ref})
 }
 
 func (report *MissionReport) addNeed(v *rules.View, m mission.Mission, n work.Need) {

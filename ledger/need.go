@@ -55,9 +55,9 @@ type PressureTerms struct {
 
 // A Hold pauses everyone else's writes to a need.
 type Hold struct {
-	By     string    `json:"by"`
-	Reason string    `json:"reason"`
-	Until  time.Time `json:"until"`
+	Actor   string    `json:"actor"`
+	Reason  string    `json:"reason"`
+	Expires time.Time `json:"expires"`
 }
 
 // needView takes a need that is up to date, as work.GetNeed returns it.
@@ -74,7 +74,7 @@ func needView(v *rules.View, n work.Need) Need {
 		view.NotBefore = n.NotBefore.Std()
 	}
 	if n.Hold.By != "" {
-		view.Hold = &Hold{By: n.Hold.By, Reason: n.Hold.Reason, Until: n.Hold.Until.Std()}
+		view.Hold = &Hold{Actor: n.Hold.By, Reason: n.Hold.Reason, Expires: n.Hold.Until.Std()}
 		if n.Status == work.Open || n.Status == work.Claimed {
 			view.Status = work.Held
 		}
@@ -90,14 +90,14 @@ func needByID(v *rules.View, id string) (Need, error) {
 	return needView(v, n), nil
 }
 
-var getNeed = declare(operation[Ref, Need]{
+var getNeed = declare(operation[idRequest, Need]{
 	name: "need.get", summary: "Show one need.", access: ReadAccess,
-	read: func(r reading, ref Ref) (Need, error) { return needByID(r.View, ref.ID) },
+	read: func(r reading, ref idRequest) (Need, error) { return needByID(r.View, ref.ID) },
 })
 
 // GetNeed returns a need.
 func (l *Ledger) GetNeed(ctx context.Context, id string) (Need, error) {
-	return getNeed.call(ctx, l, Ref{id})
+	return getNeed.call(ctx, l, idRequest{id})
 }
 
 // ListNeedsRequest chooses needs.

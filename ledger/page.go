@@ -94,9 +94,9 @@ func (p *Page) addRemark(r Remark) {
 	}
 }
 
-var getPage = declare(operation[Ref, Page]{
+var getPage = declare(operation[idRequest, Page]{
 	name: "page.get", summary: "Show a need's task page: its owner, results, verdicts, vetoes, handoffs and notes.", access: ReadAccess,
-	read: func(r reading, ref Ref) (Page, error) {
+	read: func(r reading, ref idRequest) (Page, error) {
 		n, err := work.GetNeed(r.View, cleanID(ref.ID))
 		if err != nil {
 			return Page{}, err
@@ -107,7 +107,7 @@ var getPage = declare(operation[Ref, Page]{
 
 // GetPage returns a need's task page.
 func (l *Ledger) GetPage(ctx context.Context, need string) (Page, error) {
-	return getPage.call(ctx, l, Ref{need})
+	return getPage.call(ctx, l, idRequest{need})
 }
 
 // ListPagesRequest chooses a run of task pages.

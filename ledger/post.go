@@ -85,13 +85,13 @@ func (req PostNeedRequest) joinMission(v *rules.View, posted work.NeedPosted) (w
 	return posted, err
 }
 
-var reopenNeed = declare(operation[Ref, Need]{
+var reopenNeed = declare(operation[idRequest, Need]{
 	name: "need.reopen", summary: "Give a parked need a new allowance of attempts.", access: WriteAccess,
-	plan:  func(w writing, ref Ref) error { return w.Emit(work.NeedReopened{Need: cleanID(ref.ID)}) },
-	reply: func(v *rules.View, ref Ref, _ []rules.Event) (Need, error) { return needByID(v, ref.ID) },
+	plan:  func(w writing, ref idRequest) error { return w.Emit(work.NeedReopened{Need: cleanID(ref.ID)}) },
+	reply: func(v *rules.View, ref idRequest, _ []rules.Event) (Need, error) { return needByID(v, ref.ID) },
 })
 
 // ReopenNeed gives a parked need a new allowance of attempts.
 func (l *Ledger) ReopenNeed(ctx context.Context, id string) (Need, error) {
-	return reopenNeed.call(ctx, l, Ref{id})
+	return reopenNeed.call(ctx, l, idRequest{id})
 }

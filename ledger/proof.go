@@ -67,13 +67,20 @@ type ProofReport struct {
 	Unchecked []string `json:"unchecked"`
 }
 
-// VerifyProof checks a proof's text against a public key. If content is not nil, it must have the
-// bytes of the artifact that the proof is of. Faults are no error: they are in the report.
-func VerifyProof(text []byte, publicKey string, content io.Reader) (ProofReport, error) {
+// VerifyProofOptions say what to check a proof against.
+type VerifyProofOptions struct {
+	// Trust is the public key that must have signed the proof's checkpoint. It is required.
+	Trust string
+	// Content, if set, must have the bytes of the artifact that the proof is of.
+	Content io.Reader
+}
+
+// VerifyProof checks a proof's text. Faults are no error: they are in the report.
+func VerifyProof(text []byte, options VerifyProofOptions) (ProofReport, error) {
 	proof, err := chain.ParseProof(text)
 	var c chain.Checkpoint
 	if err == nil {
-		c, err = chain.CheckProof(proof, strings.TrimSpace(publicKey))
+		c, err = chain.CheckProof(proof, strings.TrimSpace(options.Trust))
 	}
 	if errors.Is(err, chain.ErrKey) {
 		return ProofReport{}, asError(errPublicKey())
@@ -97,7 +104,7 @@ func VerifyProof(text []byte, publicKey string, content io.Reader) (ProofReport,
 		},
 		Unchecked: []string{"the rules, and what later events say of this one, which need the ledger"},
 	}
-	if err := report.checkContent(e, content); err != nil {
+	if err := report.checkContent(e, options.Content); err != nil {
 		return ProofReport{}, asError(err)
 	}
 	return report, nil

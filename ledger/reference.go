@@ -16,8 +16,8 @@ const (
 	idsInMessage   = 20
 )
 
-// Ref is a request about one thing.
-type Ref struct {
+// An idRequest is a request about one thing.
+type idRequest struct {
 	ID string `json:"id"`
 }
 

@@ -157,14 +157,14 @@ func (r *releasing) draw(ctx context.Context) ([]byte, error) {
 
 func (r *releasing) drawAs(ctx context.Context, title string, collapse lineage.Collapse) ([]byte, error) {
 	g, err := r.Lineage(ctx, LineageRequest{Selection: lineage.Selection{
-		Focus: r.plan.ids(), Up: new(lineage.All), Attempts: true, Collapse: collapse, Limit: lineage.MaxPictureNodes,
+		Focus: r.plan.ids(), Up: new(lineage.All), Attempts: true, Collapse: collapse, MaxNodes: lineage.MaxPictureNodes,
 	}})
 	if err != nil {
 		return nil, err
 	}
 	g.Title = title
 	var picture bytes.Buffer
-	err = lineage.Write(ctx, &picture, g, lineage.Options{Format: lineage.SVG, Note: r.Ledger.options.Notify})
+	err = lineage.Write(ctx, &picture, g, lineage.Options{Format: lineage.SVG, Notify: r.Ledger.options.Notify})
 	return picture.Bytes(), err
 }
 

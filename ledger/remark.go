@@ -75,30 +75,43 @@ func standingVetoes(v *rules.View, limit int) List[Remark] {
 	return collect(contest.StandingVetoes(v), limit, remarkView)
 }
 
-var getRemark = declare(operation[Ref, Remark]{
+var getRemark = declare(operation[idRequest, Remark]{
 	name: "remark.get", summary: "Show one verdict, veto, note or other remark.", access: ReadAccess,
-	read: func(r reading, ref Ref) (Remark, error) { return remarkByID(r.View, ref.ID) },
+	read: func(r reading, ref idRequest) (Remark, error) { return remarkByID(r.View, ref.ID) },
 })
 
 // GetRemark returns a remark.
 func (l *Ledger) GetRemark(ctx context.Context, id string) (Remark, error) {
-	return getRemark.call(ctx, l, Ref{id})
+	return getRemark.call(ctx, l, idRequest{id})
 }
 
-var listRemarks = declare(operation[Ref, []Remark]{
+// ListRemarksRequest chooses among the remarks on one thing.
+type ListRemarksRequest struct {
+	ID    string `json:"id"`             // an artifact, or a need
+	Limit int    `json:"limit,omitzero"` // zero means all
+}
+
+var listRemarks = declare(operation[ListRemarksRequest, List[Remark]]{
 	name: "remark.list", summary: "List what was said about an artifact, or about a need itself.", access: ReadAccess,
-	read: func(r reading, ref Ref) ([]Remark, error) {
-		if n, ok := work.Needs.Get(r.State, state.ID(cleanID(ref.ID))); ok {
-			return remarksAbout(r.View, n.ID), nil
+	read: func(r reading, req ListRemarksRequest) (List[Remark], error) {
+		if _, err := checkLimit(req.Limit); err != nil {
+			return List[Remark]{}, err
 		}
-		a, err := findArtifact(r.View, ref.ID)
-		return remarksAbout(r.View, a.ID), err
+		id := cleanID(req.ID)
+		if _, isNeed := work.Needs.Get(r.State, state.ID(id)); !isNeed {
+			a, err := findArtifact(r.View, id)
+			if err != nil {
+				return List[Remark]{}, err
+			}
+			id = a.ID
+		}
+		return collect(contest.About(r.View, id), req.Limit, remarkView), nil
 	},
 })
 
-// Remarks lists what was said about an artifact, or about a need itself, oldest first.
-func (l *Ledger) Remarks(ctx context.Context, ref string) ([]Remark, error) {
-	return listRemarks.call(ctx, l, Ref{ref})
+// ListRemarks lists what was said about an artifact, or about a need itself, oldest first.
+func (l *Ledger) ListRemarks(ctx context.Context, req ListRemarksRequest) (List[Remark], error) {
+	return listRemarks.call(ctx, l, req)
 }
 
 // NoteRequest adds to the discussion of a need.

@@ -8,23 +8,25 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-// ResumeRequest asks for a new token for a live claim of the actor's.
-type ResumeRequest struct {
+// ResumeClaimRequest asks for a new token for a live claim of the actor's.
+type ResumeClaimRequest struct {
 	ID    string `json:"id,omitzero"`    // the claim or its need; it may be left out if the actor has one claim
 	Token string `json:"token,omitzero"` // a fresh random one is made unless the caller brings its own
 }
 
-var resumeClaim = declare(operation[ResumeRequest, Grant]{
+var resumeClaim = declare(operation[ResumeClaimRequest, Grant]{
 	name: "resume", summary: "Get a new token for your own live claim, after losing the old one.", access: WriteAccess,
-	prepare: func(ctx context.Context, l *Ledger, req *ResumeRequest) error { return l.ensureToken(ctx, &req.Token) },
-	plan: func(w writing, req ResumeRequest) error {
+	prepare: func(ctx context.Context, l *Ledger, req *ResumeClaimRequest) error {
+		return l.ensureToken(ctx, &req.Token)
+	},
+	plan: func(w writing, req ResumeClaimRequest) error {
 		id, err := claimToResume(w, cleanID(req.ID))
 		if err != nil {
 			return err
 		}
 		return w.Emit(actor.ClaimResumed{Claim: id, TokenHash: hashToken(req.Token)})
 	},
-	reply: func(v *rules.View, req ResumeRequest, events []rules.Event) (Grant, error) {
+	reply: func(v *rules.View, req ResumeClaimRequest, events []rules.Event) (Grant, error) {
 		_, resumed := last[actor.ClaimResumed](events)
 		k, err := work.GetClaim(v, resumed.Claim)
 		if err != nil {
@@ -34,9 +36,9 @@ var resumeClaim = declare(operation[ResumeRequest, Grant]{
 	},
 })
 
-// Resume gives a live claim a new token, and leaves its lease and reservation as they are. From then
+// ResumeClaim gives a live claim a new token, and leaves its lease and reservation as they are. From then
 // on, work that is submitted with the old token is kept as lease-lost.
-func (l *Ledger) Resume(ctx context.Context, req ResumeRequest) (Grant, error) {
+func (l *Ledger) ResumeClaim(ctx context.Context, req ResumeClaimRequest) (Grant, error) {
 	return resumeClaim.call(ctx, l, req)
 }
 

@@ -82,14 +82,14 @@ func scopeByID(v *rules.View, id string) (Scope, error) {
 	return scopeView(s, scope.InForce(v)), nil
 }
 
-var getScope = declare(operation[Ref, Scope]{
+var getScope = declare(operation[idRequest, Scope]{
 	name: "scope.get", summary: "Show one scope.", access: ReadAccess,
-	read: func(r reading, ref Ref) (Scope, error) { return scopeByID(r.View, ref.ID) },
+	read: func(r reading, ref idRequest) (Scope, error) { return scopeByID(r.View, ref.ID) },
 })
 
 // GetScope returns a scope.
 func (l *Ledger) GetScope(ctx context.Context, id string) (Scope, error) {
-	return getScope.call(ctx, l, Ref{id})
+	return getScope.call(ctx, l, idRequest{id})
 }
 
 // ListScopesRequest chooses scopes.

@@ -22,7 +22,7 @@ type SearchRequest struct {
 // A Hit is a need, an answer, a failure or a remark that a search found.
 type Hit struct {
 	ID     string    `json:"id"`
-	What   string    `json:"what"`   // need, answer, failure, or a remark's word, such as note
+	Kind   string    `json:"kind"`   // need, answer, failure, or a remark's word, such as note
 	Status string    `json:"status"` // of the thing with that id
 	Need   string    `json:"need"`
 	Actor  string    `json:"actor"`
@@ -55,7 +55,7 @@ func (l *Ledger) Search(ctx context.Context, req SearchRequest) (List[Hit], erro
 }
 
 func hitView(v *rules.View, h search.Hit) Hit {
-	view := Hit{ID: h.ID, What: h.What, Need: h.Need, Actor: h.Actor, Time: h.Time.Std(), Text: h.Text}
+	view := Hit{ID: h.ID, Kind: h.What, Need: h.Need, Actor: h.Actor, Time: h.Time.Std(), Text: h.Text}
 	if h.ID == h.Need {
 		n, _ := needByID(v, h.ID)
 		view.Status = n.Status

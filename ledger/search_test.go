@@ -38,7 +38,7 @@ func TestSearchFindsEachKindOfTextInTheStoredIndex(t *testing.T) {
 	hits, err := l.Search(ctx, ledger.SearchRequest{Words: "artesian"})
 	var got []string
 	for _, h := range hits.Items {
-		got = append(got, h.What+" "+h.Status+" "+h.Need)
+		got = append(got, h.Kind+" "+h.Status+" "+h.Need)
 	}
 	if want := []string{"note standing n2", "answer accepted n2", "failure failed n2", "need fulfilled n2"}; err != nil || !slices.Equal(got, want) {
 		t.Fatalf("found %v, %v; want %v", got, err, want)

@@ -97,8 +97,8 @@ type Node struct {
 
 	// Attempts are a need's claims that ended with no result, and no artifact to say why.
 	Attempts []Attempt `json:"attempts,omitempty"`
-	// Attributes are further facts to show with the node.
-	Attributes map[string]string `json:"attributes,omitempty"`
+	// Attrs are further facts to show with the node.
+	Attrs map[string]string `json:"attrs,omitempty"`
 
 	// Count is the number of nodes in a group, Statuses has that number by status, and Members
 	// holds the ids of the oldest hundred.

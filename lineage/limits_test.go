@@ -28,10 +28,10 @@ func wideStep(files int) (g *lineage.Graph, failed, output string) {
 
 func TestTooManyEdgesAreRefusedUnlessCollapsed(t *testing.T) {
 	g, _, _ := wideStep(40)
-	if _, err := lineage.Select(g.Source(), sel{Limit: 100}); !errors.Is(err, lineage.ErrTooLarge) || !strings.Contains(err.Error(), "1,000 edges") {
+	if _, err := lineage.Select(g.Source(), sel{MaxNodes: 100}); !errors.Is(err, lineage.ErrTooLarge) || !strings.Contains(err.Error(), "1,000 edges") {
 		t.Errorf("got %v", err)
 	}
-	if folded := selected(t, g, sel{Limit: 100, Collapse: lineage.ByNeed}); len(folded.Edges) != 1 {
+	if folded := selected(t, g, sel{MaxNodes: 100, Collapse: lineage.ByNeed}); len(folded.Edges) != 1 {
 		t.Errorf("got %d edges", len(folded.Edges))
 	}
 	g, _, _ = wideStep(400)
@@ -54,7 +54,7 @@ func TestAttemptsLeaveOutTheFilesThatCameWithASelectedOne(t *testing.T) {
 func TestAWalkStopsAtTheLimit(t *testing.T) {
 	for _, focus := range []string{"1", "100000"} {
 		src := chain{length: 100_000, read: map[string]bool{}}
-		if _, err := lineage.Select(src, sel{Focus: []string{focus}, Limit: 10}); !errors.Is(err, lineage.ErrTooLarge) || len(src.read) > 11 {
+		if _, err := lineage.Select(src, sel{Focus: []string{focus}, MaxNodes: 10}); !errors.Is(err, lineage.ErrTooLarge) || len(src.read) > 11 {
 			t.Errorf("got %v after reading %d nodes", err, len(src.read))
 		}
 	}

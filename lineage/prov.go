@@ -67,7 +67,7 @@ func (doc provDocument) addNode(n *Node) {
 		said, _ := entity["record:remark"].([]string)
 		entity["record:remark"] = append(said, joinWords(r.Mark+" by "+r.Actor, r.Reason, r.Source))
 	}
-	for name, value := range n.Attributes {
+	for name, value := range n.Attrs {
 		entity["record:attribute-"+provEscape(name)] = value
 	}
 	name := provName(n.ID)

@@ -85,7 +85,7 @@ func awkward() *lineage.Graph {
 	var b builder
 	for _, label := range awkwardLabels {
 		b.artifact(b.need(label, "contested"), label, "failed", label)
-		b.last().Type, b.last().Attributes = "", map[string]string{label: label}
+		b.last().Type, b.last().Attrs = "", map[string]string{label: label}
 	}
 	b.Title = `</title><script>alert("title")</script>`
 	return &b.Graph

@@ -48,9 +48,9 @@ type Selection struct {
 	// ArtifactsOnly leaves needs out, and follows no path through one but the focus.
 	ArtifactsOnly bool     `json:"artifacts_only,omitzero"`
 	Collapse      Collapse `json:"collapse,omitempty"`
-	// Limit lowers [MaxNodes], so that a graph too large for its purpose is refused early.
+	// MaxNodes lowers the package's [MaxNodes], so that a graph too large for its purpose is refused early.
 	// So is one with more than ten times as many edges.
-	Limit int `json:"limit,omitzero"`
+	MaxNodes int `json:"max_nodes,omitzero"`
 }
 
 // Select reads a selection from a source. With a focus it reads the selected nodes and their
@@ -101,7 +101,7 @@ func (s Selection) check() error {
 		return invalid("--to selects whole paths, so it does not go with --up or --down")
 	case up < All || down < All:
 		return invalid("--up and --down take a number of steps, 0 or more, or all")
-	case s.Limit < 0:
+	case s.MaxNodes < 0:
 		return invalid("a limit cannot be below zero")
 	case !slices.Contains([]Collapse{"", ByType, ByNeed, ByActor}, s.Collapse):
 		return invalid("cannot collapse by %q: use type, need or actor", s.Collapse)
@@ -109,7 +109,7 @@ func (s Selection) check() error {
 	return nil
 }
 
-func (s Selection) limit() int { return min(cmp.Or(s.Limit, MaxNodes), MaxNodes) }
+func (s Selection) limit() int { return min(cmp.Or(s.MaxNodes, MaxNodes), MaxNodes) }
 
 func (s Selection) steps() (up, down int) {
 	if s.Up == nil && s.Down == nil {

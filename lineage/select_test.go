@@ -191,11 +191,11 @@ func TestTooManyNodesAreRefusedUnlessCollapsed(t *testing.T) {
 	if _, err := lineage.Select(src, sel{}); !errors.Is(err, lineage.ErrTooLarge) || !strings.Contains(err.Error(), "--collapse") || len(src.read) > 0 {
 		t.Errorf("got %v after reading %d nodes", err, len(src.read))
 	}
-	for _, s := range []sel{{Limit: 12}, {Limit: 6, ArtifactsOnly: true}, {Limit: 5, Collapse: lineage.ByNeed}, {Limit: 8, Focus: []string{"a6"}}} {
+	for _, s := range []sel{{MaxNodes: 12}, {MaxNodes: 6, ArtifactsOnly: true}, {MaxNodes: 5, Collapse: lineage.ByNeed}, {MaxNodes: 8, Focus: []string{"a6"}}} {
 		if _, err := lineage.Select(story().Source(), s); !errors.Is(err, lineage.ErrTooLarge) {
 			t.Errorf("%+v: got %v", s, err)
 		}
-		s.Limit++
+		s.MaxNodes++
 		selected(t, story(), s)
 	}
 	g, err := lineage.Select(src, sel{Collapse: lineage.ByType})

@@ -64,12 +64,12 @@ type Options struct {
 	Format    Format
 	Engine    Engine
 	Direction Direction
-	// Note, if set, is told of anything that falls short without being an error.
-	Note func(message string)
+	// Notify, if set, is told of anything that falls short without being an error.
+	Notify func(message string)
 }
 
-// Check refuses options that [Write] would refuse, so that a caller can know before it selects.
-func (o Options) Check() error {
+// Validate refuses options that [Write] would refuse, so that a caller can know before it selects.
+func (o Options) Validate() error {
 	switch {
 	case !slices.Contains([]Format{"", SVG, PNG, HTML, DOT, Mermaid, JSON, PROV}, o.Format):
 		return invalid("%q is not a lineage format: use svg, png, html, dot, mermaid, json or prov", o.Format)
@@ -82,14 +82,14 @@ func (o Options) Check() error {
 }
 
 func (o Options) note(format string, args ...any) {
-	if o.Note != nil {
-		o.Note(fmt.Sprintf(format, args...))
+	if o.Notify != nil {
+		o.Notify(fmt.Sprintf(format, args...))
 	}
 }
 
 // Write writes a graph. When it refuses a graph or cannot lay it out, it has written nothing.
 func Write(ctx context.Context, w io.Writer, g *Graph, opts Options) error {
-	if err := opts.Check(); err != nil {
+	if err := opts.Validate(); err != nil {
 		return err
 	}
 	index, err := g.index()

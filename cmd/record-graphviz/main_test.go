@@ -42,7 +42,7 @@ func fan(children int) *lineage.Graph {
 
 func draw(ctx context.Context, g *lineage.Graph, engine lineage.Engine) (svg, note string, err error) {
 	var out bytes.Buffer
-	err = lineage.Write(ctx, &out, g, lineage.Options{Engine: engine, Note: func(s string) { note = s }})
+	err = lineage.Write(ctx, &out, g, lineage.Options{Engine: engine, Notify: func(s string) { note = s }})
 	return out.String(), note, err
 }
 

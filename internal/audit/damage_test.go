@@ -116,7 +116,7 @@ func TestEachDamageIsNamedAndRepaired(t *testing.T) {
 			t.Parallel()
 			s, backup := newSample(t), filepath.Join(t.TempDir(), "backup")
 			whole := slices.Clone(s.lines)
-			_, err := s.CopyTo(t.Context(), backup, ledger.CopyOptions{})
+			_, err := s.Copy(t.Context(), backup, ledger.CopyOptions{})
 			ledgertest.Check(t, err)
 			damage.do(s)
 

@@ -56,7 +56,7 @@ func TestANewerLedgerStillHasItsHashesChecked(t *testing.T) {
 	if ledgertest.WantCode(t, err, "needs-upgrade"); report.OK || report.Events != 3 || len(report.Faults) > 0 {
 		t.Errorf("got %+v", report)
 	}
-	_, err = l.CopyTo(t.Context(), filepath.Join(t.TempDir(), "backup"), ledger.CopyOptions{})
+	_, err = l.Copy(t.Context(), filepath.Join(t.TempDir(), "backup"), ledger.CopyOptions{})
 	ledgertest.WantCode(t, err, "needs-upgrade")
 
 	lines := l.Lines()

@@ -25,7 +25,7 @@ func place(dir string) backup.Place {
 
 func copyOf(t *testing.T, l *ledgertest.Ledger) string {
 	t.Helper()
-	copied, err := l.CopyTo(t.Context(), filepath.Join(t.TempDir(), "copy"), ledger.CopyOptions{})
+	copied, err := l.Copy(t.Context(), filepath.Join(t.TempDir(), "copy"), ledger.CopyOptions{})
 	ledgertest.Check(t, err)
 	return copied.To
 }

@@ -20,11 +20,11 @@ func (c Checkout) Complete(ctx context.Context, l *ledger.Ledger, request any) (
 		}
 	case *ledger.CheckPathsRequest:
 		req.Paths, err = c.Paths(req.Paths)
-	case *ledger.ProposeRequest:
+	case *ledger.ProposeAgreementRequest:
 		if req.Plan.TargetBranch == "" {
 			req.Plan.TargetBranch = c.MainBranch(ctx)
 		}
-	case *ledger.DeliverRequest:
+	case *ledger.DeliverCommitmentRequest:
 		var m ledger.Commitment
 		if m, err = l.GetCommitment(ctx, req.Commitment); err == nil {
 			req.Branch = m.TargetBranch

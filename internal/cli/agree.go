@@ -62,7 +62,7 @@ func (a *app) negotiate(step func(context.Context, *ledger.Ledger, []string) (le
 }
 
 func agreeProposeCommand(a *app) *cobra.Command {
-	var req ledger.ProposeRequest
+	var req ledger.ProposeAgreementRequest
 	command := &cobra.Command{
 		Use:     "propose --with ACTOR... -f PLAN",
 		Short:   "Propose a plan to other actors",
@@ -81,13 +81,13 @@ func agreeProposeCommand(a *app) *cobra.Command {
 		if err != nil {
 			return g, err
 		}
-		return l.Propose(ctx, req)
+		return l.ProposeAgreement(ctx, req)
 	})
 	return command
 }
 
 func agreeAmendCommand(a *app) *cobra.Command {
-	var req ledger.AmendRequest
+	var req ledger.AmendAgreementRequest
 	command := &cobra.Command{
 		Use:   "amend AGREEMENT [-f PLAN] [--window 2h]",
 		Short: "Counter with another plan, or open a new window",
@@ -109,13 +109,13 @@ func agreeAmendCommand(a *app) *cobra.Command {
 			}
 			req.Plan = &plan
 		}
-		return l.Amend(ctx, req)
+		return l.AmendAgreement(ctx, req)
 	})
 	return command
 }
 
 func agreeAcceptCommand(a *app) *cobra.Command {
-	var req ledger.AcceptRequest
+	var req ledger.AcceptAgreementRequest
 	command := &cobra.Command{
 		Use: "accept AGREEMENT --version N", Short: "Accept the version that you have read",
 		Long:    "Accept the newest version. With the last acceptance the commitments become needs, reserved for their\nowners.",
@@ -126,13 +126,13 @@ func agreeAcceptCommand(a *app) *cobra.Command {
 	_ = command.MarkFlagRequired("version")
 	command.RunE = a.negotiate(func(ctx context.Context, l *ledger.Ledger, args []string) (ledger.Agreement, error) {
 		req.ID = args[0]
-		return l.Accept(ctx, req)
+		return l.AcceptAgreement(ctx, req)
 	})
 	return command
 }
 
 func agreeDeclineCommand(a *app) *cobra.Command {
-	var req ledger.DeclineRequest
+	var req ledger.DeclineAgreementRequest
 	command := &cobra.Command{
 		Use: "decline AGREEMENT", Short: "Say no to the version on offer",
 		Example: `  record agree decline g16 --reason "I need session.go first"`, Args: cobra.ExactArgs(1),
@@ -142,7 +142,7 @@ func agreeDeclineCommand(a *app) *cobra.Command {
 	command.Flags().Var(countValue{&req.Version}, "version", "refuse unless this is still the newest version")
 	command.RunE = a.negotiate(func(ctx context.Context, l *ledger.Ledger, args []string) (ledger.Agreement, error) {
 		req.ID = args[0]
-		return l.Decline(ctx, req)
+		return l.DeclineAgreement(ctx, req)
 	})
 	return command
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func agreeDeliverCommand(a *app) *cobra.Command {
-	var req ledger.DeliverRequest
+	var req ledger.DeliverCommitmentRequest
 	command := &cobra.Command{
 		Use:   "deliver COMMITMENT --commit SHA",
 		Short: "Deliver a commitment with a commit on the target branch",
@@ -26,7 +26,7 @@ commit as its result. A commitment is named by its id in the plan, as g9/rename,
 		if err := inCheckout(ctx, l, &req); err != nil {
 			return err
 		}
-		d, err := l.Deliver(ctx, req)
+		d, err := l.DeliverCommitment(ctx, req)
 		if err != nil {
 			return err
 		}

@@ -31,7 +31,7 @@ short.`,
 			if err != nil {
 				return err
 			}
-			copied, err := l.CopyTo(command.Context(), args[1], options)
+			copied, err := l.Copy(command.Context(), args[1], options)
 			if err == nil {
 				err = a.answer(copied, func() { a.printCopied(l.Location(), copied) })
 			}

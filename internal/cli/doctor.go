@@ -12,7 +12,7 @@ import (
 func init() { register(groupKeep, doctorCommand) }
 
 // A doctorCheck looks at something that the ledger itself knows nothing of.
-type doctorCheck func(context.Context, *app, *ledger.Ledger) []ledger.Check
+type doctorCheck func(context.Context, *app, *ledger.Ledger) []ledger.DoctorCheck
 
 var doctorChecks []doctorCheck
 
@@ -29,17 +29,17 @@ finding comes with its fix. Nothing is changed. The exit code is 1 for a fault, 
 		Example: "  record doctor",
 		Args:    cobra.NoArgs,
 		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
-			checks, err := l.Doctor(ctx, quick)
+			checks, err := l.Doctor(ctx, ledger.DoctorOptions{Quick: quick})
 			if err != nil {
 				return err
 			}
 			for _, check := range doctorChecks {
 				checks = append(checks, check(ctx, a, l)...)
 			}
-			ok := !slices.ContainsFunc(checks, func(c ledger.Check) bool { return c.Status == ledger.Faulty })
+			ok := !slices.ContainsFunc(checks, func(c ledger.DoctorCheck) bool { return c.Status == ledger.Faulty })
 			return verdictOf(ok, a.answer(struct {
-				OK     bool           `json:"ok"`
-				Checks []ledger.Check `json:"checks"`
+				OK     bool                 `json:"ok"`
+				Checks []ledger.DoctorCheck `json:"checks"`
 			}{ok, checks}, func() { a.printChecks(checks) }))
 		}),
 	}
@@ -47,7 +47,7 @@ finding comes with its fix. Nothing is changed. The exit code is 1 for a fault, 
 	return command
 }
 
-func (a *app) printChecks(checks []ledger.Check) {
+func (a *app) printChecks(checks []ledger.DoctorCheck) {
 	var rows [][]string
 	for _, check := range checks {
 		if rows = append(rows, []string{string(check.Status), check.Name, check.Message}); check.Fix != "" {

@@ -28,7 +28,7 @@ func handoffCommand(a *app) *cobra.Command {
 	flags.StringVar(&req.Next, "next", "", "the step to take")
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
 		req.Token = token()
-		k, err := l.HandOff(ctx, req)
+		k, err := l.Handoff(ctx, req)
 		if err != nil {
 			return err
 		}

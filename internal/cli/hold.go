@@ -41,7 +41,7 @@ and submits again afterwards.`,
 				a.printf("%s is no longer on hold\n", n.ID)
 				return
 			}
-			a.printf("%s is on hold by %s until %s\n", n.ID, n.Hold.By, moment(n.Hold.Until))
+			a.printf("%s is on hold by %s until %s\n", n.ID, n.Hold.Actor, moment(n.Hold.Expires))
 		})
 	})
 	return command

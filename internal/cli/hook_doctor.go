@@ -10,14 +10,14 @@ import (
 
 func init() { registerCheck(checkHooks) }
 
-func checkHooks(ctx context.Context, _ *app, _ *ledger.Ledger) (checks []ledger.Check) {
+func checkHooks(ctx context.Context, _ *app, _ *ledger.Ledger) (checks []ledger.DoctorCheck) {
 	here, err := checkout.At(".")
 	if err != nil {
 		return nil
 	}
 	first, _ := checkout.At(here.Primary())
 	for _, r := range hook.Runtimes {
-		check := ledger.Check{Name: "hook " + r.Name, Status: ledger.Warning, Fix: "record hook install " + r.Name}
+		check := ledger.DoctorCheck{Name: "hook " + r.Name, Status: ledger.Warning, Fix: "record hook install " + r.Name}
 		switch at, err := r.Inspect(ctx, here); {
 		case err != nil && r.IsGit():
 			continue

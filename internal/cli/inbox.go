@@ -83,7 +83,7 @@ func (a *app) printMail(mail []ledger.Message) {
 		case m.Answer != "":
 			a.printf("  %s: %s\n", m.Status, m.Answer)
 		case m.Default != "":
-			a.printf("  unless answered by %s (record answer %s TEXT): %s\n", moment(m.By), m.ID, m.Default)
+			a.printf("  unless answered by %s (record answer %s TEXT): %s\n", moment(m.Deadline), m.ID, m.Default)
 		case m.Kind == "question":
 			a.printf("  awaits: record answer %s TEXT\n", m.ID)
 		}

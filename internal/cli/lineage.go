@@ -35,7 +35,7 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
 			opts := lineage.Options{Engine: lineage.Engine(squeeze(engine)), Direction: lineage.Direction(squeeze(direction))}
 			if opts.Format, err = a.lineageFormat(output, format); err == nil {
-				err = opts.Check()
+				err = opts.Validate()
 			}
 			if err == nil && to != "" {
 				req.To, err = digestOrID(to)
@@ -45,7 +45,7 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 			}
 			req.Collapse = lineage.Collapse(collapse)
 			if opts.Format == lineage.SVG || opts.Format == lineage.PNG || opts.Format == lineage.HTML {
-				req.Limit = lineage.MaxPictureNodes
+				req.MaxNodes = lineage.MaxPictureNodes
 			}
 			g, err := lineageOf(ctx, l, args, req)
 			if err != nil {

@@ -56,7 +56,7 @@ func drawingError(err error) error {
 
 func (a *app) renderGraph(ctx context.Context, g *lineage.Graph, opts lineage.Options) ([]byte, error) {
 	var out bytes.Buffer
-	opts.Note = func(message string) { a.hint("%s", message) }
+	opts.Notify = func(message string) { a.hint("%s", message) }
 	err := lineage.Write(ctx, &out, g, opts)
 	return out.Bytes(), drawingError(err)
 }

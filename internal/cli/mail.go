@@ -44,7 +44,7 @@ which stands if there is no answer by the deadline.`,
 		}
 		return a.answer(q, func() {
 			if a.printf("asked %s as %s\n", q.To, q.ID); q.Default != "" {
-				a.printf("from %s on the default stands: %s\n", moment(q.By), q.Default)
+				a.printf("from %s on the default stands: %s\n", moment(q.Deadline), q.Default)
 			}
 		})
 	})
@@ -102,6 +102,6 @@ func showMessage(ctx context.Context, a *app, l *ledger.Ledger, id string) error
 			read = moment(m.ReadAt) + " by " + m.ReadBy
 		}
 		a.fields(m.Kind, m.ID, "status", m.Status, "from", m.From, "to", m.To, "sent", moment(m.Sent), "read", read, "about", m.About,
-			"text", m.Text, "default", m.Default, "deadline", moment(m.By), "answer", m.Answer, "late answer", m.LateAnswer, "answered by", m.AnsweredBy)
+			"text", m.Text, "default", m.Default, "deadline", moment(m.Deadline), "answer", m.Answer, "late answer", m.LateAnswer, "answered by", m.AnsweredBy)
 	})
 }

@@ -121,7 +121,7 @@ func spendText(b ledger.Balance) string {
 	return strings.TrimSpace(fmt.Sprintf("%s of %s %s", b.Spent, b.Ceiling, b.Unit))
 }
 
-func progressText(p ledger.Progress) string {
+func progressText(p ledger.MissionCounts) string {
 	return fmt.Sprintf("%d of %d fulfilled, %d claimed, %d pending; %s rejected", p.Fulfilled, p.Needs, p.Claimed, p.Pending, counted(p.Rejected, "result"))
 }
 

@@ -161,7 +161,7 @@ func TestTheLeaseIsRenewedAndItsLossStopsTheCommand(t *testing.T) {
 		k, _ := s.GetClaim(t.Context(), "c4")
 		return len(s.words("running")) == 1 && k.Expires.Sub(k.Granted) > 4*time.Second
 	})
-	_, err := s.Revoke(t.Context(), ledger.RevokeRequest{Need: "n3", Reason: "enough"})
+	_, err := s.RevokeClaim(t.Context(), ledger.RevokeClaimRequest{Need: "n3", Reason: "enough"})
 	ledgertest.Check(t, err)
 	s.await(func() bool { return len(s.words("stopped")) == 1 })
 	ledgertest.Check(t, work.Process.Signal(os.Interrupt))
@@ -173,8 +173,8 @@ func TestARunTakesUpAHandoffAfterARest(t *testing.T) {
 	s := newMissionSite(t, roomyMission, 1)
 	s.wantExit(s.start("mission", "run", "mission.yaml", "--", "sh", "-c",
 		`grep '"handoff"' "$RECORD_TASK" || record handoff --objective a --verified b --unresolved c --next d`), 0)
-	attempts, err := s.Attempts(t.Context(), "n3")
-	if err != nil || len(attempts) != 2 || attempts[1].Granted.Sub(attempts[0].Granted).Abs() < time.Second {
+	attempts, err := s.ListAttempts(t.Context(), ledger.ListAttemptsRequest{Need: "n3"})
+	if err != nil || len(attempts.Items) != 2 || attempts.Items[1].Granted.Sub(attempts.Items[0].Granted).Abs() < time.Second {
 		t.Errorf("%+v, %v", attempts, err)
 	}
 }

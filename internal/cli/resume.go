@@ -20,11 +20,11 @@ copies of one agent only the last to resume can finish: the other's work is kept
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeArgs(idOf(ownNeeds)),
 		RunE: a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
-			var req ledger.ResumeRequest
+			var req ledger.ResumeClaimRequest
 			if len(args) == 1 {
 				req.ID = args[0]
 			}
-			grant, err := l.Resume(ctx, req)
+			grant, err := l.ResumeClaim(ctx, req)
 			if err != nil {
 				return err
 			}

@@ -30,7 +30,7 @@ such as Chinese, Japanese and Thai, where it may stand anywhere.`,
 			return err
 		}
 		return answerTable(a, hits, "nothing has all those words", []string{"ID", "WHAT", "STATUS", "NEED", "BY", "TEXT"}, func(h ledger.Hit) []string {
-			return []string{h.ID, h.What, listed(append([]string{h.Status}, h.Marks...)), h.Need, clip(h.Actor), termtext.Clip(h.Text, 100)}
+			return []string{h.ID, h.Kind, listed(append([]string{h.Status}, h.Marks...)), h.Need, clip(h.Actor), termtext.Clip(h.Text, 100)}
 		})
 	})
 	return command

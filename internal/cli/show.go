@@ -41,11 +41,11 @@ func showNeed(ctx context.Context, a *app, l *ledger.Ledger, id string) error {
 	if err != nil {
 		return err
 	}
-	attempts, err := l.Attempts(ctx, id)
+	attempts, err := l.ListAttempts(ctx, ledger.ListAttemptsRequest{Need: id})
 	if err != nil {
 		return err
 	}
-	remarks, err := l.Remarks(ctx, id)
+	remarks, err := l.ListRemarks(ctx, ledger.ListRemarksRequest{ID: id})
 	if err != nil {
 		return err
 	}
@@ -53,16 +53,16 @@ func showNeed(ctx context.Context, a *app, l *ledger.Ledger, id string) error {
 		ledger.Need
 		Attempts []ledger.Claim  `json:"attempts"`
 		Remarks  []ledger.Remark `json:"remarks"`
-	}{n, attempts, remarks}, func() {
+	}{n, attempts.Items, remarks.Items}, func() {
 		var hold string
 		if n.Hold != nil {
-			hold = fmt.Sprintf("by %s until %s: %s", n.Hold.By, moment(n.Hold.Until), n.Hold.Reason)
+			hold = fmt.Sprintf("by %s until %s: %s", n.Hold.Actor, moment(n.Hold.Expires), n.Hold.Reason)
 		}
 		a.fields(withAttrs(n.Attrs, "need", n.ID, "status", needStanding(n), "kind", n.Kind, "subject", n.Subject, "mission", n.Mission,
 			"urgency", fmt.Sprint(n.Urgency), "posted", moment(n.Posted)+" by "+n.Actor, "parent", n.Parent, "after", listed(n.After),
 			"hold", hold, "claim", n.Claim, "expires", moment(n.Expires), "results", listed(n.Results), "replications", listed(n.Replications))...)
-		a.printAttempts("attempts", attempts)
-		a.printRemarks(remarks)
+		a.printAttempts("attempts", attempts.Items)
+		a.printRemarks(remarks.Items)
 	})
 }
 
@@ -83,20 +83,20 @@ func showArtifact(ctx context.Context, a *app, l *ledger.Ledger, id string) erro
 	if err != nil {
 		return err
 	}
-	remarks, err := l.Remarks(ctx, f.ID)
+	remarks, err := l.ListRemarks(ctx, ledger.ListRemarksRequest{ID: f.ID})
 	if err != nil {
 		return err
 	}
 	return a.answer(struct {
 		ledger.Artifact
 		Remarks []ledger.Remark `json:"remarks"`
-	}{f, remarks}, func() {
+	}{f, remarks.Items}, func() {
 		a.fields(withAttrs(f.Attrs, "artifact", f.ID, "status", artifactStanding(f), "reason", f.Reason, "name", f.Name, "type", f.Type,
 			"need", f.Need, "claim", f.Claim, "submitted", moment(f.Time)+" by "+f.Actor, "parents", listed(f.Parents), "graft of", f.Original,
 			"answer", f.Answer, "source", f.Source, "vintage", f.Vintage, "fetched", moment(f.Fetched), "replicates", f.Replicates,
 			"redacted", f.RedactedReason, "size", counted(f.Size, "byte"), "blake3", f.Digest.String(), "sha256", f.SHA256.String())...)
 		a.printReview(f.Review)
-		a.printRemarks(remarks)
+		a.printRemarks(remarks.Items)
 	})
 }
 

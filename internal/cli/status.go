@@ -72,7 +72,7 @@ func statusPanels(s ledger.Status) []*panel {
 			if m.Default == "" {
 				return []string{m.ID, m.From, m.Text}
 			}
-			return []string{m.ID, m.From, m.Text, "by " + moment(m.By) + ", else: " + m.Default}
+			return []string{m.ID, m.From, m.Text, "by " + moment(m.Deadline) + ", else: " + m.Default}
 		}),
 		newPanel(s, "claims", "claimed", "need list --status claimed", s.Claims, func(k ledger.Claim) []string {
 			return []string{k.Need, k.ID, k.Actor, "until " + moment(k.Expires)}

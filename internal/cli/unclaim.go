@@ -38,7 +38,7 @@ and keeps the former holder's later work as lease-lost.`,
 		case force && need == "":
 			err = usagef("name the need to free")
 		case force:
-			k, err = l.Revoke(ctx, ledger.RevokeRequest{Need: need, Reason: reason})
+			k, err = l.RevokeClaim(ctx, ledger.RevokeClaimRequest{Need: need, Reason: reason})
 		case token() == "":
 			err = usagef("give the claim's --token, or free the need with --force and --reason")
 		default:

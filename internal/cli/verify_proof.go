@@ -26,7 +26,7 @@ func (a *app) verifyProof(path, publicKey, artifactPath string) error {
 		defer f.Close()
 		content = f
 	}
-	report, err := ledger.VerifyProof(text, publicKey, content)
+	report, err := ledger.VerifyProof(text, ledger.VerifyProofOptions{Trust: publicKey, Content: content})
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,6 @@ var situations = map[string]func(*tour) members{
 	"graft":      func(r *tour) members { return with(r.fulfilled(), members{"onto": r.fulfilled()["id"]}) },
 	"unhold":     after((*tour).open, "hold"),
 	"hold.break": after((*tour).open, "hold"),
-	"lineage":    func(r *tour) members { return with(r.fulfilled(), members{"limit": nil}) },
 	"import": func(*tour) members {
 		return members{"files": nil, "steps": []members{{"need": members{"origin": "old run", "kind": "count", "subject": "words"}}}}
 	},

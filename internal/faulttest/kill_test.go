@@ -98,7 +98,7 @@ func TestKilledWritersLoseNothingAcknowledged(t *testing.T) {
 	for ; started.Load() <= int64(kills) && !t.Failed(); audits++ {
 		began := time.Now()
 		report, err := l.Verify(t.Context(), ledger.VerifyOptions{})
-		_, copyErr := l.CopyTo(t.Context(), filepath.Join(dir, "backup"), ledger.CopyOptions{})
+		_, copyErr := l.Copy(t.Context(), filepath.Join(dir, "backup"), ledger.CopyOptions{})
 		if err != nil || copyErr != nil || !report.OK {
 			t.Errorf("beside live writers: %v, %v, %+v", err, copyErr, report.Faults)
 		}

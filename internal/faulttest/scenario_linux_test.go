@@ -89,7 +89,7 @@ func fillTail(t *testing.T, _ string, l *ledger.Ledger) {
 }
 
 func damage(t *testing.T, dir string, l *ledger.Ledger) {
-	_, err := l.CopyTo(t.Context(), filepath.Join(dir, "backup"), ledger.CopyOptions{})
+	_, err := l.Copy(t.Context(), filepath.Join(dir, "backup"), ledger.CopyOptions{})
 	ledgertest.Check(t, err)
 	_, err = l.PostNeed(t.Context(), ledger.PostNeedRequest{Kind: "count", Subject: "newer than the backup"})
 	ledgertest.Check(t, err)
@@ -143,7 +143,7 @@ func checkMove(t *testing.T, dir string, acknowledged bool) {
 		ledgertest.WantCode(t, err, "sealed")
 	}
 	if !acknowledged {
-		_, err = source.CopyTo(t.Context(), filepath.Join(dir, "target"), ledger.CopyOptions{Move: true})
+		_, err = source.Copy(t.Context(), filepath.Join(dir, "target"), ledger.CopyOptions{Move: true})
 		ledgertest.Check(t, err)
 	}
 	target := open(t, filepath.Join(dir, "target"))

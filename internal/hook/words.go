@@ -56,7 +56,7 @@ func Letters(unread ledger.List[ledger.Message]) string {
 			fmt.Fprintf(&text, " It can be answered with: record answer %s TEXT.", m.ID)
 		}
 		if m.Default != "" {
-			fmt.Fprintf(&text, " Its default (%s): %s", prime.Left(m.By), prime.Quote(m.Default, 100))
+			fmt.Fprintf(&text, " Its default (%s): %s", prime.Left(m.Deadline), prime.Quote(m.Default, 100))
 		}
 		text.WriteString("\n")
 	}

@@ -42,9 +42,9 @@ func TestARealRunKeepsItsLinesAgentsAndFailures(t *testing.T) {
 	var lines, reasons []string
 	for _, a := range artifacts(t, l) {
 		if a.Status == "failed" {
-			attempts, err := l.Attempts(t.Context(), a.Need)
+			attempts, err := l.ListAttempts(t.Context(), ledger.ListAttemptsRequest{Need: a.Need})
 			ledgertest.Check(t, err)
-			reasons = append(reasons, attempts[0].Attrs["source_agent"]+" "+attempts[0].Reason[:54]+", then "+attempts[1].Status)
+			reasons = append(reasons, attempts.Items[0].Attrs["source_agent"]+" "+attempts.Items[0].Reason[:54]+", then "+attempts.Items[1].Status)
 			continue
 		}
 		line := content(t, l, a.ID)

@@ -44,7 +44,7 @@ func refuse(code, format string, args ...any) error {
 
 // Sweep judges the results that are due, a number at once, and passes each to done, one at a time.
 func (j *Judge) Sweep(ctx context.Context, jobs int, done func(ledger.GatedResult)) error {
-	due, err := j.ledger.Pending(ctx, ledger.PendingRequest{Mission: j.mission.ID, Due: true})
+	due, err := j.ledger.ListPending(ctx, ledger.ListPendingRequest{Mission: j.mission.ID, Due: true})
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (j *Judge) Sweep(ctx context.Context, jobs int, done func(ledger.GatedResul
 }
 
 func (j *Judge) judge(ctx context.Context, result ledger.GatedResult) (ledger.GatedResult, error) {
-	req := ledger.JudgeRequest{Result: result.ID}
+	req := ledger.JudgeResultRequest{Result: result.ID}
 	for _, v := range j.mission.Verifiers {
 		c, isCommand := j.file.Command(v.Name)
 		if !isCommand || !slices.Contains(result.Awaits, v.Name) {

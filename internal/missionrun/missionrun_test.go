@@ -105,9 +105,9 @@ func TestAHundredWorkersOfWhichSomeCrashHangOrLie(t *testing.T) {
 
 	charged := 0
 	for i := range 1000 {
-		attempts, err := l.Attempts(t.Context(), fmt.Sprint("n", 3+i))
+		attempts, err := l.ListAttempts(t.Context(), ledger.ListAttemptsRequest{Need: fmt.Sprint("n", 3+i)})
 		ledgertest.Check(t, err)
-		for _, k := range attempts {
+		for _, k := range attempts.Items {
 			charged += number(k.Charged)
 			if (i%100 == 7 || i%100 == 13 || i%100 == 34) && k.Charged != "10" {
 				t.Errorf("a silent claim was not charged its reservation: %+v", k)

@@ -103,7 +103,7 @@ func TestTurns(t *testing.T) {
 		if wantCode(t, err, "lock-timeout"); !strings.Contains(err.Error(), "for keeper at 127.0.0.1") {
 			t.Errorf("the message is %q", err)
 		}
-		checks, err := h.Doctor(t.Context(), true)
+		checks, err := h.Doctor(t.Context(), ledger.DoctorOptions{Quick: true})
 		if check(t, err); checks[0].Name != "turn" || checks[0].Status != ledger.Faulty {
 			t.Errorf("the doctor says %+v", checks)
 		}

@@ -13,12 +13,12 @@ import (
 
 func TestAMoveThatTheKeyCannotFinishCopiesNothing(t *testing.T) {
 	s, target := newSite(t, server.Config{}), filepath.Join(t.TempDir(), "moved")
-	_, err := s.Client("ana", ledger.WriteAccess).CopyTo(t.Context(), target, ledger.CopyOptions{Move: true})
+	_, err := s.Client("ana", ledger.WriteAccess).Copy(t.Context(), target, ledger.CopyOptions{Move: true})
 	wantCode(t, err, "forbidden")
 	if _, err := os.Stat(target); err == nil {
 		t.Fatal("the refused move left a second ledger")
 	}
-	if _, err := s.Client("ana", ledger.AdminAccess).CopyTo(t.Context(), target, ledger.CopyOptions{Move: true}); err != nil {
+	if _, err := s.Client("ana", ledger.AdminAccess).Copy(t.Context(), target, ledger.CopyOptions{Move: true}); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -30,8 +30,8 @@ func TestAClientsAuditDoesNotVouchForTheServersIndex(t *testing.T) {
 	if err != nil || !strings.Contains(strings.Join(report.Unchecked, "\n"), "the server's index") {
 		t.Errorf("verify lists %q as not checked (%v)", report.Unchecked, err)
 	}
-	checks, err := l.Doctor(t.Context(), false)
-	if err != nil || slices.ContainsFunc(checks, func(c ledger.Check) bool { return c.Name == "index" }) {
+	checks, err := l.Doctor(t.Context(), ledger.DoctorOptions{})
+	if err != nil || slices.ContainsFunc(checks, func(c ledger.DoctorCheck) bool { return c.Name == "index" }) {
 		t.Errorf("doctor reports %v (%v)", checks, err)
 	}
 }

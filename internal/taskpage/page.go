@@ -18,7 +18,7 @@ func Markdown(p ledger.Page) string {
 	d.printf("# %s\n\n", title(n))
 	d.printf("- Status: %s\n", status(p))
 	if n.Hold != nil {
-		d.printf("- Hold: by %s until %s: %s\n", Text(n.Hold.By), moment(n.Hold.Until), Text(n.Hold.Reason))
+		d.printf("- Hold: by %s until %s: %s\n", Text(n.Hold.Actor), moment(n.Hold.Expires), Text(n.Hold.Reason))
 	}
 	if k := p.Owner; k != nil {
 		d.printf("- Owner: %s, claimed %s, deadline %s\n", Text(k.Actor), moment(k.Granted), moment(k.Expires))

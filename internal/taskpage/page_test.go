@@ -40,7 +40,7 @@ func TestNoFieldBreaksOutOfItsPlace(t *testing.T) {
 	ok := func(_ any, err error) { ledgertest.Check(t, err) }
 	n, err := l.PostNeed(ctx, ledger.PostNeedRequest{Kind: name, Subject: text})
 	ledgertest.Check(t, err)
-	ok(l.HandOff(ctx, ledger.HandoffRequest{Token: l.Take(n.ID).Token, Handoff: ledger.Handoff{Objective: text, Verified: text, Unresolved: text, Next: text}}))
+	ok(l.Handoff(ctx, ledger.HandoffRequest{Token: l.Take(n.ID).Token, Handoff: ledger.Handoff{Objective: text, Verified: text, Unresolved: text, Next: text}}))
 	ok(l.Submit(ctx, ledger.SubmitRequest{Need: n.ID, Token: l.Take(n.ID).Token, Failed: text, Answer: text, Source: text, Vintage: text}))
 	s, err := l.Submit(ctx, ledger.SubmitRequest{Need: n.ID, Token: l.Take(n.ID).Token, Answer: text, Source: text, Vintage: text})
 	ledgertest.Check(t, err)

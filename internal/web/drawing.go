@@ -58,7 +58,7 @@ func drawing(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 
 // graphFor gives all that surrounds the focus, or as many steps of it as can be drawn at once.
 func graphFor(ctx context.Context, l *ledger.Ledger, focus string) (*lineage.Graph, error) {
-	sel := lineage.Selection{Limit: maxDrawn}
+	sel := lineage.Selection{MaxNodes: maxDrawn}
 	if focus != "" {
 		sel.Focus, sel.Attempts = []string{focus}, true
 	}

@@ -30,7 +30,7 @@ func (p *page) tellStory() string {
 	peak := post("ana", "lookup", "Peak flow at the north weir in March", 4, table.ID)
 	p.submit(p.claim("dee", peak, time.Hour), ledger.SubmitRequest{Failed: "the rating curve ends below the peak"})
 	at(80)
-	must(p.l.As("cy").HandOff(ctx, ledger.HandoffRequest{Token: p.claim("cy", peak, time.Hour).Token, Handoff: ledger.Handoff{
+	must(p.l.As("cy").Handoff(ctx, ledger.HandoffRequest{Token: p.claim("cy", peak, time.Hour).Token, Handoff: ledger.Handoff{
 		Objective: "The peak in m³/s", Verified: "It fell on 14 March", Unresolved: "Which rating curve applies", Next: "Look in the yearbook",
 	}}))
 	at(70)

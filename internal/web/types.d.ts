@@ -7,7 +7,7 @@ interface Need {
   id: string; status: string; kind: string; subject: string; urgency: number; actor: string; posted: string;
   pressure: number; terms: Record<"urgency" | "related" | "depth" | "age", number>;
   parent?: string; after?: string[]; waiting_on?: string[]; owner?: string; mission?: string;
-  failures: number; attempts_left: number; not_before?: string; hold?: { by: string; reason: string; until: string };
+  failures: number; attempts_left: number; not_before?: string; hold?: { actor: string; reason: string; expires: string };
 }
 
 interface Claim {
@@ -38,7 +38,7 @@ interface TaskPage {
 
 interface Message {
   id: string; kind: string; status: string; from: string; to: string; text: string; sent: string; question?: string;
-  default?: string; by?: string; answer?: string; answered_by?: string; late_answer?: string;
+  default?: string; deadline?: string; answer?: string; answered_by?: string; late_answer?: string;
 }
 
 interface Mission {
@@ -58,7 +58,7 @@ interface Status {
   missions: Mission[]; open: Need[]; parked: Need[]; cut: string[];
 }
 
-interface Hit { id: string; what: string; status: string; need: string; actor: string; time: string; text: string; marks?: string[] }
+interface Hit { id: string; kind: string; status: string; need: string; actor: string; time: string; text: string; marks?: string[] }
 interface ChainEvent { seq: number; time: string; actor: string; type: string; body: Record<string, unknown> }
 
 interface AuditReport {

@@ -137,7 +137,7 @@ func (t *tree) notes(n *lineage.Node) (notes []string) {
 	if n.Kind == lineage.Artifact {
 		need = t.nodes[n.Need]
 		notes = append(notes, fmt.Sprintf("for %s %s [%s], under claim %s", need.ID, termtext.Clip(need.Label, 70), need.Status, n.Claim))
-		if command := n.Attributes["command"]; command != "" {
+		if command := n.Attrs["command"]; command != "" {
 			notes = append(notes, "made by a command; to see it: record cat "+termtext.Clip(command, 20))
 		}
 		if cut == 0 {

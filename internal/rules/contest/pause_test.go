@@ -28,7 +28,7 @@ func TestHoldingAgainMovesTheEnd(t *testing.T) {
 	need := b.Post("wells")
 	for _, length := range []time.Duration{time.Hour, time.Minute} {
 		n, err := b.Hold(ctx, ledger.HoldRequest{Need: need, Reason: "rewording", For: length})
-		if err != nil || !n.Hold.Until.Equal(b.Clock.Now().Add(length)) {
+		if err != nil || !n.Hold.Expires.Equal(b.Clock.Now().Add(length)) {
 			t.Fatalf("holding for %s gave %+v, %v", length, n.Hold, err)
 		}
 	}
@@ -50,7 +50,7 @@ func TestAHandoffOutlivesALapseButStaysOutOfAContest(t *testing.T) {
 	b, ctx := newBench(t), t.Context()
 	need := b.Post("wells")
 	for _, next := range []string{"page 3", "page 4"} {
-		b.ok(b.HandOff(ctx, ledger.HandoffRequest{Token: b.Take(need).Token, Handoff: ledger.Handoff{Objective: "o", Verified: "v", Unresolved: "u", Next: next}}))
+		b.ok(b.Handoff(ctx, ledger.HandoffRequest{Token: b.Take(need).Token, Handoff: ledger.Handoff{Objective: "o", Verified: "v", Unresolved: "u", Next: next}}))
 	}
 	b.Take(need)
 	b.Clock.Step(time.Hour)

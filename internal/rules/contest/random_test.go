@@ -60,7 +60,7 @@ func (c *crowd) step(l *ledger.Ledger) (err error) {
 	case 17:
 		_, err = l.Renew(ctx, ledger.RenewRequest{Token: grant.Token})
 	case 18:
-		_, err = l.HandOff(ctx, ledger.HandoffRequest{Token: grant.Token, Handoff: ledger.Handoff{Objective: "o", Verified: "v", Unresolved: "u", Next: "n"}})
+		_, err = l.Handoff(ctx, ledger.HandoffRequest{Token: grant.Token, Handoff: ledger.Handoff{Objective: "o", Verified: "v", Unresolved: "u", Next: "n"}})
 	case 19:
 		_, err = l.ReopenNeed(ctx, need)
 	case 20:

@@ -26,11 +26,11 @@ func TestAClaimSettlesOnceHoweverItEnds(t *testing.T) {
 			return err
 		},
 		"revoke": func(f fixture, g ledger.Grant) error {
-			_, err := f.Revoke(t.Context(), ledger.RevokeRequest{Need: g.Need, Reason: "stuck"})
+			_, err := f.RevokeClaim(t.Context(), ledger.RevokeClaimRequest{Need: g.Need, Reason: "stuck"})
 			return err
 		},
 		"handoff": func(f fixture, g ledger.Grant) error {
-			_, err := f.HandOff(t.Context(), ledger.HandoffRequest{Token: g.Token, Handoff: ledger.Handoff{Objective: "a", Verified: "b", Unresolved: "c", Next: "d"}})
+			_, err := f.Handoff(t.Context(), ledger.HandoffRequest{Token: g.Token, Handoff: ledger.Handoff{Objective: "a", Verified: "b", Unresolved: "c", Next: "d"}})
 			return err
 		},
 		"stop": func(f fixture, g ledger.Grant) error {

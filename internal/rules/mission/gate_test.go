@@ -89,7 +89,7 @@ func TestAQuorumTakesOneVoteFromEachSeat(t *testing.T) {
 		f.vote(by, result, true)
 	}
 	f.judge(result, verdict(false))
-	_, err := f.JudgeResult(t.Context(), ledger.JudgeRequest{Result: result, Verdicts: []ledger.CommandVerdict{verdict(true)}})
+	_, err := f.JudgeResult(t.Context(), ledger.JudgeResultRequest{Result: result, Verdicts: []ledger.CommandVerdict{verdict(true)}})
 	wantCode(t, err, "voted")
 	f.wantStatus(result, "pending")
 	f.vote("cy", "a7", true) // its second file
@@ -110,7 +110,7 @@ func TestAQuorumTakesOneVoteFromEachSeat(t *testing.T) {
 func TestWhoseVerdictsCount(t *testing.T) {
 	f := start(t, request(3, tests, actor("bo")))
 	judge := func(by, result string, v ledger.CommandVerdict) error {
-		_, err := f.As(by).JudgeResult(t.Context(), ledger.JudgeRequest{Result: result, Verdicts: []ledger.CommandVerdict{v}})
+		_, err := f.As(by).JudgeResult(t.Context(), ledger.JudgeResultRequest{Result: result, Verdicts: []ledger.CommandVerdict{v}})
 		return err
 	}
 	result := f.produce("n3", "x")
@@ -198,11 +198,11 @@ func TestHoldsStopsAndVetoes(t *testing.T) {
 	call("hold", `{"need":"n3","reason":"wait"}`)
 	call("stop", `{"need":"n4","reason":"enough"}`)
 	call("veto", `{"artifact":"`+vetoed+`","reason":"wrong","source":"the book"}`)
-	if due, err := f.Pending(t.Context(), ledger.PendingRequest{Mission: "m2", Due: true}); err != nil || len(due.Items) != 1 {
+	if due, err := f.ListPending(t.Context(), ledger.ListPendingRequest{Mission: "m2", Due: true}); err != nil || len(due.Items) != 1 {
 		t.Fatalf("due: %+v, %v", due, err)
 	}
 	for result, code := range map[string]string{held: "held", stopped: "not-pending"} {
-		_, err := f.JudgeResult(t.Context(), ledger.JudgeRequest{Result: result})
+		_, err := f.JudgeResult(t.Context(), ledger.JudgeResultRequest{Result: result})
 		wantCode(t, err, code)
 	}
 	f.wantStatus(stopped, "stopped")

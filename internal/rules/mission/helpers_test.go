@@ -71,7 +71,7 @@ func verdict(pass bool) ledger.CommandVerdict {
 
 func (f fixture) judge(result string, verdicts ...ledger.CommandVerdict) ledger.GatedResult {
 	f.t.Helper()
-	r, err := f.JudgeResult(f.t.Context(), ledger.JudgeRequest{Result: result, Verdicts: verdicts})
+	r, err := f.JudgeResult(f.t.Context(), ledger.JudgeResultRequest{Result: result, Verdicts: verdicts})
 	check(f.t, err)
 	return r
 }

@@ -6,7 +6,7 @@
  * @property {string} status
  * @property {{claim: string, actor: string, status: string, reason?: string}[]} [attempts]
  * @property {{mark: string, actor: string, reason?: string, source?: string}[]} [remarks]
- * @property {Record<string, string>} [attributes]
+ * @property {Record<string, string>} [attrs]
  * @property {Record<string, number>} [statuses]
  */
 

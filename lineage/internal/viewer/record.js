@@ -1,7 +1,7 @@
 /** @typedef {import("./graph.js").Item} Item */
 
 const maxLinks = 50;
-const shownElsewhere = ["label", "attempts", "remarks", "attributes", "statuses"];
+const shownElsewhere = ["label", "attempts", "remarks", "attrs", "statuses"];
 
 /** @type {Record<string, string>} */
 const fieldNames = { digest: "BLAKE3", sha256: "SHA-256", size: "bytes", cut_up: "not shown before", cut_down: "not shown after" };
@@ -37,7 +37,7 @@ export function describe(item, counts, go) {
       .map(([field, value]) => [fieldNames[field] ?? field, value]),
     ...(node.remarks ?? []).map((r) => [`${r.mark} by ${r.actor}`, [r.reason, r.source].filter(Boolean).join("\n")]),
     ...Object.entries(node.statuses ?? {}),
-    ...Object.entries(node.attributes ?? {}),
+    ...Object.entries(node.attrs ?? {}),
     ...Object.entries(counts),
   ];
   const parts = [

@@ -16,7 +16,7 @@ export function readLeases(limit) {
 export function leaseRows(leases) {
   return rows(leases.map(({ claim, need }) => row(claim.id, h("span.id", {}, claim.id), [
     subjectLink(need),
-    details(h("b", {}, text(claim.actor)), need.id, ago(claim.granted), need.hold && h("span.amber", {}, "held by ", text(need.hold.by))),
+    details(h("b", {}, text(claim.actor)), need.id, ago(claim.granted), need.hold && h("span.amber", {}, "held by ", text(need.hold.actor))),
   ], leaseBar(claim))), "Nobody holds a claim.");
 }
 

@@ -38,7 +38,7 @@ export function needRows(needs, pressing) {
       need.waiting_on && ["waits for ", joined(", ", need.waiting_on.slice(0, 5).map(ref)), need.waiting_on.length > 5 && "…"],
       need.failures > 0 && h("span.amber", {}, count(need.failures, "failed attempt")),
       need.not_before && ["backs off for ", countdown(need.not_before)],
-      need.hold && h("span.amber", {}, "held by ", text(need.hold.by))),
+      need.hold && h("span.amber", {}, "held by ", text(need.hold.actor))),
   ], pressing
     ? h("span.gauge", { title: pressureSum(need) }, bar(terms.map(([term, tone]) => [tone, need.terms[term]]), most), h("span", {}, need.pressure.toFixed(2)))
     : badge(need.status))),

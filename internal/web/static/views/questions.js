@@ -49,8 +49,8 @@ function outcome(message) {
     return [["The default stands: ", h("b", {}, text(message.answer))], message.late_answer && ["late answer: ", text(message.late_answer)]];
   }
   if (message.answer) return [[text(message.answered_by), " answered: ", h("b", {}, text(message.answer))]];
-  if (!message.by || message.status !== "open") return [];
-  return [message.default ? ["in ", countdown(message.by), " the default stands: ", h("b", {}, text(message.default))] : ["due in ", countdown(message.by)]];
+  if (!message.deadline || message.status !== "open") return [];
+  return [message.default ? ["in ", countdown(message.deadline), " the default stands: ", h("b", {}, text(message.default))] : ["due in ", countdown(message.deadline)]];
 }
 
 /**

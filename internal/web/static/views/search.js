@@ -11,7 +11,7 @@ export async function searchView(context) {
   const hits = await call("search", { words, limit: limitOf(context) });
   const found = hits.items.map((hit) => row(hit.id, h("span.id", {}, hit.id), [
     h("a.subject", { href: `#/${hit.id}` }, line(hit.text)),
-    details(hit.what, hit.id !== hit.need && ref(hit.need), text(hit.actor), ago(hit.time)),
+    details(hit.kind, hit.id !== hit.need && ref(hit.need), text(hit.actor), ago(hit.time)),
   ], [hit.status, ...(hit.marks ?? [])].map(badge)));
   return {
     title: `Search for ${words}`,

@@ -35,7 +35,7 @@ function summary({ need, owner }) {
   const unfinished = need.status === "open" || need.status === "claimed";
   return facts([
     ["Owner", owner ? [text(owner.actor), owner.status === "live" && leaseBar(owner)] : "nobody"],
-    ["Hold", need.hold && [text(need.hold.by), " for ", countdown(need.hold.until), ": ", text(need.hold.reason)]],
+    ["Hold", need.hold && [text(need.hold.actor), " for ", countdown(need.hold.expires), ": ", text(need.hold.reason)]],
     ["Kind", text(need.kind)],
     ["Posted", [ago(need.posted), " by ", text(need.actor)]],
     ["Urgency", need.urgency],
