@@ -6,6 +6,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/record/record/internal/duration"
 )
 
 var options = json.JoinOptions(
@@ -18,11 +20,20 @@ var options = json.JoinOptions(
 		var text string
 		err := json.UnmarshalDecode(dec, &text)
 		if err == nil {
-			*d, err = time.ParseDuration(text)
+			*d, err = parseDuration(text)
 		}
 		return err
 	})),
 )
+
+// parseDuration reads what the command line does, and all that Marshal writes: zero asks for the
+// default, and a time below zero is for the operation to refuse.
+func parseDuration(text string) (time.Duration, error) {
+	if d, err := time.ParseDuration(text); err == nil {
+		return d, nil
+	}
+	return duration.Parse(text)
+}
 
 // Marshal writes durations as text such as "15m0s", and empty lists as [].
 func Marshal(v any, more ...json.Options) ([]byte, error) {

@@ -34,7 +34,7 @@ func tools() []tool {
 	const lookUp = " Get an operation's arguments from describe."
 	all := []tool{
 		{
-			name: "work", about: `Share work: take a need, do it, hand in the result. claim and resume give you a token, so pass them none; keep it for the other calls. Durations are like "15m".`,
+			name: "work", about: `Share work: take a need, do it, hand in the result. claim and resume give you a token, so pass them none; keep it for the other calls. Durations are like "15m" or "2d".`,
 			spelt: []string{"need.list", "need.post", "claim", "submit", "renew", "unclaim", "resume"},
 		},
 		{

@@ -85,7 +85,7 @@ func (s schemas) of(t reflect.Type) tree {
 	case reflect.TypeFor[time.Time]():
 		return tree{"type": "string", "format": "date-time"}
 	case reflect.TypeFor[time.Duration]():
-		return tree{"type": "string", "description": "A length of time.", "examples": []string{"90s", "15m", "2h"}}
+		return tree{"type": "string", "description": "A length of time.", "examples": []string{"90s", "15m", "2h", "7d"}}
 	case reflect.TypeFor[ledger.Amount]():
 		return tree{"type": "string", "description": "An exact decimal.", "examples": []string{"12.5"}}
 	case reflect.TypeFor[ledger.Access]():
