@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -46,6 +47,13 @@ func draw(ctx context.Context, g *lineage.Graph, engine lineage.Engine) (svg, no
 	return out.String(), note, err
 }
 
+// drawUntimed is draw with the clock stopped, so that no load on the machine brings a time limit
+// about: a bubble's clock stands still while anything in it waits for a process.
+func drawUntimed(t *testing.T, g *lineage.Graph, engine lineage.Engine) (svg, note string, err error) {
+	synctest.Test(t, func(t *testing.T) { svg, note, err = draw(t.Context(), g, engine) })
+	return svg, note, err
+}
+
 func privateCache(t *testing.T) string {
 	dir := t.TempDir()
 	for _, name := range []string{"XDG_CACHE_HOME", "HOME", "LocalAppData"} {
@@ -56,11 +64,11 @@ func privateCache(t *testing.T) string {
 
 func TestLineageUsesTheProgram(t *testing.T) {
 	cache := privateCache(t)
-	first, _, err := draw(t.Context(), fan(3), lineage.Graphviz)
+	first, _, err := drawUntimed(t, fan(3), lineage.Graphviz)
 	if err != nil || xml.Unmarshal([]byte(first), new(struct{})) != nil {
 		t.Fatal(err, first)
 	}
-	if layered, _, _ := draw(t.Context(), fan(3), lineage.Layered); layered == first {
+	if layered, _, _ := drawUntimed(t, fan(3), lineage.Layered); layered == first {
 		t.Error("both engines gave the same layout")
 	}
 	cut := 0
@@ -74,7 +82,7 @@ func TestLineageUsesTheProgram(t *testing.T) {
 	if err != nil || cut == 0 {
 		t.Fatalf("found %d files in the private cache, %v", cut, err)
 	}
-	if again, note, err := draw(t.Context(), fan(3), lineage.Auto); again != first || note != "" || err != nil {
+	if again, note, err := drawUntimed(t, fan(3), lineage.Auto); again != first || note != "" || err != nil {
 		t.Errorf("with a damaged cache, auto did not give Graphviz's picture: %q, %v", note, err)
 	}
 }
@@ -94,7 +102,7 @@ func standIn(t *testing.T, script string) {
 }
 
 func TestAutoFallsBackAndGraphvizDoesNot(t *testing.T) {
-	layered, _, _ := draw(t.Context(), fan(3), lineage.Layered)
+	layered, _, _ := drawUntimed(t, fan(3), lineage.Layered)
 	for script, want := range map[string]string{
 		"":                               "nor on PATH",
 		"echo out of memory >&2; exit 1": "out of memory",
@@ -102,10 +110,10 @@ func TestAutoFallsBackAndGraphvizDoesNot(t *testing.T) {
 		"echo nonsense":                  "not a layout",
 	} {
 		standIn(t, script)
-		if svg, note, err := draw(t.Context(), fan(3), lineage.Auto); svg != layered || err != nil || strings.Contains(note, want) == (script == "") {
+		if svg, note, err := drawUntimed(t, fan(3), lineage.Auto); svg != layered || err != nil || strings.Contains(note, want) == (script == "") {
 			t.Errorf("auto with %q: note %q, error %v", script, note, err)
 		}
-		if svg, _, err := draw(t.Context(), fan(3), lineage.Graphviz); svg != "" || err == nil || !strings.Contains(err.Error(), want) {
+		if svg, _, err := drawUntimed(t, fan(3), lineage.Graphviz); svg != "" || err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("graphviz with %q: %v", script, err)
 		}
 	}
@@ -114,7 +122,7 @@ func TestAutoFallsBackAndGraphvizDoesNot(t *testing.T) {
 func TestAutoKeepsLargeGraphsFromGraphviz(t *testing.T) {
 	standIn(t, "exit 1")
 	for children, asked := range map[int]bool{1499: true, 1500: false} {
-		if _, note, err := draw(t.Context(), fan(children), lineage.Auto); err != nil || (note != "") != asked {
+		if _, note, err := drawUntimed(t, fan(children), lineage.Auto); err != nil || (note != "") != asked {
 			t.Errorf("%d nodes: note %q, error %v", children+1, note, err)
 		}
 	}
