@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/internal/proc"
 	"github.com/record/record/ledger"
 )
@@ -117,7 +118,7 @@ func Run(ctx context.Context, l *ledger.Ledger, req Request) (Result, error) {
 // look finds whatever is wrong with the request before anything is recorded.
 func (r *run) look() (err error) {
 	if _, err := exec.LookPath(r.Args[0]); err != nil {
-		return badInput("cannot run %s: %v", r.Args[0], errors.Unwrap(err))
+		return apierr.Invalid("cannot run %s: %v", r.Args[0], errors.Unwrap(err))
 	}
 	if r.dir, err = os.Getwd(); err != nil {
 		return err
@@ -132,7 +133,7 @@ func (r *run) look() (err error) {
 			err = r.before.add(existing)
 		}
 		if err != nil {
-			return badInput("--out: %v", err)
+			return apierr.Invalid("--out: %v", err)
 		}
 	}
 	return nil
@@ -190,8 +191,4 @@ func (r *run) label(path string) string {
 		path = filepath.Base(path)
 	}
 	return strings.ToValidUTF8(filepath.ToSlash(filepath.Clean(path)), "\uFFFD")
-}
-
-func badInput(format string, args ...any) error {
-	return &ledger.Error{Class: ledger.BadInput, Code: "invalid", Message: fmt.Sprintf(format, args...)}
 }

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/ledger"
 )
 
@@ -18,15 +19,15 @@ func (r *run) findInputs() error {
 	for _, pattern := range r.In {
 		files, err := r.finder.find(pattern)
 		if err != nil {
-			return badInput("--in: %v", err)
+			return apierr.Invalid("--in: %v", err)
 		}
 		if len(files) == 0 {
-			return badInput("--in %s: there is no such file, and none in a folder or glob of that name", pattern)
+			return apierr.Invalid("--in %s: there is no such file, and none in a folder or glob of that name", pattern)
 		}
 		r.inputs = append(r.inputs, files...)
 	}
 	if r.inputs = r.distinct(r.inputs); len(r.inputs) > mostInputs {
-		return badInput("%d inputs are over the limit of %d; pack them into an archive, or name a manifest of them", len(r.inputs), mostInputs)
+		return apierr.Invalid("%d inputs are over the limit of %d; pack them into an archive, or name a manifest of them", len(r.inputs), mostInputs)
 	}
 	return r.before.add(r.inputs)
 }
@@ -59,7 +60,7 @@ func (r *run) hashInputs(ctx context.Context, req *ledger.BeginRunRequest) ([]st
 func digestOf(ctx context.Context, path string) (artifact.Digest, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return artifact.Digest{}, badInput("--in: %v", err)
+		return artifact.Digest{}, apierr.Invalid("--in: %v", err)
 	}
 	defer file.Close()
 	defer context.AfterFunc(ctx, func() { file.Close() })()

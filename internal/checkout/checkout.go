@@ -3,16 +3,15 @@
 package checkout
 
 import (
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
 	"unicode"
 
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/internal/gitdir"
 	"github.com/record/record/internal/glob"
-	"github.com/record/record/ledger"
 )
 
 // A Checkout is a worktree, seen from a folder in it. Outside git only Root is set: it is the folder
@@ -53,10 +52,6 @@ func (c Checkout) Primary() string {
 func exists(file string) bool {
 	_, err := os.Lstat(file)
 	return err == nil
-}
-
-func invalid(format string, args ...any) error {
-	return &ledger.Error{Class: ledger.BadInput, Code: "invalid", Message: fmt.Sprintf(format, args...)}
 }
 
 // absolute reads what someone typed. A path starts at the top of the worktree, unless it starts
@@ -101,11 +96,11 @@ func (c Checkout) each(typed []string, join func(typed, existing, rest string) s
 	var all []string
 	for _, text := range typed {
 		if text = strings.TrimSpace(text); text == "" {
-			return nil, invalid("a path is empty")
+			return nil, apierr.Invalid("a path is empty")
 		}
 		existing, rest, inside := c.split(c.absolute(text))
 		if !inside {
-			return nil, invalid("%s is outside the worktree %s; write paths from its top, as in src/main.go", text, c.Root)
+			return nil, apierr.Invalid("%s is outside the worktree %s; write paths from its top, as in src/main.go", text, c.Root)
 		}
 		all = append(all, join(text, existing, rest))
 	}
@@ -134,7 +129,7 @@ func (c Checkout) Patterns(typed []string) ([]string, error) {
 		text = strings.TrimSpace(text)
 		_, rest, _ := c.split(c.absolute(text))
 		if slip := slipIn(text, rest); slip != "" {
-			return nil, invalid("%.200s would cover no file here: %s", text, slip)
+			return nil, apierr.Invalid("%.200s would cover no file here: %s", text, slip)
 		}
 	}
 	return c.each(typed, func(text, existing, rest string) string {

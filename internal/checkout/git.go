@@ -8,13 +8,14 @@ import (
 	"os/exec"
 	"strings"
 
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/ledger"
 )
 
 // Git runs git at the top of the worktree, and returns what it prints, less the last line feed.
 func (c Checkout) Git(ctx context.Context, args ...string) (string, error) {
 	if !c.InGit() {
-		return "", invalid("%s is in no git repository", c.Dir)
+		return "", apierr.Invalid("%s is in no git repository", c.Dir)
 	}
 	command := exec.CommandContext(ctx, "git", args...)
 	command.Dir = c.Root

@@ -3,15 +3,14 @@ package hook
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"time"
 
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/internal/checkout"
 	"github.com/record/record/internal/textfile"
-	"github.com/record/record/ledger"
 )
 
 const maxSettings = 8 << 20
@@ -53,7 +52,7 @@ func (r Runtime) readSettings(file string) (*settings, error) {
 	}
 	s, err := parseSettings(r, text)
 	if err != nil {
-		return nil, &ledger.Error{Class: ledger.BadInput, Code: "invalid", Message: fmt.Sprintf("%s is left as it is, because %v; mend it and try again", file, err)}
+		return nil, apierr.Invalid("%s is left as it is, because %v; mend it and try again", file, err)
 	}
 	return s, nil
 }

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/internal/durable"
-	"github.com/record/record/ledger"
 )
 
 // A shell script gets one line after its first, and stays where it is, since hook managers go by a
@@ -42,8 +42,8 @@ func (r Runtime) wireScript(file, command string) error {
 		} else if command == "" {
 			return nil
 		} else if runnable(file) && goesByItsName(string(text)) {
-			return &ledger.Error{Class: ledger.BadInput, Code: "invalid", Message: fmt.Sprintf(
-				"%s is left as it is, because it seems to go by its own name and might not work under another; have it run this itself: %s", file, command)}
+			return apierr.Invalid(
+				"%s is left as it is, because it seems to go by its own name and might not work under another; have it run this itself: %s", file, command)
 		} else if lines = append(lines, runAside); exists(file + asideSuffix) {
 			return fmt.Errorf("it would be set aside as %s, which exists; remove one of the two", file+asideSuffix)
 		} else if err := durable.Rename(file, file+asideSuffix); err != nil {

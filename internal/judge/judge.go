@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/internal/missionfile"
 	"github.com/record/record/internal/worker"
 	"github.com/record/record/ledger"
@@ -30,16 +31,12 @@ func New(l *ledger.Ledger, f *missionfile.File, m ledger.Mission) (*Judge, error
 		return x == y
 	}
 	if f.Request.Quorum != m.Quorum || !slices.EqualFunc(f.Request.Verifiers, m.Verifiers, same) {
-		return nil, refuse("mission-changed", "the verifiers in %s do not match those that %s recorded, so nothing was run; use the file that started it", f.Path, m.ID)
+		return nil, apierr.New(ledger.Refused, "mission-changed", "the verifiers in %s do not match those that %s recorded, so nothing was run; use the file that started it", f.Path, m.ID)
 	}
 	if len(f.Commands) > 0 && l.Actor() != m.Actor {
-		return nil, refuse("not-starter", "command verdicts in %s count only from %s, who started it, so nothing was run", m.ID, m.Actor)
+		return nil, apierr.New(ledger.Refused, "not-starter", "command verdicts in %s count only from %s, who started it, so nothing was run", m.ID, m.Actor)
 	}
 	return &Judge{ledger: l.Once(""), file: f, mission: m}, nil
-}
-
-func refuse(code, format string, args ...any) error {
-	return &ledger.Error{Class: ledger.Refused, Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
 // Sweep judges the results that are due, a number at once, and passes each to done, one at a time.

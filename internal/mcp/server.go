@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/internal/apijson"
 	"github.com/record/record/internal/checkout"
 	"github.com/record/record/internal/hook"
@@ -56,10 +57,6 @@ type call struct {
 	Offset    int64          `json:"offset"`
 }
 
-func invalid(format string, args ...any) error {
-	return &ledger.Error{Class: ledger.BadInput, Code: "invalid", Message: fmt.Sprintf(format, args...)}
-}
-
 // handler makes a refusal the tool's result, where the model can read it, and not a protocol error.
 func handler(run func(context.Context, call) ([]string, error)) sdk.ToolHandler {
 	return func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
@@ -67,7 +64,7 @@ func handler(run func(context.Context, call) ([]string, error)) sdk.ToolHandler 
 		var texts []string
 		err := apijson.Unmarshal(orEmpty(req.Params.Arguments), &in)
 		if err != nil {
-			err = invalid("the input does not fit the tool's schema; an operation's own fields go inside arguments: %v", err)
+			err = apierr.Invalid("the input does not fit the tool's schema; an operation's own fields go inside arguments: %v", err)
 		} else {
 			texts, err = run(ctx, in)
 		}
@@ -94,7 +91,7 @@ func orEmpty(object []byte) []byte {
 func (s server) operate(ctx context.Context, t tool, in call) (texts []string, err error) {
 	at := slices.IndexFunc(t.operations, func(op ledger.Operation) bool { return op.Name == in.Operation })
 	if at < 0 {
-		return nil, invalid("the tool %s has no operation %.80q; it has %s", t.name, in.Operation, strings.Join(t.names(), ", "))
+		return nil, apierr.Invalid("the tool %s has no operation %.80q; it has %s", t.name, in.Operation, strings.Join(t.names(), ", "))
 	}
 	request, err := s.request(ctx, t.operations[at], in.Arguments)
 	if err != nil {
@@ -130,7 +127,7 @@ func (s server) request(ctx context.Context, op ledger.Operation, arguments []by
 		limit.SetInt(defaultLimit)
 	}
 	if err := apijson.Unmarshal(orEmpty(arguments), request.Interface()); err != nil {
-		return nil, invalid("%s takes %s: %v", op.Name, shape(op.Request), err)
+		return nil, apierr.Invalid("%s takes %s: %v", op.Name, shape(op.Request), err)
 	}
 	if err := s.checkout.Complete(ctx, s.ledger, request.Interface()); err != nil {
 		return nil, err
@@ -158,7 +155,7 @@ func (s server) cat(ctx context.Context, in call) ([]string, error) {
 	}
 	defer content.Close()
 	if in.Offset < 0 || in.Offset > a.Size {
-		return nil, invalid("%s has %d bytes, so there is no offset %d", a.ID, a.Size, in.Offset)
+		return nil, apierr.Invalid("%s has %d bytes, so there is no offset %d", a.ID, a.Size, in.Offset)
 	}
 	if _, err := io.CopyN(io.Discard, content, in.Offset); err != nil {
 		return nil, err
@@ -172,7 +169,7 @@ func (s server) cat(ctx context.Context, in call) ([]string, error) {
 	case err != nil:
 		return nil, err
 	case !utf8.Valid(text[:end]):
-		return nil, invalid("%s is not UTF-8 text; for its bytes: record cat %[1]s", a.ID)
+		return nil, apierr.Invalid("%s is not UTF-8 text; for its bytes: record cat %[1]s", a.ID)
 	case end < len(text):
 		return []string{string(text[:end]), fmt.Sprintf("[%s has %d bytes; go on from offset %d]", a.ID, a.Size, in.Offset+int64(end))}, nil
 	}

@@ -1,12 +1,13 @@
 package mcp
 
 import (
-	"cmp"
 	"encoding"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/record/record/internal/apijson"
 )
 
 // shape writes the JSON of a Go type as models know it from TypeScript, in far fewer
@@ -41,19 +42,12 @@ func shape(t reflect.Type, within ...reflect.Type) string {
 }
 
 func members(t reflect.Type, within []reflect.Type) (all []string) {
-	for field := range t.Fields() {
-		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if field.Anonymous && name == "" && field.Type.Kind() == reflect.Struct {
-			all = append(all, members(field.Type, within)...)
-			continue
-		}
-		if name == "-" || !field.IsExported() {
-			continue
-		}
-		if name = cmp.Or(name, field.Name); strings.Contains(options, "omit") {
+	for _, m := range apijson.Members(t) {
+		name := m.Key
+		if m.Optional {
 			name += "?"
 		}
-		if kind := shape(field.Type, within...); kind != "string" {
+		if kind := shape(m.Type, within...); kind != "string" {
 			name += ":" + kind
 		}
 		all = append(all, name)

@@ -8,6 +8,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/ledger"
 )
 
@@ -112,7 +113,7 @@ func describe(_ context.Context, in call) ([]string, error) {
 			}
 		}
 	}
-	return nil, invalid("there is no operation %.80q; each tool's schema lists its own", in.Operation)
+	return nil, apierr.Invalid("there is no operation %.80q; each tool's schema lists its own", in.Operation)
 }
 
 func catTool() *sdk.Tool {

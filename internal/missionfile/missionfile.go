@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/internal/gate"
 	"github.com/record/record/internal/textfile"
 	"github.com/record/record/ledger"
@@ -34,7 +35,7 @@ func Load(path string) (*File, error) {
 		return nil, err
 	}
 	if err != nil {
-		return nil, invalid("%v", err)
+		return nil, apierr.Invalid("%v", err)
 	}
 	dir, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {
@@ -42,7 +43,7 @@ func Load(path string) (*File, error) {
 	}
 	f, err := parse(text, dir)
 	if err != nil {
-		return nil, invalid("%s: %v", path, err)
+		return nil, apierr.Invalid("%s: %v", path, err)
 	}
 	f.Path = path
 	for i, v := range f.Request.Verifiers {
@@ -52,10 +53,6 @@ func Load(path string) (*File, error) {
 		}
 	}
 	return f, nil
-}
-
-func invalid(format string, args ...any) error {
-	return &ledger.Error{Class: ledger.BadInput, Code: "invalid", Message: fmt.Sprintf(format, args...)}
 }
 
 // Command returns the command of the verifier with a name.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/internal/wire"
 	"github.com/record/record/ledger"
 )
@@ -52,7 +53,7 @@ func content(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 func object(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 	d, err := artifact.ParseDigest(r.PathValue("digest"))
 	if err != nil {
-		return invalid("an object is named by the 64 hex digits of its digest; for an id use %sID", contentPath)
+		return apierr.Invalid("an object is named by the 64 hex digits of its digest; for an id use %sID", contentPath)
 	}
 	offset, err := number(r, "offset", 0)
 	if err != nil {
@@ -60,7 +61,7 @@ func object(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 	}
 	stored, err := l.Stored().Open(r.Context(), d)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		return refuse(ledger.Failed, wire.Unreadable, "the server cannot open the object %s: %v", d, cause.Err)
+		return apierr.New(ledger.Failed, wire.Unreadable, "the server cannot open the object %s: %v", d, cause.Err)
 	}
 	if err != nil {
 		return err
@@ -138,7 +139,7 @@ func number(r *http.Request, name string, otherwise uint64) (uint64, error) {
 	}
 	n, err := strconv.ParseUint(text, 10, 64)
 	if err != nil {
-		return 0, invalid("%s must be a whole number, not %.40q", name, text)
+		return 0, apierr.Invalid("%s must be a whole number, not %.40q", name, text)
 	}
 	return n, nil
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/record/record/chain"
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/internal/wire"
 	"github.com/record/record/ledger"
 )
@@ -22,7 +23,7 @@ func (s *server) events(w http.ResponseWriter, r *http.Request, l *ledger.Ledger
 	// Streams must leave connections for work.
 	defer s.streams.Add(-1)
 	if most := max(s.MaxConnections/2, 1); s.streams.Add(1) > int64(most) {
-		return refuse(ledger.Failed, "overloaded", "the server has its %d event streams open; try again, or raise its --max-connections", most)
+		return apierr.New(ledger.Failed, "overloaded", "the server has its %d event streams open; try again, or raise its --max-connections", most)
 	}
 	pinned, err := l.Stored().Pin(r.Context())
 	if err != nil {
@@ -47,12 +48,12 @@ func firstWanted(r *http.Request, head uint64) (uint64, error) {
 	from, err := number(r, "from", head+1)
 	if last := r.Header.Get("Last-Event-ID"); last != "" && err == nil {
 		if from, err = strconv.ParseUint(last, 10, 63); err != nil {
-			return 0, invalid("Last-Event-ID must be an event's seq, not %.40q", last)
+			return 0, apierr.Invalid("Last-Event-ID must be an event's seq, not %.40q", last)
 		}
 		from++
 	}
 	if err == nil && from > head+1 {
-		err = invalid("the stream cannot start at event %d, as the chain ends with %d; is this the same ledger?", from, head)
+		err = apierr.Invalid("the stream cannot start at event %d, as the chain ends with %d; is this the same ledger?", from, head)
 	}
 	return max(from, 1), err
 }
@@ -70,7 +71,7 @@ func (s *server) follow(w http.ResponseWriter, r *http.Request, next, head uint6
 			next, err = s.sendEvents(ctx, w, l, next, head)
 		}
 		if err == nil && latest.Damage != nil {
-			err = refuse(ledger.Failed, "damaged", "%v; for details: record verify", latest.Damage)
+			err = apierr.New(ledger.Failed, "damaged", "%v; for details: record verify", latest.Damage)
 		}
 		if err == nil {
 			err = http.NewResponseController(w).Flush()
@@ -122,7 +123,7 @@ func (s *server) sendEvents(ctx context.Context, w io.Writer, l *ledger.Ledger, 
 		}
 	}
 	if next <= through {
-		return next, refuse(ledger.Failed, "damaged", "event %d is missing or damaged; for details: record verify", next)
+		return next, apierr.New(ledger.Failed, "damaged", "event %d is missing or damaged; for details: record verify", next)
 	}
 	return next, nil
 }

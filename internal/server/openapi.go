@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/record/record/internal/apijson"
 	"github.com/record/record/internal/wire"
 	"github.com/record/record/ledger"
 )
@@ -52,7 +53,7 @@ func describeOperation(s schemas, op ledger.Operation) tree {
 		post = route(id, op.Summary, answer, actor, tree{"$ref": "#/components/parameters/requestID"})
 	}
 	accepted := tree{"application/json": tree{"schema": request}}
-	fields := members(op.Request)
+	fields := apijson.Members(op.Request)
 	if slices.ContainsFunc(fields, holdsFiles) {
 		accepted["multipart/form-data"] = tree{"schema": tree{
 			"type": "object", "required": []string{wire.RequestPart}, "description": "The request must come first. The files are streamed.",
@@ -64,7 +65,7 @@ func describeOperation(s schemas, op ledger.Operation) tree {
 	if op.Access == ledger.ReadAccess && !slices.ContainsFunc(fields, isNested) {
 		parameters := []any{actor}
 		for _, m := range fields {
-			parameters = append(parameters, tree{"name": m.name, "in": "query", "required": !m.optional, "schema": s.of(m.Type)})
+			parameters = append(parameters, tree{"name": m.Key, "in": "query", "required": !m.Optional, "schema": s.of(m.Type)})
 		}
 		methods["get"] = route(id+"_by_query", op.Summary, answer, parameters...)
 	}
@@ -74,11 +75,11 @@ func describeOperation(s schemas, op ledger.Operation) tree {
 	return methods
 }
 
-func holdsFiles(m member) bool {
+func holdsFiles(m apijson.Member) bool {
 	return m.Type == reflect.TypeFor[[]ledger.File]() || m.Type == reflect.TypeFor[*ledger.File]()
 }
 
-func isNested(m member) bool {
+func isNested(m apijson.Member) bool {
 	return jsonType(m.Type) == "object" || (jsonType(m.Type) == "array" && jsonType(m.Type.Elem()) == "object")
 }
 

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/ledger"
 )
 
@@ -41,7 +42,7 @@ func (s *server) operation(op ledger.Operation) handler {
 	return func(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 		if r.Method != http.MethodPost && (r.Method != http.MethodGet || op.Access != ledger.ReadAccess) {
 			w.Header().Set("Allow", methods)
-			return refuse(ledger.BadInput, "wrong-method", "%s takes %s, not %.20s", op.Name, methods, r.Method)
+			return apierr.New(ledger.BadInput, "wrong-method", "%s takes %s, not %.20s", op.Name, methods, r.Method)
 		}
 		c := &call{server: s, ctx: r.Context()}
 		defer c.release()
@@ -69,7 +70,7 @@ func (c *call) run(w http.ResponseWriter, r *http.Request, l *ledger.Ledger, op 
 	case r.Method == http.MethodGet:
 		request, err = queryAsJSON(r.URL.RawQuery, op.Request)
 	case r.URL.RawQuery != "":
-		err = invalid("a POST has its request in its body, and no parameters in its URL")
+		err = apierr.Invalid("a POST has its request in its body, and no parameters in its URL")
 	case kind == "multipart/form-data" && r.ContentLength > c.MaxUpload:
 		err = c.uploadTooLarge()
 	case kind == "multipart/form-data":
@@ -86,7 +87,7 @@ func (c *call) run(w http.ResponseWriter, r *http.Request, l *ledger.Ledger, op 
 	defer cancel()
 	answer, err := l.Call(ctx, op.Name, request)
 	if errors.Is(err, context.DeadlineExceeded) {
-		err = refuse(ledger.Failed, "timeout", "%s took more than the %s that this server allows; ask for less at a time", op.Name, operationWait)
+		err = apierr.New(ledger.Failed, "timeout", "%s took more than the %s that this server allows; ask for less at a time", op.Name, operationWait)
 	}
 	return answer, err
 }
@@ -101,7 +102,7 @@ func (c *call) readJSON(body io.Reader) ([]byte, error) {
 		case c.largeJSON <- struct{}{}:
 			c.large = true
 		default:
-			return nil, refuse(ledger.Failed, "overloaded", "the server is busy with %d other large requests; try again", largeAtOnce)
+			return nil, apierr.New(ledger.Failed, "overloaded", "the server is busy with %d other large requests; try again", largeAtOnce)
 		}
 		_, err = request.ReadFrom(io.LimitReader(body, maxJSON-largeJSON+1))
 	}
@@ -111,7 +112,7 @@ func (c *call) readJSON(body io.Reader) ([]byte, error) {
 	case request.Len() > maxJSON:
 		return nil, jsonTooLarge()
 	case c.large && tooManyItems(request.Bytes()):
-		return nil, refuse(ledger.BadInput, "too-large", "a request's JSON may have at most %s items in its lists; send less at a time", humanize.Comma(maxItems))
+		return nil, apierr.New(ledger.BadInput, "too-large", "a request's JSON may have at most %s items in its lists; send less at a time", humanize.Comma(maxItems))
 	case len(bytes.TrimSpace(request.Bytes())) == 0:
 		return []byte("{}"), nil
 	}
@@ -146,15 +147,15 @@ func (c *call) explainBody(err error) error {
 		return c.uploadTooLarge()
 	}
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return refuse(ledger.Failed, "stalled", "nothing of the request came for %s; send it again", c.Stall)
+		return apierr.New(ledger.Failed, "stalled", "nothing of the request came for %s; send it again", c.Stall)
 	}
-	return invalid("the request is cut short or malformed, and nothing was recorded: %v", err)
+	return apierr.Invalid("the request is cut short or malformed, and nothing was recorded: %v", err)
 }
 
 func (c *call) uploadTooLarge() error {
-	return refuse(ledger.BadInput, "too-large", "the upload is over this server's limit of %s; send less at a time, or raise its --max-upload", humanize.IBytes(uint64(c.MaxUpload)))
+	return apierr.New(ledger.BadInput, "too-large", "the upload is over this server's limit of %s; send less at a time, or raise its --max-upload", humanize.IBytes(uint64(c.MaxUpload)))
 }
 
 func jsonTooLarge() error {
-	return refuse(ledger.BadInput, "too-large", "a request's JSON may have at most %s; send files as parts of a form", humanize.IBytes(maxJSON))
+	return apierr.New(ledger.BadInput, "too-large", "a request's JSON may have at most %s; send files as parts of a form", humanize.IBytes(maxJSON))
 }

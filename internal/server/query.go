@@ -7,20 +7,23 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/record/record/internal/apierr"
+	"github.com/record/record/internal/apijson"
 )
 
 // queryAsJSON turns a URL's parameters into a request. A list is a parameter given several times.
 func queryAsJSON(query string, request reflect.Type) ([]byte, error) {
 	parameters, err := url.ParseQuery(query)
 	if err != nil {
-		return nil, invalid("the URL's parameters are malformed: %v", err)
+		return nil, apierr.Invalid("the URL's parameters are malformed: %v", err)
 	}
-	known, object := members(request), map[string]any{}
+	known, object := apijson.Members(request), map[string]any{}
 	for name, texts := range parameters {
-		at := slices.IndexFunc(known, func(m member) bool { return m.name == name })
+		at := slices.IndexFunc(known, func(m apijson.Member) bool { return m.Key == name })
 		switch {
 		case at < 0:
-			return nil, invalid("there is no parameter %.40q here; see %s", name, openAPIPath)
+			return nil, apierr.Invalid("there is no parameter %.40q here; see %s", name, openAPIPath)
 		case jsonType(known[at].Type) == "array":
 			var list []any
 			for _, text := range texts {
@@ -28,14 +31,14 @@ func queryAsJSON(query string, request reflect.Type) ([]byte, error) {
 			}
 			object[name] = list
 		case len(texts) > 1:
-			return nil, invalid("the parameter %s is given %d times", name, len(texts))
+			return nil, apierr.Invalid("the parameter %s is given %d times", name, len(texts))
 		default:
 			object[name] = parameter(texts[0], known[at].Type)
 		}
 	}
 	encoded, err := json.Marshal(object)
 	if err != nil {
-		return nil, invalid("the URL's parameters are not UTF-8")
+		return nil, apierr.Invalid("the URL's parameters are not UTF-8")
 	}
 	return encoded, nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/record/record/internal/apijson"
 	"github.com/record/record/ledger"
 )
 
@@ -20,7 +21,7 @@ func FuzzQueryAsJSON(f *testing.F) {
 				t.Fatalf("%s gave %v", op.Name, err)
 			}
 			var object map[string]any
-			if err == nil && json.Unmarshal(request, &object) == nil && len(object) > len(members(op.Request)) {
+			if err == nil && json.Unmarshal(request, &object) == nil && len(object) > len(apijson.Members(op.Request)) {
 				t.Fatalf("%s got %s", op.Name, request)
 			}
 		}

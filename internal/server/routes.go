@@ -2,12 +2,12 @@ package server
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/internal/web"
 	"github.com/record/record/internal/wire"
 	"github.com/record/record/ledger"
@@ -99,7 +99,7 @@ func (s *server) withKey(h handler) handler {
 		actor, badActor := url.PathUnescape(r.Header.Get(wire.ActorHeader))
 		id, badID := url.PathUnescape(r.Header.Get(wire.RequestIDHeader))
 		if cmp.Or(badActor, badID) != nil {
-			return invalid("in the headers %s and %s, write %% as %%25", wire.ActorHeader, wire.RequestIDHeader)
+			return apierr.Invalid("in the headers %s and %s, write %% as %%25", wire.ActorHeader, wire.RequestIDHeader)
 		}
 		return h(w, r, l.As(cmp.Or(actor, l.Actor())).Once(id))
 	}
@@ -125,13 +125,5 @@ func (s *server) signIn(w http.ResponseWriter, r *http.Request, _ *ledger.Ledger
 }
 
 func unknown(_ http.ResponseWriter, r *http.Request, _ *ledger.Ledger) error {
-	return refuse(ledger.BadInput, "not-found", "this server has no route %s %.80q; %s lists its routes, and a newer release may have more", r.Method, r.URL.Path, openAPIPath)
-}
-
-func refuse(class ledger.Class, code, format string, args ...any) error {
-	return &ledger.Error{Class: class, Code: code, Message: fmt.Sprintf(format, args...)}
-}
-
-func invalid(format string, args ...any) error {
-	return refuse(ledger.BadInput, "invalid", format, args...)
+	return apierr.New(ledger.BadInput, "not-found", "this server has no route %s %.80q; %s lists its routes, and a newer release may have more", r.Method, r.URL.Path, openAPIPath)
 }

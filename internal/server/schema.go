@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"encoding"
 	"path"
 	"reflect"
@@ -11,45 +10,11 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/record/record/internal/apijson"
 	"github.com/record/record/ledger"
 )
 
 type tree = map[string]any
-
-// A member is a field that JSON shows.
-type member struct {
-	reflect.StructField
-	name     string
-	optional bool
-}
-
-// members lists a struct's members, with those of the structs that it embeds.
-func members(t reflect.Type) (all []member) {
-	var embedded []member
-	for field := range t.Fields() {
-		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-		inner := field.Type
-		if inner.Kind() == reflect.Pointer {
-			inner = inner.Elem()
-		}
-		switch {
-		case name == "-":
-		case field.Anonymous && name == "" && inner.Kind() == reflect.Struct:
-			for _, m := range members(inner) {
-				m.optional = m.optional || inner != field.Type
-				embedded = append(embedded, m)
-			}
-		case field.IsExported():
-			all = append(all, member{field, cmp.Or(name, field.Name), strings.Contains(options, "omit")})
-		}
-	}
-	for _, m := range embedded {
-		if !slices.ContainsFunc(all, func(outer member) bool { return outer.name == m.name }) {
-			all = append(all, m)
-		}
-	}
-	return all
-}
 
 // jsonType returns the JSON Schema type of t, or "" for any value.
 func jsonType(t reflect.Type) string {
@@ -115,13 +80,13 @@ func (s schemas) of(t reflect.Type) tree {
 
 func (s schemas) ofStruct(t reflect.Type) tree {
 	properties, required := tree{}, []string{}
-	for _, m := range members(t) {
-		properties[m.name] = s.of(m.Type)
-		if m.Type.Kind() == reflect.Pointer && !m.optional {
-			properties[m.name] = tree{"anyOf": []any{properties[m.name], tree{"type": "null"}}}
+	for _, m := range apijson.Members(t) {
+		properties[m.Key] = s.of(m.Type)
+		if m.Type.Kind() == reflect.Pointer && !m.Optional {
+			properties[m.Key] = tree{"anyOf": []any{properties[m.Key], tree{"type": "null"}}}
 		}
-		if !m.optional {
-			required = append(required, m.name)
+		if !m.Optional {
+			required = append(required, m.Key)
 		}
 	}
 	return tree{"type": "object", "properties": properties, "required": required}

@@ -8,6 +8,7 @@ import (
 	"mime/multipart"
 	"strings"
 
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/internal/wire"
 	"github.com/record/record/ledger"
 )
@@ -26,7 +27,7 @@ func (c *call) runWithFiles(l *ledger.Ledger, op ledger.Operation, body io.Reade
 		return nil, c.explainBody(err)
 	}
 	if first.FormName() != wire.RequestPart {
-		return nil, invalid("a form must start with the part %q, which holds the JSON, and not with %.40q", wire.RequestPart, first.FormName())
+		return nil, apierr.Invalid("a form must start with the part %q, which holds the JSON, and not with %.40q", wire.RequestPart, first.FormName())
 	}
 	request, err := c.readJSON(first)
 	if err != nil {
@@ -39,7 +40,7 @@ func (c *call) runWithFiles(l *ledger.Ledger, op ledger.Operation, body io.Reade
 	return l.CallWithFiles(c.ctx, op.Name, request, func(yield func(ledger.File, error) bool) {
 		for ; err == nil; part, err = form.NextRawPart() {
 			if name := part.FormName(); name != "file" && name != "files" {
-				yield(ledger.File{}, invalid("the part %.40q is no file; name each file's part \"file\", and put all else in the part %q", name, wire.RequestPart))
+				yield(ledger.File{}, apierr.Invalid("the part %.40q is no file; name each file's part \"file\", and put all else in the part %q", name, wire.RequestPart))
 				return
 			}
 			if !yield(ledger.File{Name: fileName(part), Reader: partReader{c, part}}, nil) {

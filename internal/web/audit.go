@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/record/record/chain"
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/ledger"
 )
 
@@ -70,7 +71,7 @@ func (a *auditor) request(w http.ResponseWriter, r *http.Request, l *ledger.Ledg
 	case key.Role == ledger.ReadAccess:
 		return &ledger.Error{Class: ledger.Refused, Code: "forbidden", Message: "an audit takes the server's cores, so it needs a key that may write; with this one run: record verify"}
 	case depth != quick && depth != full:
-		return invalid("an audit is quick or full")
+		return apierr.Invalid("an audit is quick or full")
 	}
 	if err := a.start(r, l, auditRun{Depth: depth, By: key.Actor}); err != nil {
 		return err

@@ -1,10 +1,10 @@
 package web
 
 import (
-	"fmt"
 	"net/http"
 	"strconv"
 
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/ledger"
 )
 
@@ -19,7 +19,7 @@ type lease struct {
 func leases(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 	limit, err := strconv.Atoi(r.URL.Query().Get("limit"))
 	if err != nil || limit < 1 || limit > maxLeases {
-		return invalid(fmt.Sprintf("give a limit from 1 to %d", maxLeases))
+		return apierr.Invalid("give a limit from 1 to %d", maxLeases)
 	}
 	needs, err := l.ListNeeds(r.Context(), ledger.ListNeedsRequest{Status: "claimed", Limit: limit})
 	if err != nil {

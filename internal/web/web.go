@@ -90,7 +90,3 @@ func reply(w http.ResponseWriter, status int, value any) error {
 	}
 	return err
 }
-
-func invalid(message string) error {
-	return &ledger.Error{Class: ledger.BadInput, Code: "invalid", Message: message}
-}

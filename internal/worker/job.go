@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/internal/proc"
 	"github.com/record/record/ledger"
 )
@@ -109,7 +110,7 @@ func (j *job) execute(live context.Context) (result proc.Result, failure string,
 	result, err = proc.Run(ctx, command)
 	switch why, _ := errors.AsType[stopReason](context.Cause(ctx)); {
 	case isNoProgram(err):
-		return result, "", &ledger.Error{Class: ledger.BadInput, Code: "invalid", Message: "the command cannot be run: " + WhyNotRun(err)}
+		return result, "", apierr.Invalid("the command cannot be run: %s", WhyNotRun(err))
 	case err != nil:
 		return result, "the command could not be run: " + err.Error(), nil
 	case result.Stopped:

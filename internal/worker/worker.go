@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/ledger"
 )
 
@@ -67,7 +68,7 @@ func (c Config) Check() error {
 	} else {
 		return nil
 	}
-	return &ledger.Error{Class: ledger.BadInput, Code: "invalid", Message: fault}
+	return apierr.Invalid("%s", fault)
 }
 
 type ended struct {
