@@ -140,7 +140,7 @@ type ListAgreementsRequest struct {
 var listAgreements = declare(operation[ListAgreementsRequest, List[Agreement]]{
 	name: "agree.list", summary: "List agreements, newest first.", access: ReadAccess,
 	read: func(r reading, req ListAgreementsRequest) (List[Agreement], error) {
-		if _, err := checkLimit(req.Limit); err != nil {
+		if err := checkLimit(req.Limit); err != nil {
 			return List[Agreement]{}, err
 		}
 		return collect(agreement.Of(r.View, addressee(r.View, req.Party)), req.Limit, func(g agreement.Agreement) Agreement { return agreementView(r.View, g) }), nil

@@ -68,7 +68,7 @@ type ListAttemptsRequest struct {
 var listAttempts = declare(operation[ListAttemptsRequest, List[Claim]]{
 	name: "need.attempts", summary: "List the claims on a need, and how each ended.", access: ReadAccess,
 	read: func(r reading, req ListAttemptsRequest) (List[Claim], error) {
-		if _, err := checkLimit(req.Limit); err != nil {
+		if err := checkLimit(req.Limit); err != nil {
 			return List[Claim]{}, err
 		}
 		n, err := work.GetNeed(r.View, cleanID(req.Need))

@@ -1,42 +1,13 @@
 package ledger
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"time"
 
-	"github.com/go-json-experiment/json"
-
-	"github.com/record/record/internal/amount"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/mission"
 	"github.com/record/record/internal/rules/work"
 )
-
-// An Amount is an exact decimal of at least zero, such as "12.5". The empty Amount is none. JSON
-// carries it as a string, which no reader rounds; a request may give a number too.
-type Amount string
-
-// UnmarshalJSON takes a string, or the digits of a number as they are written.
-func (a *Amount) UnmarshalJSON(data []byte) error {
-	if len(data) > 0 && bytes.ContainsAny(data[:1], "-0123456789") {
-		*a = Amount(data)
-		return nil
-	}
-	return json.Unmarshal(data, (*string)(a))
-}
-
-func (a Amount) parse(what string) (amount.Amount, error) {
-	if a == "" {
-		return "", nil
-	}
-	parsed, err := amount.Parse(string(a))
-	if err != nil {
-		return "", rules.Invalid("the %s %v", what, err)
-	}
-	return parsed, nil
-}
 
 // An Account is a claim's part in a mission's budget. Outside a mission it has at most a cost.
 type Account struct {
@@ -95,60 +66,4 @@ var spend = declare(operation[SpendRequest, Claim]{
 // past the mission's deadline it is "past-deadline".
 func (l *Ledger) Spend(ctx context.Context, req SpendRequest) (Claim, error) {
 	return spend.call(ctx, l, req)
-}
-
-// A missionWish is what a claim asks of missions.
-type missionWish struct {
-	only    string
-	reserve amount.Amount
-}
-
-func (req ClaimRequest) wish(v *rules.View) (wish missionWish, err error) {
-	if wish.reserve, err = req.Reserve.parse("reservation"); err != nil {
-		return wish, err
-	}
-	if wish.reserve == amount.Zero {
-		return wish, rules.Invalid("a reservation must be above zero")
-	}
-	if req.Mission != "" {
-		m, err := findMission(v, req.Mission)
-		wish.only = m.ID
-		return wish, err
-	}
-	return wish, nil
-}
-
-func (wish missionWish) reserveIn(m mission.Mission) amount.Amount {
-	return cmp.Or(wish.reserve, m.Budget.Reserve)
-}
-
-// pools returns the pools to claim from, and the missions that were left out for their budget.
-func (wish missionWish) pools(v *rules.View, actor string) (pools []work.Pool, short []mission.Mission) {
-	if wish.only == "" {
-		pools = []work.Pool{work.Anyone, work.OwnedBy(actor)}
-	}
-	for m := range mission.Unfinished(v) {
-		switch {
-		case wish.only != "" && wish.only != m.ID:
-		case wish.reserveIn(m).Above(m.Available()):
-			short = append(short, m)
-		default:
-			pools = append(pools, work.OfMission(m.ID))
-		}
-	}
-	return pools, short
-}
-
-// overBudget gives the refusal of the first of some missions that has a need of the kinds.
-func (wish missionWish) overBudget(v *rules.View, short []mission.Mission, kinds []string) error {
-	for _, m := range short {
-		if hasReadyNeed(v, m, kinds) {
-			return m.CheckFits(wish.reserveIn(m))
-		}
-	}
-	return nil
-}
-
-func hasReadyNeed(v *rules.View, m mission.Mission, kinds []string) bool {
-	return len(work.Top(v, work.Search{Pools: []work.Pool{work.OfMission(m.ID)}, Kinds: kinds, Limit: 1})) > 0
 }

@@ -27,7 +27,7 @@ type Dependent struct {
 var readImpact = declare(operation[ImpactRequest, List[Dependent]]{
 	name: "impact", summary: "List everything that was built on an artifact or a need.", access: ReadAccess, slow: true,
 	read: func(r reading, req ImpactRequest) (List[Dependent], error) {
-		if _, err := checkLimit(req.Limit); err != nil {
+		if err := checkLimit(req.Limit); err != nil {
 			return List[Dependent]{}, err
 		}
 		if req.Down < 0 {

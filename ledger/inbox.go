@@ -106,7 +106,7 @@ var listMail = declare(operation[InboxRequest, List[Message]]{
 		if req.Human {
 			owner = Human
 		}
-		switch _, err := checkLimit(req.Limit); {
+		switch err := checkLimit(req.Limit); {
 		case err != nil:
 			return List[Message]{}, err
 		case req.Sent:

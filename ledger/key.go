@@ -140,7 +140,7 @@ type ListKeysRequest struct {
 var listKeys = declare(operation[ListKeysRequest, List[Key]]{
 	name: "key.list", summary: "List the keys, without their secrets.", access: AdminAccess,
 	beside: func(ctx context.Context, l *Ledger, req ListKeysRequest) (List[Key], error) {
-		if _, err := checkLimit(req.Limit); err != nil {
+		if err := checkLimit(req.Limit); err != nil {
 			return List[Key]{}, err
 		}
 		entries, err := l.keys().List(ctx)

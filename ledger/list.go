@@ -13,16 +13,20 @@ type List[T any] struct {
 	Cut   bool `json:"cut"` // there are more
 }
 
-// checkLimit returns the number of items to look for: one more than is wanted, to know if the list
-// is cut. A limit of zero means all.
-func checkLimit(limit int) (int, error) {
+func checkLimit(limit int) error {
 	if limit < 0 {
-		return 0, rules.Invalid("a limit cannot be below zero")
+		return rules.Invalid("a limit cannot be below zero")
 	}
+	return nil
+}
+
+// lookAhead returns the number of items to look for: one more than is wanted, to know if the list
+// is cut. A limit of zero means all.
+func lookAhead(limit int) int {
 	if limit == 0 || limit == math.MaxInt {
-		return math.MaxInt, nil
+		return math.MaxInt
 	}
-	return limit + 1, nil
+	return limit + 1
 }
 
 func collect[Row, T any](rows iter.Seq[Row], limit int, view func(Row) T) List[T] {

@@ -54,7 +54,7 @@ func (l *Ledger) Log(ctx context.Context, req LogRequest) (List[Event], error) {
 }
 
 func (l *Ledger) listEvents(ctx context.Context, head uint64, req LogRequest) (list List[Event], err error) {
-	if _, err := checkLimit(req.Limit); err != nil {
+	if err := checkLimit(req.Limit); err != nil {
 		return list, err
 	}
 	from, through, limit := max(req.From, 1), head, uint64(req.Limit)

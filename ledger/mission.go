@@ -139,7 +139,7 @@ func runningMissions(v *rules.View, limit int) List[Mission] {
 var listMissions = declare(operation[ListMissionsRequest, List[Mission]]{
 	name: "mission.list", summary: "List missions with their spend.", access: ReadAccess,
 	read: func(r reading, req ListMissionsRequest) (List[Mission], error) {
-		if _, err := checkLimit(req.Limit); err != nil {
+		if err := checkLimit(req.Limit); err != nil {
 			return List[Mission]{}, err
 		}
 		if req.Running {

@@ -112,14 +112,13 @@ var needStatuses = []string{work.Open, work.Claimed, work.Held, work.Parked, wor
 var listNeeds = declare(operation[ListNeedsRequest, List[Need]]{
 	name: "need.list", summary: "List open needs by pressure, or needs in another status.", access: ReadAccess,
 	read: func(r reading, req ListNeedsRequest) (List[Need], error) {
-		limit, err := checkLimit(req.Limit)
-		if err != nil {
+		if err := checkLimit(req.Limit); err != nil {
 			return List[Need]{}, err
 		}
 		view := func(n work.Need) Need { return needView(r.View, n) }
 		status := cleanID(req.Status)
 		if status == "" || status == work.Open {
-			top := work.Top(r.View, work.Search{Pools: work.Pools(r.View), Kinds: req.Kinds, Limit: limit})
+			top := work.Top(r.View, work.Search{Pools: work.Pools(r.View), Kinds: req.Kinds, Limit: lookAhead(req.Limit)})
 			return collect(slices.Values(top), req.Limit, view), nil
 		}
 		if !slices.Contains(needStatuses, status) {

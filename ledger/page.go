@@ -120,7 +120,7 @@ var listPages = declare(operation[ListPagesRequest, List[Page]]{
 	name: "page.list", summary: "List task pages, oldest need first.", access: ReadAccess,
 	read: func(r reading, req ListPagesRequest) (List[Page], error) {
 		var start state.Key
-		_, err := checkLimit(req.Limit)
+		err := checkLimit(req.Limit)
 		if after := cleanID(req.After); err == nil && after != "" {
 			start = state.ID(after).Past()
 			_, err = work.GetNeed(r.View, after)

@@ -94,7 +94,7 @@ type ListRemarksRequest struct {
 var listRemarks = declare(operation[ListRemarksRequest, List[Remark]]{
 	name: "remark.list", summary: "List what was said about an artifact, or about a need itself.", access: ReadAccess,
 	read: func(r reading, req ListRemarksRequest) (List[Remark], error) {
-		if _, err := checkLimit(req.Limit); err != nil {
+		if err := checkLimit(req.Limit); err != nil {
 			return List[Remark]{}, err
 		}
 		id := cleanID(req.ID)

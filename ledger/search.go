@@ -34,7 +34,7 @@ type Hit struct {
 var searchWords = declare(operation[SearchRequest, List[Hit]]{
 	name: "search", summary: "Find needs, answers, failures and notes by keyword, newest first.", access: ReadAccess,
 	read: func(r reading, req SearchRequest) (List[Hit], error) {
-		if _, err := checkLimit(req.Limit); err != nil {
+		if err := checkLimit(req.Limit); err != nil {
 			return List[Hit]{}, err
 		}
 		if len(req.Words) > maxQuery {

@@ -27,8 +27,10 @@ type WhoRequest struct {
 var listActors = declare(operation[WhoRequest, List[Presence]]{
 	name: "who", summary: "List the actors, the last seen first.", access: ReadAccess,
 	read: func(r reading, req WhoRequest) (List[Presence], error) {
-		_, err := checkLimit(req.Limit)
-		return presences(r.View, req.Limit), err
+		if err := checkLimit(req.Limit); err != nil {
+			return List[Presence]{}, err
+		}
+		return presences(r.View, req.Limit), nil
 	},
 })
 
