@@ -27,7 +27,7 @@ type ClaimRequest struct {
 	Need    string        `json:"need,omitzero"`
 	Skills  []string      `json:"skills,omitempty"` // the kinds that fit; none means any
 	Except  []string      `json:"except,omitempty"` // needs to pass over
-	Lease   time.Duration `json:"lease,omitzero"`
+	Lease   time.Duration `json:"lease,omitzero"`   // the default is [DefaultLease]
 	Contest bool          `json:"contest,omitzero"` // Need has a result, and this is to give another
 	Token   string        `json:"token,omitzero"`   // a fresh random one is made unless the caller brings its own
 	Mission string        `json:"mission,omitzero"` // take only this mission's needs; its id or name

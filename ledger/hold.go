@@ -16,7 +16,7 @@ const DefaultHold = 30 * time.Minute
 type HoldRequest struct {
 	Need   string        `json:"need"`
 	Reason string        `json:"reason"`
-	For    time.Duration `json:"for,omitzero"`
+	For    time.Duration `json:"for,omitzero"` // the default is [DefaultHold]
 }
 
 var holdNeed = declare(operation[HoldRequest, Need]{

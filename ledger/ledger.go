@@ -1,12 +1,3 @@
-// Package ledger is the Go API of record: open a ledger, post needs, claim them, submit results,
-// and verify it all.
-//
-// Any number of goroutines and processes may use one ledger at once. A write has reached the disk
-// when its method returns. Every method's error is an [*Error].
-//
-// Ids are a letter and the seq of the event that made the thing: n12 is a need, c13 a claim and
-// a14 an artifact. Where a method takes a reference to an artifact, that is its id, or its BLAKE3
-// digest or at least the first eight hex digits of that.
 package ledger
 
 import (

@@ -54,7 +54,7 @@ type AskRequest struct {
 	To      string        `json:"to"` // an actor, or "human"
 	Text    string        `json:"text"`
 	Default string        `json:"default,omitzero"` // stands at the deadline; a question to a person needs one
-	By      time.Duration `json:"by,omitzero"`      // the deadline, from now
+	By      time.Duration `json:"by,omitzero"`      // the deadline, from now; see [DefaultAnswerWithin]
 }
 
 var askQuestion = declare(operation[AskRequest, Message]{

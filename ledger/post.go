@@ -21,10 +21,10 @@ const (
 type PostNeedRequest struct {
 	Kind     string   `json:"kind"` // the skill that it takes
 	Subject  string   `json:"subject"`
-	Urgency  int      `json:"urgency,omitzero"`  // from 1 to 5
+	Urgency  int      `json:"urgency,omitzero"`  // from 1 to 5; the default is [DefaultUrgency]
 	Parent   string   `json:"parent,omitzero"`   // the need or artifact that exposed it
 	After    []string `json:"after,omitempty"`   // needs that must have a result first
-	Attempts int      `json:"attempts,omitzero"` // failures after which it is parked
+	Attempts int      `json:"attempts,omitzero"` // failures after which it is parked; the default is [DefaultAttempts]
 	// Token is of the claim under which the need came up. If that is a mission's, the need joins it.
 	Token string `json:"token,omitzero"`
 }

@@ -23,8 +23,8 @@ type DeclareScopeRequest struct {
 	Paths []string      `json:"paths"`
 	Not   []string      `json:"not,omitempty"` // what it leaves alone
 	What  string        `json:"what"`
-	Need  string        `json:"need,omitzero"` // the scope ends with the actor's claim on this
-	Lease time.Duration `json:"lease,omitzero"`
+	Need  string        `json:"need,omitzero"`  // the scope ends with the actor's claim on this
+	Lease time.Duration `json:"lease,omitzero"` // the default is [DefaultScopeLease]
 	// Supersedes is a scope of the actor's that this one replaces, and whose need it inherits. The
 	// default is one with the same paths.
 	Supersedes string `json:"supersedes,omitzero"`
