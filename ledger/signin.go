@@ -82,7 +82,7 @@ func (l *Ledger) activeKey(ctx context.Context, secret string) (Key, error) {
 }
 
 func errSpentLink() error {
-	return unauthorized("this sign-in link was used or has expired; paste a key, or get a new link from: record serve --link")
+	return unauthorized("this sign-in link was used or has expired; paste a key, or get a new link from: record serve --new-link")
 }
 
 // TradeLink ends the key of a sign-in link, and gives in its place a key of the same actor and role

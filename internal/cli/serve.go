@@ -56,7 +56,7 @@ The first start prints a link that signs one browser in. An interrupt lets reque
 	flags.Var(textValue{&f.key}, "tls-key", "the PEM `file` of its private key")
 	flags.StringVar(&f.maxUpload, "max-upload", humanize.IBytes(server.DefaultMaxUpload), "the largest `size` of one request with files")
 	flags.Var(countValue{&f.maxConnections}, "max-connections", "the most connections at once")
-	flags.BoolVar(&f.link, "link", false, "print a new sign-in link, as the first start does")
+	flags.BoolVar(&f.link, "new-link", false, "print a new sign-in link, as the first start does")
 	flags.BoolVar(&f.verbose, "verbose", false, "log every request")
 	command.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {

@@ -43,7 +43,7 @@ export function onSignIn(then) {
 export function signInForm(trouble) {
   return h("form.panel.sign-in", { "data-action": "sign-in" },
     h("h1", {}, "Sign in"),
-    h("p.details", {}, "Open the link that ", h("code", {}, "record serve --link"), " prints, or paste a key from ", h("code", {}, "record key add NAME"), "."),
+    h("p.details", {}, "Open the link that ", h("code", {}, "record serve --new-link"), " prints, or paste a key from ", h("code", {}, "record key add NAME"), "."),
     h("input", { id: "key", name: "key", type: "password", required: true, placeholder: "Key", "aria-label": "Key", autocomplete: "current-password" }),
     h("label", {}, h("input", { name: "remember", type: "checkbox" }), " Remember it in this browser"),
     trouble && h("p.red", { role: "alert" }, trouble),
