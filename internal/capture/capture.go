@@ -27,8 +27,9 @@ type Request struct {
 
 	Subject     string // what it is for; the default names the outputs
 	Lease       time.Duration
-	Need, Token string // a claim to run under, in place of a subject
-	Partial     bool   // that claim goes on afterwards
+	Need, Token string        // a claim to run under, in place of a subject
+	Partial     bool          // that claim goes on afterwards
+	Cost        ledger.Amount // of all the work under the claim, whether or not the command succeeds
 
 	Type        string // of the outputs
 	UnchangedOK bool   // a file that the command leaves as it was counts as an output

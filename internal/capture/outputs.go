@@ -17,7 +17,7 @@ import (
 // finish records how the command ended: its outputs, or else a failure.
 func (r *run) finish(ctx context.Context, ended proc.Result, runErr error, took time.Duration) (err error) {
 	r.result.ExitCode = ended.ExitCode
-	req := ledger.SubmitRequest{Need: r.Need, Token: r.Token, Attrs: map[string]string{
+	req := ledger.SubmitRequest{Need: r.Need, Token: r.Token, Cost: r.Cost, Attrs: map[string]string{
 		"command": r.result.Command, "exit_status": strconv.Itoa(ended.ExitCode), "duration": took.Round(time.Millisecond).String(),
 	}}
 	if r.git != nil {

@@ -15,7 +15,9 @@ func handoffCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "handoff --token TOKEN --objective TEXT --verified TEXT --unresolved TEXT --next TEXT",
 		Short: "Give a need back, and brief the next claimant",
-		Long:  "End a claim and reopen its need. The next claimant gets all four parts of the handoff. That does not\ncount as a failed attempt.",
+		Long: `End a claim and reopen its need. The next claimant gets all four parts of the handoff. That does not
+count as a failed attempt. In a mission, first report what you used with record spend: a claim that
+reports nothing is charged its whole reservation.`,
 		Example: `  record handoff --token "$TOKEN" --objective "count the wells" --verified "the north has 212" \
     --unresolved "the south's table is a scan" --next "transcribe page 4"`,
 		Args: cobra.NoArgs,

@@ -35,6 +35,7 @@ the exit status. A command that fails leaves a failed artifact with the end of i
 	flags.Var(textValue{&req.Subject}, "for", "the `subject`: what the outputs are for (default: their names)")
 	flags.Var(durationValue{&req.Lease}, "lease", "the new claim's lease, which is renewed while the command runs (default 15m)")
 	typeFlag(command, &req.Type)
+	costFlag(command, &req.Cost)
 	flags.BoolVar(&req.Partial, "partial", false, "with --need, keep the claim: more steps are to come")
 	flags.BoolVar(&req.UnchangedOK, "unchanged-ok", false, "also record outputs that the command left as they were")
 	for _, other := range []string{"need", "token", "partial"} {
