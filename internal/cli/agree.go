@@ -99,7 +99,7 @@ func agreeAmendCommand(a *app) *cobra.Command {
 	}
 	path := planFlags(command, &req.Accept)
 	command.Flags().Var(durationValue{&req.Window}, "window", "a new window, from now")
-	command.Flags().Var(countValue{&req.Version}, "version", "refuse unless this is still the newest version")
+	newestVersionFlag(command, &req.Version)
 	command.MarkFlagsOneRequired("file", "window")
 	command.RunE = a.negotiate(func(ctx context.Context, l *ledger.Ledger, args []string) (ledger.Agreement, error) {
 		if req.ID = args[0]; command.Flags().Changed("file") {
@@ -112,6 +112,10 @@ func agreeAmendCommand(a *app) *cobra.Command {
 		return l.AmendAgreement(ctx, req)
 	})
 	return command
+}
+
+func newestVersionFlag(command *cobra.Command, version *int) {
+	command.Flags().Var(countValue{version}, "version", "refuse unless this is still the newest version")
 }
 
 func agreeAcceptCommand(a *app) *cobra.Command {
@@ -139,7 +143,7 @@ func agreeDeclineCommand(a *app) *cobra.Command {
 		ValidArgsFunction: a.completeArgs(idOf(agreements("proposed"))),
 	}
 	reasonFlag(command, &req.Reason)
-	command.Flags().Var(countValue{&req.Version}, "version", "refuse unless this is still the newest version")
+	newestVersionFlag(command, &req.Version)
 	command.RunE = a.negotiate(func(ctx context.Context, l *ledger.Ledger, args []string) (ledger.Agreement, error) {
 		req.ID = args[0]
 		return l.DeclineAgreement(ctx, req)

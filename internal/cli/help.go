@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -135,8 +136,11 @@ func summaries(commands []*cobra.Command) string {
 func flagsText(command *cobra.Command) string {
 	flags := command.LocalFlags()
 	_ = flags.MarkHidden("help") // it exists only on the command that runs
-	return flags.FlagUsagesWrapped(helpWidth)
+	return regexp.MustCompile(quotedDefault).ReplaceAllString(flags.FlagUsagesWrapped(helpWidth), "$1$2)")
 }
+
+// quotedDefault is how pflag writes the default of a string, and of nothing else.
+const quotedDefault = `(\(default\s+)"([^"]*)"\)`
 
 // wrapped lists names after a label, and goes on below the first name.
 func wrapped(label string, names []string) (text string) {

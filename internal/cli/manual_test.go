@@ -1,46 +1,107 @@
 package cli_test
 
 import (
+	"fmt"
+	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/record/record/internal/cli"
+	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/pgtest"
 	"github.com/record/record/internal/testenv"
 )
 
-var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
+var codeBlock = regexp.MustCompile("(?s)```(sh|sql|console)\n(.*?)```")
 
-// runPage runs a page's shell blocks, in order, as one script that must not fail.
-func runPage(t *testing.T, page, dir string) (string, error) {
+// pageScript joins a page's examples, in order, into one script. It returns the output that the page
+// shows too. A console block counts if all its commands are record's, and end by themselves.
+func pageScript(t *testing.T, page string) (script string, shown []string) {
 	t.Helper()
-	testenv.Program(t, "jq")
 	text, err := os.ReadFile(filepath.Join(testenv.Root(), page))
-	if err != nil {
-		t.Fatal(err)
+	ledgertest.Check(t, err)
+	for _, block := range codeBlock.FindAllStringSubmatch(string(text), -1) {
+		switch kind, code := block[1], block[2]; kind {
+		case "sh":
+			script += code
+		case "sql":
+			script += "psql \"$RECORD_LEDGER\" -v ON_ERROR_STOP=1 <<'END'\n" + code + "END\n"
+		default:
+			steps := strings.Split("\n"+strings.TrimSpace(code), "\n$ ")[1:]
+			if strings.Count(code, "$ record ") != len(steps) || strings.Contains(code, "$ record serve") {
+				continue
+			}
+			for _, step := range steps {
+				command, output, _ := strings.Cut(step, "\n")
+				script, shown = script+command+"\n", append(shown, output)
+			}
+		}
 	}
-	var script strings.Builder
-	for _, block := range shellBlock.FindAllSubmatch(text, -1) {
-		script.Write(block[1])
-	}
-	if script.Len() == 0 {
+	if script == "" {
 		t.Fatalf("%s has no example", page)
 	}
-	command := exec.Command(testenv.Program(t, "bash"), "-euxo", "pipefail", "-c", script.String())
-	command.Dir, command.Env = dir, append(os.Environ(), "RECORD_LEDGER=", "RECORD_CONFIG="+t.TempDir())
-	out, err := command.CombinedOutput()
-	return string(out), err
+	return script, shown
 }
 
+func runPage(t *testing.T, page, dir string, env ...string) (string, error) {
+	t.Helper()
+	script, _ := pageScript(t, page)
+	return cli.RunBash(t, dir, script, env...)
+}
+
+// varying is what differs from run to run: a time, and whatever the page cuts short.
+var varying = regexp.MustCompile(`[\d-]{10}T[\d:]{8}Z|\w*…`)
+
 func TestTheManualsExamplesRun(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/work.md"} {
+	t.Parallel()
+	testenv.Program(t, "git")
+	// Beside the output that a page shows, its examples must print this.
+	for page, want := range map[string]string{
+		"README.md":          "ok: ",
+		"docs/agents.md":     "rename Session to Login",
+		"docs/agreements.md": "ready",
+		"docs/audit.md":      "a4",
+		"docs/contest.md":    "it counts dry wells",
+		"docs/import.md":     "imported",
+		"docs/lineage.md":    "tainted",
+		"docs/manifests.md":  "/results.csv -text",
+		"docs/missions.md":   "squares",
+		"docs/recovery.md":   "erased",
+		"docs/releases.md":   "ok: ",
+		"docs/run.md":        "raw.txt [accepted]",
+		"docs/work.md":       "412\n",
+		"docs/workers.md":    "part one",
+	} {
 		t.Run(page, func(t *testing.T) {
-			if out, err := runPage(t, page, t.TempDir()); err != nil {
-				t.Errorf("%v\n%s", err, out)
+			t.Parallel()
+			script, shown := pageScript(t, page)
+			out, err := cli.RunBash(t, t.TempDir(), fmt.Sprintf(". \"$REPO/internal/cli/testdata/examples.sh\"\nbefore_page %s\n%s", page, script))
+			if err != nil {
+				t.Fatalf("%v\n%s", err, out)
+			}
+			for _, text := range append(shown, want) {
+				if !regexp.MustCompile(varying.ReplaceAllString(regexp.QuoteMeta(text), `\S+`)).MatchString(out) {
+					t.Errorf("want:\n%s\nin:\n%s", text, out)
+				}
 			}
 		})
+	}
+}
+
+func TestThePostgresPagesExamplesRun(t *testing.T) {
+	server := pgtest.Start(t)
+	address, err := url.Parse(server.DatabaseURL())
+	ledgertest.Check(t, err)
+	script, _ := pageScript(t, "docs/postgres.md")
+	script = strings.NewReplacer("ana@db.example.org", address.Hostname(), "db.example.org", address.Hostname()).Replace(script)
+	out, err := cli.RunBash(t, t.TempDir(), "createuser reader; createuser writer; echo 1 >results.csv\n"+script+"record verify \"$RECORD_LEDGER?schema=mended\"",
+		"PGHOST="+address.Hostname(), "PGPORT="+address.Port(), "PGUSER="+address.User.Username(), "PGPASSWORD="+server.Password,
+		"PATH="+server.Program("")+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	if err != nil || !strings.Contains(out, "(4 rows)") {
+		t.Errorf("%v\n%s", err, out)
 	}
 }
 

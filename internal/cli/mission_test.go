@@ -198,12 +198,3 @@ func TestTheExampleSurveysThisRepository(t *testing.T) {
 		t.Errorf("%v\n%s", err, out)
 	}
 }
-
-func TestTheMissionManualsExamplesRun(t *testing.T) {
-	t.Parallel()
-	for _, page := range []string{"docs/missions.md", "docs/workers.md"} {
-		if out, err := runPage(t, page, t.TempDir()); err != nil {
-			t.Errorf("%s: %v\n%s", page, err, out)
-		}
-	}
-}

@@ -37,7 +37,7 @@ func vetoCommand(a *app) *cobra.Command {
 	return a.verdictCommand((*ledger.Ledger).Veto, "vetoed", &cobra.Command{
 		Use:     "veto ARTIFACT --reason REASON --source SOURCE",
 		Short:   "Veto an artifact, and taint what is built on it",
-		Long:    "Veto an artifact. Everything derived from it, now or later, is marked tainted. Only you, with\nrecord unveto, or a resolution can lift the veto.",
+		Long:    "Veto an artifact. Everything derived from it, now or later, is marked tainted. Only you or a\nresolution can lift the veto; see record unveto.",
 		Example: `  record veto a4 --reason "the table was withdrawn" --source https://example.org/errata`,
 	})
 }

@@ -33,7 +33,8 @@ others is waited for until it is ready, and any other until it has a result. --u
 these. An agreement is waited for until all accept it, and a question until an answer or its default
 stands.
 
-The exit code is 4 if the thing lapsed, was declined or was withdrawn, and 3 at the time-out.`,
+The exit code is 3 at the time-out, and 4 if the thing lapsed, or was declined, withdrawn, stopped
+or parked.`,
 		Example:           "  record wait logout --timeout 30m\n  record wait g16 --until done",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeArgs(idOf(unfinishedNeeds, commitments, agreements("proposed", "active"), questions)),

@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/ledger"
+)
+
+func TestCompletionIsBoundedAndStillFindsOldThingsByTheirStart(t *testing.T) {
+	l := ledgertest.New(t)
+	files := make([]ledger.File, 2*eventsToComplete)
+	for i := range files {
+		files[i] = ledger.File{Name: fmt.Sprint("file", i), Text: "the same"}
+	}
+	_, err := l.Add(t.Context(), ledger.AddRequest{Subject: "many", Files: files})
+	ledgertest.Check(t, err)
+	a := &app{location: l.Location()}
+
+	latest, _ := a.complete(t.Context(), aResult, "a")
+	if len(latest) != rowsToComplete || latest[0] != "a1003\tfile999 for n2" {
+		t.Errorf("got %d, starting with %q", len(latest), latest[:min(len(latest), 1)])
+	}
+	old, _ := a.complete(t.Context(), aResult, "a12")
+	if len(old) != 11 || old[0] != "a12\tfile8 for n2" || slices.ContainsFunc(old, func(line string) bool { return !strings.HasPrefix(line, "a12") }) {
+		t.Errorf("got %q", old)
+	}
+}
