@@ -27,15 +27,8 @@ func addCommand(a *app) *cobra.Command {
 	parentFlag(command, &req.Parents, "")
 	typeFlag(command, &req.Type)
 	_ = command.MarkFlagRequired("for")
-	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
-		if req.Files, err = filesOf(args); err != nil {
-			return err
-		}
-		if req.Parents, err = resolveAll(ctx, l, req.Parents); err != nil {
-			return err
-		}
-		submission, err := l.Add(ctx, req)
-		return a.printSubmission(ctx, submission, req.Files, err)
+	command.RunE = a.submitFiles(&req.Files, &req.Parents, func(ctx context.Context, l *ledger.Ledger) (ledger.Submission, error) {
+		return l.Add(ctx, req)
 	})
 	return command
 }

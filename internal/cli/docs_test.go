@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -71,16 +72,24 @@ func referenceOf(command *cobra.Command, level string) string {
 // mention matches a command line in backquotes, or at the start of a line of an example.
 var mention = regexp.MustCompile("(?m)`record ([a-z][^`]*)`|^(?:\\$ )?record ([a-z].*)$")
 
+// loneFlag matches a flag that is named without its command, as in a table.
+var loneFlag = regexp.MustCompile("[ (]`(?:… )?--([a-z][a-z-]*)")
+
 func TestTheManualNamesOnlyCommandsAndFlagsThatExist(t *testing.T) {
 	root, manual := new(app).root(), os.DirFS(testenv.Root())
 	pages, err := fs.Glob(manual, "docs/*.md")
 	ledgertest.Check(t, err)
 	below, err := fs.Glob(manual, "docs/*/*.md")
 	ledgertest.Check(t, err)
-	checked := 0
+	checked, commands := 0, allCommands()
 	for _, page := range append(append(pages, below...), "README.md") {
 		text, err := fs.ReadFile(manual, page)
 		ledgertest.Check(t, err)
+		for _, match := range loneFlag.FindAllStringSubmatch(string(text), -1) {
+			if !slices.ContainsFunc(commands, func(command *cobra.Command) bool { return command.Flag(match[1]) != nil }) {
+				t.Errorf("%s: no command has the flag --%s", page, match[1])
+			}
+		}
 		for i, part := range strings.Split(string(text), "```") {
 			for _, match := range mention.FindAllStringSubmatch(part, -1) {
 				if inBlock := i%2 == 1; !inBlock && match[1] == "" {

@@ -5,9 +5,25 @@ import (
 	"context"
 
 	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
 
 	"github.com/record/record/ledger"
 )
+
+// submitFiles runs a command whose arguments are files. It fills in a request's files and resolves
+// its parents before send sends it.
+func (a *app) submitFiles(files *[]ledger.File, parents *[]string, send func(context.Context, *ledger.Ledger) (ledger.Submission, error)) func(*cobra.Command, []string) error {
+	return a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
+		if *files, err = filesOf(args); err != nil {
+			return err
+		}
+		if *parents, err = resolveAll(ctx, l, *parents); err != nil {
+			return err
+		}
+		submission, err := send(ctx, l)
+		return a.printSubmission(ctx, submission, *files, err)
+	})
+}
 
 // printSubmission prints what was recorded of files, and passes on the error that came with it.
 // JSON is an object for one file and an array for several, except that a refusal is always an object.

@@ -37,16 +37,9 @@ A result for a mission's need is pending until it passes the mission's gate.`,
 	flags.Var(timeValue{&req.Fetched}, "fetched", "when the source was read (default: now)")
 	flags.Var(findingsValue{&req.Findings}, "finding", "something that the result asserts, and what it rests on; repeatable")
 	costFlag(command, &req.Cost)
-	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
+	command.RunE = a.submitFiles(&req.Files, &req.Parents, func(ctx context.Context, l *ledger.Ledger) (ledger.Submission, error) {
 		req.Need, req.Token = need(), token()
-		if req.Files, err = filesOf(args); err != nil {
-			return err
-		}
-		if req.Parents, err = resolveAll(ctx, l, req.Parents); err != nil {
-			return err
-		}
-		submission, err := l.Submit(ctx, req)
-		return a.printSubmission(ctx, submission, req.Files, err)
+		return l.Submit(ctx, req)
 	})
 	return command
 }
