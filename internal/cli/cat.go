@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"unicode/utf8"
@@ -86,11 +87,9 @@ func (a *app) catToTerminal(content io.Reader) error {
 	for {
 		line, err := lines.ReadSlice('\n')
 		_, _ = a.stdout.WriteString(termtext.Block(string(line)))
-		switch err { //nolint:errorlint // bufio returns these bare
-		case nil, bufio.ErrBufferFull:
-		case io.EOF:
+		if errors.Is(err, io.EOF) {
 			return nil
-		default:
+		} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return err
 		}
 	}
