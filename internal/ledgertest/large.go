@@ -3,6 +3,9 @@ package ledgertest
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -21,9 +24,35 @@ import (
 // The chain is written directly, so no object is stored and nothing is indexed yet.
 func Large(t testing.TB, events int) string {
 	t.Helper()
-	l, err := ledger.Init(t.Context(), t.TempDir(), ledger.Settings{}, ledger.Options{})
+	return large(t, t.TempDir(), events, func(need string) artifact.Content {
+		digest := work.HashToken("result of " + need)
+		return artifact.Content{Digest: digest, SHA256: digest, Size: 1024}
+	})
+}
+
+// LargeWithObjects is Large for a ledger that verifies. Its artifacts share a hundred stored objects.
+func LargeWithObjects(t testing.TB, events int) string {
+	t.Helper()
+	dir := t.TempDir()
+	var stored [100]artifact.Content
+	return large(t, dir, events, func(need string) artifact.Content {
+		i := state.Seq(need) % uint64(len(stored))
+		if stored[i].Size == 0 {
+			object, err := artifact.NewFolder(filepath.Join(dir, "objects")).Stage(t.Context(), strings.NewReader(fmt.Sprintf("%01024d", i)))
+			Check(t, err)
+			Check(t, object.Commit(t.Context()))
+			stored[i] = object.Content()
+		}
+		return stored[i]
+	})
+}
+
+func large(t testing.TB, dir string, events int, resultOf func(need string) artifact.Content) string {
+	t.Helper()
+	l, err := ledger.Init(t.Context(), dir, ledger.Settings{}, ledger.Options{})
 	Check(t, err)
 	Check(t, l.Close())
+	Check(t, os.RemoveAll(filepath.Join(dir, "index")))
 	turn, err := chain.NewFileLog(l.Location(), chain.FileOptions{}).Begin(t.Context())
 	Check(t, err)
 	defer func() { Check(t, turn.End()) }()
@@ -57,11 +86,11 @@ func Large(t testing.TB, events int) string {
 			parents = nil
 		}
 		need := post()
-		token, digest := work.HashToken(need), work.HashToken("result of "+need)
+		token := work.HashToken(need)
 		claim := emit('c', work.ClaimGranted{Need: need, TokenHash: token, Expires: rules.At(now.Add(time.Minute))})
 		parents = []string{emit('a', work.ArtifactSubmitted{Status: work.Accepted, Record: artifact.Record{
 			Need: need, Claim: claim, TokenHash: token, Name: "result.json", Parents: parents,
-			Content: artifact.Content{Digest: digest, SHA256: digest, Size: 1024},
+			Content: resultOf(need),
 		}})}
 		if len(lines) > 1<<20 || head.Seq >= uint64(events) {
 			Check(t, turn.Append(t.Context(), lines))

@@ -1,0 +1,54 @@
+package bench
+
+import (
+	"encoding/hex"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/pgtest"
+	"github.com/record/record/ledger"
+)
+
+const workers = 16
+
+func BenchmarkClaimThenSubmit(b *testing.B) {
+	b.Setenv("RECORD_CACHE", b.TempDir())
+	server, n := pgtest.Start(b), scaled(5000)
+	times := race(
+		func() time.Duration { return cycleOnRecord(b, b.TempDir(), n) },
+		func() time.Duration { return cycleOnRecord(b, server.URL(), n) },
+		func() time.Duration {
+			q := newPlainQueue(b, server, workers, n)
+			defer q.pool.Close()
+			return timed(func() { share(b, workers, n, q.cycle) })
+		},
+	)
+	work := fmt.Sprintf("%d claims and submits, %d at once, ", n, workers)
+	compare(work+"folder", per(n, times[0]), "plain PostgreSQL", per(n, times[2]), 2)
+	compare(work+"PostgreSQL", per(n, times[1]), "plain PostgreSQL", per(n, times[2]), 1)
+}
+
+func cycleOnRecord(b *testing.B, location string, n int) time.Duration {
+	l := newLedger(b, location)
+	post(b, l, 256, n)
+	return timed(func() {
+		share(b, workers, n, func(i int) error {
+			grant, err := l.Claim(b.Context(), ledger.ClaimRequest{})
+			if err == nil {
+				_, err = l.Submit(b.Context(), ledgertest.Result(grant, kibibyte(i)))
+			}
+			return err
+		})
+		check(b, l.Close())
+	})
+}
+
+// kibibyte differs for each i, so that no store can keep the bytes only once.
+func kibibyte(i int) string {
+	var data [512]byte
+	_, _ = rand.NewChaCha8([32]byte{byte(i), byte(i >> 8), byte(i >> 16), byte(i >> 24)}).Read(data[:])
+	return hex.EncodeToString(data[:])
+}
