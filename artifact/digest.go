@@ -3,11 +3,12 @@ package artifact
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"io"
 	"sync"
 
 	"github.com/zeebo/blake3"
+
+	"github.com/record/record/internal/lowerhex"
 )
 
 // A Digest is a 256-bit hash. Its text form is 64 lower-case hex digits.
@@ -26,14 +27,7 @@ func (d Digest) String() string { return hex.EncodeToString(d[:]) }
 func (d Digest) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, d[:]), nil }
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
-func (d *Digest) UnmarshalText(text []byte) error {
-	if len(text) == hex.EncodedLen(len(d)) {
-		if _, err := hex.Decode(d[:], text); err == nil && d.String() == string(text) {
-			return nil
-		}
-	}
-	return fmt.Errorf("%.80q is not 64 lower-case hex digits", text)
-}
+func (d *Digest) UnmarshalText(text []byte) error { return lowerhex.Decode((*[32]byte)(d), text) }
 
 // Content identifies a run of bytes.
 type Content struct {

@@ -2,9 +2,10 @@ package chain
 
 import (
 	"encoding/hex"
-	"fmt"
 
 	"github.com/zeebo/blake3"
+
+	"github.com/record/record/internal/lowerhex"
 )
 
 // A Hash is a BLAKE3 hash. Its text form is 64 lower-case hex digits.
@@ -28,15 +29,7 @@ func (h Hash) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, h[:])
 // UnmarshalText implements [encoding.TextUnmarshaler]. Upper case is refused: an event's own hash
 // is outside the hashed bytes, so it may have only one spelling.
 func (h *Hash) UnmarshalText(text []byte) error {
-	var again [2 * len(h)]byte
-	if len(text) == len(again) {
-		if _, err := hex.Decode(h[:], text); err == nil {
-			if hex.Encode(again[:], h[:]); string(again[:]) == string(text) {
-				return nil
-			}
-		}
-	}
-	return fmt.Errorf("%.80q is not 64 lower-case hex digits", text)
+	return lowerhex.Decode((*[32]byte)(h), text)
 }
 
 // A Head names the last event of a chain. The zero Head is that of an empty chain.

@@ -49,7 +49,7 @@ func readPast(r reading, seq uint64, at time.Time, read func(reading) error) (er
 		past.Keep()
 		if last = line.Head; !line.More && past.Tail() >= pastInMemory {
 			r.ledger.options.Progress("replaying", int64(last.Seq), int64(through))
-			if err := past.Fold(r.ctx, 1, index.OneOfMany); err != nil {
+			if err := past.Fold(r.ctx, index.OneOfMany); err != nil {
 				return err
 			}
 		}

@@ -2,9 +2,9 @@ package audit
 
 import "testing"
 
-// SpillEvery makes an audit's state spill to disk that often, until the test ends.
-func SpillEvery(t *testing.T, events uint64) {
-	before := eventsInMemory
-	eventsInMemory = events
-	t.Cleanup(func() { eventsInMemory = before })
+// SpillAt makes an audit's state spill to disk at that size, until the test ends.
+func SpillAt(t *testing.T, size int) {
+	before := bytesInMemory
+	bytesInMemory = size
+	t.Cleanup(func() { bytesInMemory = before })
 }

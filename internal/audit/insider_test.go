@@ -93,15 +93,15 @@ func TestATamperedIndexIsCaught(t *testing.T) {
 		ledgertest.Check(t, err)
 		ledgertest.Check(t, replay.Advance(t.Context(), chain.NewFileLog(s.Location(), chain.FileOptions{}), x.State, 10, 10))
 		tamper(x.State)
-		ledgertest.Check(t, x.Fold(t.Context(), 1, index.Routine))
+		ledgertest.Check(t, x.Fold(t.Context(), index.Routine))
 		ledgertest.Check(t, x.Close())
 
-		for _, inMemory := range []uint64{100, 5} {
-			audit.SpillEvery(t, inMemory)
+		for _, memory := range []int{1 << 20, 0} {
+			audit.SpillAt(t, memory)
 			report := s.Audit()
 			compared := slices.ContainsFunc(report.Checked, func(text string) bool { return strings.Contains(text, "row by row") })
 			if untouched := name == "untouched"; compared != untouched || (summary(report) == "index-mismatch 0") == untouched {
-				t.Errorf("%s, with %d events in memory: %+v", name, inMemory, report)
+				t.Errorf("%s, with %d bytes in memory: %+v", name, memory, report)
 			}
 		}
 		if repaired, err := s.Repair(t.Context(), s.Location()); err != nil || !repaired.OK || s.Need("n2").Status != "fulfilled" {

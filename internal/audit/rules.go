@@ -13,8 +13,8 @@ import (
 	"github.com/record/record/internal/rules/custody"
 )
 
-// The state of more events than this spills into a temporary folder.
-var eventsInMemory uint64 = 200_000
+// A state of more bytes than this spills into a temporary folder.
+var bytesInMemory = 300 << 20
 
 // A ruleCheck replays the rules on a state of its own, and holds the ledger's index against that.
 type ruleCheck struct {
@@ -26,14 +26,14 @@ type ruleCheck struct {
 	next      uint64 // the event that the replay needs next
 	stopped   bool
 	doubtFrom uint64 // the first event that the state may have wrong
-	spillAt   uint64
+	spillAt   int
 }
 
 func newRuleCheck(ctx context.Context, result *Result, o Options) (*ruleCheck, error) {
 	stored, err := openIndexCheck(ctx, result, o)
 	return &ruleCheck{
 		Result: result, state: index.Scratch(), stored: stored, redacted: map[artifact.Digest]bool{},
-		next: 1, spillAt: eventsInMemory,
+		next: 1, spillAt: bytesInMemory,
 	}, err
 }
 
@@ -58,10 +58,9 @@ func (c *ruleCheck) see(ctx context.Context, line *replay.Line, s standing) {
 	if s == sound {
 		c.stored.see(line, c.state, !c.stopped && c.doubtFrom == 0)
 	}
-	if !c.stopped && !line.More && line.Seq >= c.spillAt {
-		// Where there is no room to spill, the state stays in memory.
-		_ = c.state.Fold(ctx, 1, index.OneOfMany)
-		c.spillAt = line.Seq + eventsInMemory
+	// Where there is no room to spill, the state stays in memory, and twice as much may gather.
+	if size := c.state.Size(); size >= c.spillAt && !c.stopped && !line.More && c.state.Fold(ctx, index.OneOfMany) != nil {
+		c.spillAt = 2 * size
 	}
 }
 

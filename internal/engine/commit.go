@@ -54,7 +54,7 @@ func (e *Engine) commitGroup() {
 		close(p.done)
 	}
 	if err == nil {
-		e.foldIfDue(e.alive, tailWhileOpen, index.Routine)
+		e.keepUp(e.alive, index.Routine)
 	}
 }
 
@@ -66,7 +66,7 @@ func (e *Engine) takeTurn(group *[]*pending) error {
 	defer turn.End() //nolint:errcheck // the outcome is settled by then, and closing frees the lock anyway
 
 	s := e.index.State
-	err = replay.Advance(e.alive, e.Log, s, turn.Head().Seq, tailInRebuild)
+	err = replay.Advance(e.alive, e.Log, s, turn.Head().Seq, replayStep)
 	// What looks like damage may be an index that is no longer of this chain; a refresh tells which.
 	if s.Err() != nil || errors.Is(err, chain.ErrDamaged) || (err == nil && rules.Head(s) != turn.Head()) {
 		return errRefresh

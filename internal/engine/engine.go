@@ -13,12 +13,8 @@ import (
 	"github.com/record/record/internal/rules"
 )
 
-// How many events may be applied only in memory before they are folded into the index.
-const (
-	tailAtClose   = 128    // what the next process must replay, against the ten fsyncs of a fold
-	tailWhileOpen = 4096   // a handle that stays open has no need to replay its own writes
-	tailInRebuild = 50_000 // bounds a rebuild's memory
-)
+// A replay reports its progress, or leaves the writers' turn, after this many events.
+const replayStep = 50_000
 
 // ErrClosed reports the use of a closed engine.
 var ErrClosed = errors.New("the ledger is closed")
@@ -47,6 +43,7 @@ type Engine struct {
 	index    *index.Index
 	checked  bool   // the index is known to be of this chain
 	foldFrom uint64 // after a failed fold, the tail at which to try again
+	foldedAt time.Time
 	warned   string
 	// contradicted is set while the chain lacks the event that the index ends with.
 	contradicted error
@@ -57,7 +54,7 @@ type Engine struct {
 // New returns an engine. It opens nothing until it is used.
 func New(config Config) *Engine {
 	alive, stop := context.WithCancel(context.Background())
-	return &Engine{Config: config, alive: alive, stop: stop}
+	return &Engine{Config: config, alive: alive, stop: stop, writes: queue{stirred: make(chan struct{}, 1)}}
 }
 
 // Read runs read on the state as of the last durable event. It runs it again if the index had to be
@@ -123,11 +120,11 @@ func (e *Engine) Close() error {
 	if x == nil {
 		return nil
 	}
-	if gain := uint64(tailAtClose); !x.IsScratch() && e.checked {
+	if least := uint64(tailAtClose); !x.IsScratch() && e.checked {
 		if x.Stored().Head.Seq == 0 {
-			gain = 1
+			least = 1
 		}
-		e.foldIfDue(context.Background(), gain, index.Routine)
+		e.fold(context.Background(), least, index.Routine)
 	}
 	e.index = nil
 	return x.Close()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/rules"
@@ -33,6 +34,7 @@ type queue struct {
 	draining bool
 	closed   bool
 	drainer  sync.WaitGroup
+	stirred  chan struct{} // by a new write, or by close
 }
 
 // Write commits a change, and returns once it is durable. Cancelling ctx withdraws a write that
@@ -68,20 +70,49 @@ func (q *queue) add(p *pending, commitGroup func()) bool {
 	q.waiting = append(q.waiting, p)
 	if !q.draining {
 		q.draining = true
-		q.drainer.Go(func() {
-			for q.goOn() {
-				commitGroup()
-			}
-		})
+		q.drainer.Go(func() { q.drain(commitGroup) })
 	}
+	q.stir()
 	return true
 }
 
-func (q *queue) goOn() bool {
+func (q *queue) stir() {
+	select {
+	case q.stirred <- struct{}{}:
+	default:
+	}
+}
+
+// A lone writer's next write comes soon, and would pay for a new goroutine to grow its stack.
+const linger = 10 * time.Millisecond
+
+func (q *queue) drain(commitGroup func()) {
+	idle := time.NewTimer(linger)
+	defer idle.Stop()
+	for timedOut := false; ; {
+		waiting, goOn := q.goOn(timedOut)
+		if timedOut = false; !goOn {
+			return
+		}
+		if waiting {
+			commitGroup()
+			continue
+		}
+		idle.Reset(linger)
+		select {
+		case <-q.stirred:
+		case <-idle.C:
+			timedOut = true
+		}
+	}
+}
+
+func (q *queue) goOn(timedOut bool) (waiting, goOn bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.draining = len(q.waiting) > 0
-	return q.draining
+	waiting = len(q.waiting) > 0
+	q.draining = waiting || (!timedOut && !q.closed)
+	return waiting, q.draining
 }
 
 func (q *queue) take() []*pending {
@@ -106,5 +137,6 @@ func (q *queue) close() {
 	q.mu.Lock()
 	q.closed = true
 	q.mu.Unlock()
+	q.stir()
 	q.drainer.Wait()
 }

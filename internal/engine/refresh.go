@@ -28,10 +28,10 @@ func (e *Engine) refresh(ctx context.Context) (chain.Tip, error) {
 			return tip, err
 		}
 		if err = e.checkIndex(ctx, tip); err == nil {
-			if tip.Head.Seq > 2*rules.Head(e.index.State).Seq+tailInRebuild {
+			if tip.Head.Seq > 2*rules.Head(e.index.State).Seq+replayStep {
 				e.index.Learn()
 			}
-			err = replay.Advance(ctx, e.Log, e.index.State, tip.Head.Seq, tailInRebuild)
+			err = replay.Advance(ctx, e.Log, e.index.State, tip.Head.Seq, replayStep)
 			if errors.Is(err, chain.ErrDamaged) {
 				// A head that was taken on trust may be what the next event does not follow.
 				e.checked = false
@@ -58,14 +58,14 @@ func (e *Engine) refresh(ctx context.Context) (chain.Tip, error) {
 		}
 		switch {
 		case at < tip.Head.Seq:
-			e.foldIfDue(ctx, 1, index.OneOfMany)
+			e.keepUp(ctx, index.OneOfMany)
 			continue
 		case e.index.IsScratch():
 		case rebuilding:
 			rebuilding = false
-			e.foldIfDue(ctx, 1, index.LastOfMany)
+			e.fold(ctx, 0, index.LastOfMany)
 		default:
-			e.foldIfDue(ctx, tailWhileOpen, index.Routine)
+			e.keepUp(ctx, index.Routine)
 		}
 		if e.checked {
 			return tip, tip.Damage
@@ -150,20 +150,4 @@ func (e *Engine) linkAt(ctx context.Context, seq uint64) (chain.Link, error) {
 		return link, err
 	}
 	return chain.Link{}, nil
-}
-
-// foldIfDue folds a tail of at least gain events. The index is only a cache, so a failure costs
-// time and nothing else.
-func (e *Engine) foldIfDue(ctx context.Context, gain uint64, pace index.Pace) {
-	tail := e.index.Tail()
-	if tail < max(gain, e.foldFrom) || e.contradicted != nil {
-		return
-	}
-	head := rules.Head(e.index.State)
-	if err := e.index.Fold(ctx, gain, pace); err != nil {
-		e.foldFrom = 2 * tail
-		e.Notify(fmt.Sprintf("the index was not updated, which only slows later commands: %v", err))
-		return
-	}
-	e.foldFrom, e.checked = 0, rules.Head(e.index.State) == head
 }

@@ -12,20 +12,20 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/filelock"
-	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/state"
 )
 
-// Raise layout when the meaning or shape of a table's rows changes.
+// Raise layout when the meaning of a table's rows changes.
 const layout = "1"
 
 const stampKey = "\x01stamp"
 
-func version() string { return layout + " " + chain.Sum([]byte(state.Tables())).String()[:16] }
+var version = sync.OnceValue(func() string { return layout + " " + chain.Sum([]byte(state.Tables())).String()[:16] })
 
 // A Stamp says what the stored state is the state of.
 type Stamp struct {
@@ -33,16 +33,6 @@ type Stamp struct {
 	Ledger  string
 	Head    chain.Head
 }
-
-// A Pace tells a fold how much compaction to wait for.
-type Pace int
-
-// The paces.
-const (
-	Routine    Pace = iota // only what has started
-	OneOfMany              // enough to keep a rebuild's lookups quick
-	LastOfMany             // all of it
-)
 
 // An Index is a state, and the store that it can be folded into.
 type Index struct {
@@ -54,6 +44,8 @@ type Index struct {
 	scratch bool
 	wait    time.Duration
 	base    *snapshot
+	next    step
+	sending *sending
 }
 
 // Scratch returns an empty index of its own, which spills into a temporary folder if it is folded.
@@ -66,28 +58,20 @@ func Open(ctx context.Context, dir string, lockWait time.Duration) (*Index, erro
 }
 
 // Stored returns the stamp of the state below the changes in memory.
-func (x *Index) Stored() Stamp {
-	if x.base == nil {
-		return Stamp{}
-	}
-	return x.base.stamp
-}
+func (x *Index) Stored() Stamp { return x.base.stampOrNone() }
 
 // IsScratch reports whether the index is gone once it is closed.
 func (x *Index) IsScratch() bool { return x.scratch }
 
-// Tail counts the events that are applied only in memory.
-func (x *Index) Tail() uint64 { return rules.Head(x.State).Seq - x.Stored().Head.Seq }
-
-func (x *Index) locked(ctx context.Context, step func() error) error {
+func (x *Index) locked(ctx context.Context, work func() error) error {
 	if x.scratch {
-		return step()
+		return work()
 	}
 	unlock, err := filelock.Acquire(ctx, x.dir+".lock", x.wait)
 	if err != nil {
 		return err
 	}
-	return errors.Join(step(), unlock())
+	return errors.Join(work(), unlock())
 }
 
 // load replaces the state with the stored one.
@@ -100,71 +84,30 @@ func (x *Index) load() error {
 }
 
 func (x *Index) peek() (*snapshot, error) {
-	if _, err := os.Stat(x.dir); errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+	stored, discarded, err := peek(x.dir)
+	x.Discarded = cmp.Or(discarded, x.Discarded)
+	return stored, err
+}
+
+// peek opens the store in dir, if there is one. It deletes one that cannot be used, and says why.
+func peek(dir string) (stored *snapshot, discarded, err error) {
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, nil
 	}
-	stored, err := openSnapshot(x.dir)
-	if err != nil {
-		x.Discarded = err
-		return nil, os.RemoveAll(x.dir)
+	if stored, discarded = openSnapshot(dir); discarded != nil {
+		return nil, discarded, os.RemoveAll(dir)
 	}
-	return stored, nil
+	return stored, nil, nil
 }
 
 func (x *Index) adopt(stored *snapshot) {
 	_ = x.base.close()
+	x.next = step{from: stored.stampOrNone()}
 	if x.base = stored; stored == nil {
 		x.Rebase(nil)
 	} else {
 		x.Rebase(stored)
 	}
-}
-
-// Fold stores the changes in memory, which must end with a whole, durable change. It writes nothing
-// if the store, which others fold into as well, is less than gain events behind. Either way the
-// state is then the stored one, whose head may differ. If Fold fails the state is as before.
-func (x *Index) Fold(ctx context.Context, gain uint64, pace Pace) error {
-	if x.scratch && x.dir == "" {
-		temp, err := os.MkdirTemp("", "record-index-")
-		if err != nil {
-			return err
-		}
-		x.dir = filepath.Join(temp, "index")
-	}
-	mine := Stamp{Version: version(), Ledger: rules.Settings(x.State).ID, Head: rules.Head(x.State)}
-	if err := x.Err(); err != nil {
-		return err
-	}
-	return x.locked(ctx, func() error {
-		stored, err := x.peek()
-		if err != nil {
-			return err
-		}
-		var theirs Stamp
-		if stored != nil {
-			theirs = stored.stamp
-		}
-		// The changes hold every row touched since the snapshot, so they fit any state from there on.
-		fits := theirs.Head.Seq >= x.Stored().Head.Seq && (stored == nil || theirs.Ledger == mine.Ledger)
-		if !fits || theirs.Head.Seq+gain > mine.Head.Seq {
-			x.adopt(stored)
-			return nil
-		}
-		changes := x.Changes
-		if theirs == x.Stored() {
-			changes = x.NetChanges
-		}
-		if err := errors.Join(stored.close(), write(x.dir, changes, mine, pace)); err != nil {
-			return err
-		}
-		if stored, err = x.peek(); err != nil || stored == nil {
-			return cmp.Or(err, x.Discarded)
-		}
-		_ = x.base.close()
-		x.base = stored
-		x.Folded(stored)
-		return nil
-	})
 }
 
 // Discard deletes the stored index, and closes x.
@@ -175,6 +118,7 @@ func (x *Index) Discard(ctx context.Context) error {
 
 // Close drops the changes that were not folded.
 func (x *Index) Close() error {
+	_ = x.await()
 	err := x.base.close()
 	x.base = nil
 	if x.scratch && x.dir != "" {

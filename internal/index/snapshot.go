@@ -53,6 +53,13 @@ func openSnapshot(dir string) (_ *snapshot, err error) {
 	return s, err
 }
 
+func (s *snapshot) stampOrNone() Stamp {
+	if s == nil {
+		return Stamp{}
+	}
+	return s.stamp
+}
+
 // catch turns Pebble's panics on bad data into errors.
 func catch(err *error) {
 	if cause := recover(); cause != nil {

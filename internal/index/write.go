@@ -7,6 +7,8 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/go-json-experiment/json"
+
+	"github.com/record/record/internal/state"
 )
 
 // While a rebuild goes on, this many folds gather before they are merged. Merging each as it comes
@@ -17,7 +19,7 @@ const maxUnmerged = 32
 //
 // When the disk fails, Pebble's own goroutines retry for ever or expect the process to exit. They
 // are stopped in their tracks instead, and the store is abandoned as a crash would leave it.
-func write(dir string, changes func(func(string, []byte) error) error, stamp Stamp, pace Pace) error {
+func write(dir string, changes state.Journal, stamp Stamp, pace Pace) error {
 	done := make(chan error, 1)
 	finish := func(err error) {
 		select {
@@ -33,20 +35,28 @@ func write(dir string, changes func(func(string, []byte) error) error, stamp Sta
 	o.EventListener.BackgroundError = abandon
 	o.DisableAutomaticCompactions = pace != Routine
 
-	// The batch is filled here, so that an abandoned goroutine never reads the state.
-	var batch pebble.Batch
-	err := changes(func(key string, value []byte) error {
-		if value == nil {
-			return batch.Delete([]byte(key), nil)
-		}
-		return batch.Set([]byte(key), value, nil)
-	})
-	encoded, stampErr := json.Marshal(stamp)
-	if err = errors.Join(err, stampErr, batch.Set([]byte(stampKey), encoded, nil)); err != nil {
+	batch, err := batchOf(changes, stamp)
+	if err != nil {
 		return err
 	}
-	go func() { finish(apply(dir, o, &batch, pace)) }()
+	go func() { finish(apply(dir, o, batch, pace)) }()
 	return <-done
+}
+
+func batchOf(changes state.Journal, stamp Stamp) (*pebble.Batch, error) {
+	encoded, err := json.Marshal(stamp)
+	batch := new(pebble.Batch)
+	err = errors.Join(err, batch.Set([]byte(stampKey), encoded, nil))
+	for key, value := range changes.Rows {
+		switch {
+		case err != nil:
+		case value == nil:
+			err = batch.Delete(key, nil)
+		default:
+			err = batch.Set(key, value, nil)
+		}
+	}
+	return batch, err
 }
 
 func apply(dir string, o *pebble.Options, batch *pebble.Batch, pace Pace) (err error) {

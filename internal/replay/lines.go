@@ -75,15 +75,14 @@ func Lines(ctx context.Context, log chain.Log, from, through uint64, depth Depth
 func readBlock(block chain.Block, depth Depth) []Line {
 	lines := make([]Line, 0, bytes.Count(block.Data, []byte("\n"))+1)
 	for text := range bytes.Lines(block.Data) {
-		line := Line{Source: block.Source, Number: block.Line + len(lines), Text: text}
+		lines = lines[:len(lines)+1]
+		line := &lines[len(lines)-1]
 		link, broken := chain.CheckLine(text)
 		if depth == Bodies {
-			if line.Event.Event, line.Unreadable = chain.ParseLine(text); line.Unreadable == nil {
-				line.Event, line.Unreadable = rules.Decode(line.Event.Event)
-			}
+			line.Event, line.Unreadable = readEvent(text, link)
 		}
+		line.Source, line.Number, line.Text = block.Source, block.Line+len(lines)-1, text
 		line.Link, line.Broken = link, broken
-		lines = append(lines, line)
 	}
 	return lines
 }

@@ -8,46 +8,38 @@ import (
 // A fold of this many rows is taken for the start of a replay from the first event.
 const rowsWorthAFilter = 50_000
 
+// The first bytes of a key, as many as an id has, are its stem.
+const stemSize = 8
+
 // A filter knows every key of the base, for as long as one state alone folds into it. Most of a replay's
 // lookups are for keys that must not exist yet, and it answers those without the store. It is a
 // Bloom filter of 16 MiB with four bits in one word for each key.
-type filter struct {
-	seed  maphash.Seed
-	words [1 << 21]uint64
+type filter [1 << 21]uint64
+
+func (f *filter) place(table string, k Key) (word *uint64, bits uint64) {
+	h := 3*maphash.String(seed, table) ^ maphash.String(seed, string(k))
+	return &f[h%uint64(len(f))], 1<<(h>>58) | 1<<(h>>52&63) | 1<<(h>>46&63) | 1<<(h>>40&63)
 }
 
-func (f *filter) place(key string) (word *uint64, bits uint64) {
-	h := maphash.String(f.seed, key)
-	return &f.words[h%uint64(len(f.words))], 1<<(h>>58) | 1<<(h>>52&63) | 1<<(h>>46&63) | 1<<(h>>40&63)
-}
-
-func (f *filter) learn(key string) {
-	word, bits := f.place(key)
+func (f *filter) learn(table string, k Key) {
+	word, bits := f.place(table, k)
 	*word |= bits
-	if start, ok := stem(key); ok {
-		word, bits = f.place(start)
-		*word |= bits
+	if len(k) > stemSize {
+		f.learn(table, k[:stemSize])
 	}
-}
-
-// stem returns a key's table and first eight bytes, the length of an id.
-func stem(key string) (string, bool) {
-	end := strings.IndexByte(key, ':') + 1 + 8
-	return key[:min(end, len(key))], end <= len(key)
 }
 
 // baseLacksAll reports that the base surely has no row under a prefix.
-func (s *State) baseLacksAll(prefix string) bool {
-	start, ok := stem(prefix)
-	return s.base == nil || (ok && s.baseLacks(start))
+func (s *State) baseLacksAll(table string, prefix Key) bool {
+	return s.base == nil || (len(prefix) >= stemSize && s.baseLacks(table, prefix[:stemSize]))
 }
 
 // baseLacks reports that the base surely has no such row.
-func (s *State) baseLacks(key string) bool {
+func (s *State) baseLacks(table string, k Key) bool {
 	if s.base == nil || s.known == nil {
 		return s.base == nil
 	}
-	word, bits := s.known.place(key)
+	word, bits := s.known.place(table, k)
 	return *word&bits != bits
 }
 
@@ -56,10 +48,11 @@ func (s *State) Learn() {
 	if s.known != nil {
 		return
 	}
-	s.known = &filter{seed: maphash.MakeSeed()}
+	s.known = new(filter)
 	if s.base != nil {
 		s.fail(s.base.Scan("\x00", "\xff", func(key string, _ []byte) bool {
-			s.known.learn(key)
+			table := key[:strings.IndexByte(key, ':')+1]
+			s.known.learn(table, Key(key[len(table):]))
 			return true
 		}))
 	}
@@ -67,13 +60,18 @@ func (s *State) Learn() {
 
 // Folded is Rebase for a base that is exactly the old one with the changes applied.
 func (s *State) Folded(base Base) {
+	s.Pack()
 	known := s.known
-	if s.base == nil && known == nil && len(s.changed) >= rowsWorthAFilter {
-		known = &filter{seed: maphash.MakeSeed()}
+	if s.base == nil && known == nil && s.PackedRows() >= rowsWorthAFilter {
+		known = new(filter)
 	}
-	for key, value := range s.changed {
-		if known != nil && value != nil {
-			known.learn(key)
+	if known != nil {
+		for number, table := range s.tables {
+			for _, chunk := range table.packedRows().chunks {
+				for key := range entriesOf(chunk) {
+					known.learn(declared[number].prefix, Key(key))
+				}
+			}
 		}
 	}
 	s.Rebase(base)

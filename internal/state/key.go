@@ -3,6 +3,7 @@ package state
 import (
 	"encoding/binary"
 	"strconv"
+	"strings"
 
 	"github.com/zeebo/blake3"
 )
@@ -31,11 +32,16 @@ func Long(text string) Key {
 
 // ID is a key for an id such as n12, in the order of the chain. What is no id finds no row.
 func ID(id string) Key {
-	seq := Seq(id)
-	if seq == 0 {
-		return Num(0)
+	// This form is short enough to be inlined, so that a key that is only looked up stays on the stack.
+	b := idBytes(id)
+	return Key(b[:])
+}
+
+func idBytes(id string) (b [8]byte) {
+	if seq := Seq(id); seq != 0 {
+		binary.BigEndian.PutUint64(b[:], seq<<8|uint64(id[0]))
 	}
-	return Num(seq<<8 | uint64(id[0]))
+	return b
 }
 
 // Seq returns the number in an id, or 0 unless id is one lower-case letter and a plain number.
@@ -64,3 +70,5 @@ func (k Key) Past() Key {
 	}
 	return ""
 }
+
+func (k Key) startsWith(prefix Key) bool { return strings.HasPrefix(string(k), string(prefix)) }

@@ -1,13 +1,13 @@
-// Package state is what the rules remember of the chain: typed tables, held as recent changes in
-// memory over a stored base that never changes under them.
+// Package state is what the rules remember of the chain: typed tables over a stored base that never
+// changes under them.
+//
+// A row is looked for in three places. Recent changes are Go values, and can be undone. Older ones are
+// packed into bytes, which take far less memory. The base has the rest.
 package state
 
 import (
-	"sync"
+	"strings"
 	"sync/atomic"
-
-	"github.com/go-json-experiment/json"
-	"github.com/tidwall/btree"
 )
 
 // A Base is the stored part of a state. The bytes it passes on are valid only during the call.
@@ -18,31 +18,36 @@ type Base interface {
 
 // A State may be read by many goroutines, or changed by one.
 type State struct {
-	base    Base
-	known   *filter
-	singles sync.Map       // rows of the base with an empty key, decoded
-	changed map[string]any // nil marks a deleted row
-	listed  btree.Set[string]
-	undo    []undo
-	fault   atomic.Pointer[error]
+	base   Base
+	known  *filter
+	tables []memory // by the number of the table
+	undo   []int    // the table of each change since Keep
+	recent int      // rows that are not packed
+	size   int
+	fault  atomic.Pointer[error]
 }
 
-type undo struct {
-	key        string
-	value      any
-	wasChanged bool
-	listed     bool
+// A memory holds one table's changes since the base.
+type memory interface {
+	undoLast()
+	keep()
+	pack()
+	packedRows() *packed
 }
 
 // New returns the state that base holds. A nil base is empty.
-func New(base Base) *State { return &State{base: base, changed: map[string]any{}} }
+func New(base Base) *State {
+	s := &State{tables: make([]memory, len(declared))}
+	s.Rebase(base)
+	return s
+}
 
 // Rebase forgets the changes, as base now holds them.
 func (s *State) Rebase(base Base) {
-	s.base, s.known, s.undo = base, nil, nil
-	clear(s.changed)
-	s.singles.Clear()
-	s.listed.Clear()
+	s.base, s.known, s.undo, s.recent, s.size = base, nil, nil, 0, 0
+	for number, table := range declared {
+		s.tables[number] = table.newMemory(s)
+	}
 }
 
 // Err returns the first failure to read the base. Rules need not ask: a failed read looks like a
@@ -56,7 +61,8 @@ func (s *State) Err() error {
 
 func (s *State) fail(err error) {
 	if err != nil {
-		s.fault.CompareAndSwap(nil, &err)
+		first := err
+		s.fault.CompareAndSwap(nil, &first)
 	}
 }
 
@@ -66,61 +72,51 @@ func (s *State) Savepoint() int { return len(s.undo) }
 // Rollback undoes everything since a savepoint.
 func (s *State) Rollback(savepoint int) {
 	for i := len(s.undo) - 1; i >= savepoint; i-- {
-		u := s.undo[i]
-		s.write(u.key, u.value, u.listed)
-		if !u.wasChanged {
-			delete(s.changed, u.key)
-		}
+		s.tables[s.undo[i]].undoLast()
 	}
 	s.undo = s.undo[:savepoint]
 }
 
+// More recent rows than this would not fit in a core's cache.
+const maxRecent = 4096
+
 // Keep makes the changes so far final.
-func (s *State) Keep() { s.undo = s.undo[:0] }
-
-func (s *State) set(key string, value any, listed bool) {
-	old, wasChanged := s.changed[key]
-	s.undo = append(s.undo, undo{key, old, wasChanged, listed})
-	s.write(key, value, listed && (old == nil) != (value == nil))
-}
-
-func (s *State) write(key string, value any, listed bool) {
-	s.changed[key] = value
-	switch {
-	case listed && value == nil:
-		s.listed.Delete(key)
-	case listed:
-		s.listed.Insert(key)
+func (s *State) Keep() {
+	for _, number := range s.undo {
+		s.tables[number].keep()
+	}
+	if s.undo = s.undo[:0]; s.recent > maxRecent {
+		s.Pack()
 	}
 }
 
-var encoding = json.JoinOptions(json.OmitZeroStructFields(true), json.Deterministic(true))
-
-// Changes passes on every row that was touched since the base, encoded, in no order. A deleted row
-// has a nil value. They bring any state between the base and s up to s.
-func (s *State) Changes(use func(key string, value []byte) error) error { return s.changes(false, use) }
-
-// NetChanges is Changes for the base alone: it may leave out rows that came and went since.
-func (s *State) NetChanges(use func(key string, value []byte) error) error {
-	return s.changes(true, use)
+// Pack is Keep that leaves no change unpacked.
+func (s *State) Pack() {
+	s.undo, s.recent, s.size = s.undo[:0], 0, 0
+	for _, table := range s.tables {
+		table.keep()
+		table.pack()
+		s.size += table.packedRows().size
+	}
 }
 
-func (s *State) changes(net bool, use func(key string, value []byte) error) error {
-	for key, value := range s.changed {
-		if net && value == nil && s.baseLacks(key) {
-			continue
-		}
-		var encoded []byte
-		var err error
-		if value != nil {
-			encoded, err = json.Marshal(value, encoding)
-		}
-		if err == nil {
-			err = use(key, encoded)
-		}
-		if err != nil {
-			return err
-		}
+// Size is the bytes of memory that the packed rows take.
+func (s *State) Size() int { return s.size }
+
+// Packed looks up a row by its stored key among those that were packed. A deleted row is nil.
+func (s *State) Packed(key string) (value []byte, changed bool) {
+	name, rest, _ := strings.Cut(key, ":")
+	number, ok := numberOf[name]
+	if !ok {
+		return nil, false
 	}
-	return nil
+	return s.tables[number].packedRows().get(Key(rest))
+}
+
+// PackedRows counts the packed rows that are not deleted.
+func (s *State) PackedRows() (rows int) {
+	for _, table := range s.tables {
+		rows += table.packedRows().live
+	}
+	return rows
 }

@@ -30,14 +30,31 @@ func (b mapBase) Scan(from, to string, yield func(string, []byte) bool) error {
 	return nil
 }
 
+func (b mapBase) apply(changes Journal) (deleted int) {
+	for key, value := range changes.Rows {
+		if b[string(key)] = value; value == nil {
+			delete(b, string(key))
+			deleted++
+		}
+	}
+	return deleted
+}
+
 func TestAStateBehavesAsAPlainMap(t *testing.T) {
-	random := rand.New(rand.NewPCG(2, 2))
-	base := mapBase{}
-	s := New(base)
+	for seed := range uint64(8) {
+		// Rare folds leave long runs of changed rows at the front of a list.
+		compareWithAMap(t, rand.New(rand.NewPCG(seed, 2)), []int{1, 20}[seed%2])
+	}
+}
+
+func compareWithAMap(t *testing.T, random *rand.Rand, foldOneIn int) {
+	t.Helper()
+	base, s := mapBase{}, New(nil)
 	model, kept := map[Key]int{}, map[Key]int{}
-	for step := range 5000 {
-		key := Key(fmt.Sprint(random.IntN(60)))
-		switch choice := random.IntN(20); {
+	var sent Journal
+	for step := range 4000 {
+		key := Key(fmt.Sprint(random.IntN(150))[random.IntN(100)/99:])
+		switch choice := random.IntN(21); {
 		case choice < 9:
 			numbers.Put(s, key, step)
 			model[key] = step
@@ -50,28 +67,33 @@ func TestAStateBehavesAsAPlainMap(t *testing.T) {
 		case choice < 19:
 			s.Keep()
 			kept = maps.Clone(model)
-			if step%3 == 0 {
+			if step%30 == 0 {
 				s.Learn()
 			}
+		case choice < 20 || random.IntN(foldOneIn) > 0:
+			if s.Pack(); step%2 == 0 {
+				sent = append(sent, s.Drain()...)
+			}
+			kept = maps.Clone(model)
 		default:
-			_ = s.NetChanges(func(key string, value []byte) error {
-				if base[key] = value; value == nil {
-					delete(base, key)
-				}
-				return nil
-			})
+			base.apply(append(sent, s.Drain()...))
 			s.Folded(base)
+			sent = nil
 			kept = maps.Clone(model)
 		}
 
+		if random.IntN(4) > 0 {
+			continue
+		}
 		var want []int
+		prefix := key[:min(len(key), random.IntN(3))]
 		for _, k := range slices.Sorted(maps.Keys(model)) {
-			if strings.HasPrefix(string(k), string(key[:1])) {
+			if strings.HasPrefix(string(k), string(prefix)) {
 				want = append(want, model[k])
 			}
 		}
 		got, found := numbers.Get(s, key)
-		if value, ok := model[key]; got != value || found != ok || !slices.Equal(slices.Collect(numbers.Under(s, key[:1])), want) {
+		if value, ok := model[key]; got != value || found != ok || !slices.Equal(slices.Collect(numbers.Under(s, prefix)), want) {
 			t.Fatalf("step %d: the state and the map differ at %s", step, key)
 		}
 	}
@@ -80,29 +102,88 @@ func TestAStateBehavesAsAPlainMap(t *testing.T) {
 func TestTheFilterHidesNoRowThatWasFolded(t *testing.T) {
 	base, s := mapBase{}, New(nil)
 	for round := range uint64(2) {
-		for i := range uint64(rowsWorthAFilter) {
+		for i := range uint64(rowsWorthAFilter + 1) {
 			numbers.Put(s, Num(2*i+round)+"x", 1)
 		}
 		numbers.Delete(s, Num(0)+"x")
-		_ = s.NetChanges(func(key string, value []byte) error {
-			if base[key] = value; value == nil {
-				t.Errorf("a row that the base never had is deleted in round %d", round)
-			}
-			return nil
-		})
+		if base.apply(s.Drain()) > 0 {
+			t.Errorf("a row that the base never had is deleted in round %d", round)
+		}
 		s.Folded(base)
 	}
 	for i := range uint64(2 * rowsWorthAFilter) {
 		_, found := numbers.Get(s, Num(i)+"x")
-		if found != (i > 0) || s.baseLacksAll(numbers.prefix+string(Num(i))) != (i == 0) {
+		if found != (i > 0) || s.baseLacksAll("numbers:", Num(i)) != (i == 0) {
 			t.Fatalf("row %d: found %v", i, found)
 		}
 	}
 	numbers.Delete(s, Num(1)+"x")
-	deleted := 0
-	_ = s.NetChanges(func(string, []byte) error { deleted++; return nil })
-	if deleted != 1 {
+	if deleted := base.apply(s.Drain()); deleted != 1 {
 		t.Errorf("%d rows of the base are deleted, want 1", deleted)
+	}
+}
+
+type countingBase struct {
+	mapBase
+	scanned *int
+}
+
+func (b countingBase) Scan(from, to string, yield func(string, []byte) bool) error {
+	return b.mapBase.Scan(from, to, func(key string, value []byte) bool {
+		*b.scanned++
+		return yield(key, value)
+	})
+}
+
+func TestDrainingAListDoesNotPassItsDeletedRowsAgainAndAgain(t *testing.T) {
+	const length = 300
+	base, s := countingBase{mapBase{}, new(int)}, New(nil)
+	for i := range length {
+		numbers.Put(s, Num(uint64(i)), i)
+	}
+	base.apply(s.Drain())
+	s.Rebase(base)
+	front := func() int {
+		for first := range numbers.Under(s, "") {
+			return first
+		}
+		return -1
+	}
+	for i := range length {
+		if got := front(); got != i {
+			t.Fatalf("the front is %d, want %d", got, i)
+		}
+		numbers.Delete(s, Num(uint64(i)))
+	}
+	if *base.scanned > 2*length {
+		t.Errorf("%d rows were scanned to drain %d", *base.scanned, length)
+	}
+	if s.Rollback(0); front() != 0 {
+		t.Errorf("after a rollback the front is %d", front())
+	}
+}
+
+var blobs = NewTable[[]byte]("blobs")
+
+func TestPackedRowsOfAnySizeComeBack(t *testing.T) {
+	s := New(nil)
+	sizes := []int{0, 1, firstChunk, fullChunk - 40, 3, 2 * fullChunk, 5, fullChunk}
+	blob := func(i int) []byte { return slices.Repeat([]byte{byte(i)}, sizes[i]) }
+	for i := range sizes {
+		blobs.Put(s, Num(uint64(i)), blob(i))
+		s.Pack()
+	}
+	blobs.Delete(s, Num(1))
+	blobs.Put(s, "passing", nil)
+	blobs.Delete(s, "passing")
+	s.Pack()
+	for i := range sizes {
+		if got, found := blobs.Get(s, Num(uint64(i))); found != (i != 1) || found && !slices.Equal(got, blob(i)) {
+			t.Errorf("row %d: found %v, %d bytes", i, found, len(got))
+		}
+	}
+	if _, kept := s.Packed("blobs:passing"); kept || s.PackedRows() != len(sizes)-1 {
+		t.Errorf("%d rows are packed; the one that came and went is kept: %v", s.PackedRows(), kept)
 	}
 }
 

@@ -9,27 +9,24 @@ import (
 
 // A Relation is a way in which a later thing stands on an earlier one. The later thing's own row
 // holds the other direction.
-type Relation state.Key
+type Relation struct{ links state.List[string] }
 
 // The relations.
-const (
-	Derives  Relation = "d" // an artifact to those that name it as a parent
-	Exposes  Relation = "e" // a need or artifact to the needs that name it as their parent
-	Precedes Relation = "p" // a need to those that wait for it
+var (
+	Derives  = Relation{state.NewList[string]("derives")}  // an artifact to those that name it as a parent
+	Exposes  = Relation{state.NewList[string]("exposes")}  // a need or artifact to the needs that name it as their parent
+	Precedes = Relation{state.NewList[string]("precedes")} // a need to those that wait for it
 )
 
-var (
-	links   = state.NewList[string]("link")
-	origins = state.NewTable[string]("origin")
-)
+var origins = state.NewTable[string]("origin")
 
 func link(c *rules.Context, from string, r Relation, to string) {
-	links.Put(c.State, state.ID(from)+state.Key(r)+state.ID(to), to)
+	r.links.Put(c.State, state.ID(from)+state.ID(to), to)
 }
 
 // Linked yields the ids that stand on id in one way, oldest first.
 func Linked(v *rules.View, id string, r Relation) iter.Seq[string] {
-	return links.Under(v.State, state.ID(id)+state.Key(r))
+	return r.links.Under(v.State, state.ID(id))
 }
 
 // Provenance says where a need, claim or artifact came from, if from outside the ledger.

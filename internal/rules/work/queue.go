@@ -72,19 +72,21 @@ func requeue(c *rules.Context, old, n Need) {
 		return
 	}
 	mode := rules.Settings(c.State).Pressure
-	place := func(n Need) (keys []state.Key) {
-		if n.Status != Open {
-			return nil
-		}
-		rank := level(pressure(mode, n, n.Posted)) + n.Posted.Key() + state.ID(n.ID)
-		return []state.Key{lane(n.pool(), "") + rank, lane(n.pool(), n.Kind) + rank}
+	if old.Status == Open {
+		anyKind, itsKind := old.places(mode)
+		queue.Delete(c.State, anyKind)
+		queue.Delete(c.State, itsKind)
 	}
-	for _, key := range place(old) {
-		queue.Delete(c.State, key)
+	if n.Status == Open {
+		anyKind, itsKind := n.places(mode)
+		queue.Put(c.State, anyKind, n.ID)
+		queue.Put(c.State, itsKind, n.ID)
 	}
-	for _, key := range place(n) {
-		queue.Put(c.State, key, n.ID)
-	}
+}
+
+func (n Need) places(mode string) (anyKind, itsKind state.Key) {
+	pool, rank := n.pool(), level(pressure(mode, n, n.Posted))+n.Posted.Key()+state.ID(n.ID)
+	return lane(pool, "") + rank, lane(pool, n.Kind) + rank
 }
 
 // A Search says which open needs are wanted.

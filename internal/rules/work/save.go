@@ -9,15 +9,11 @@ import (
 	"github.com/record/record/internal/state"
 )
 
-const relatedCap = 3
-
 var (
-	leases       = state.NewList[string]("lease")  // expiry, need
-	byStatus     = state.NewList[string]("status") // status, need; see listedByStatus
-	bySubject    = state.NewList[string]("subj")   // subject, need; unfinished needs only
-	subjectCount = state.NewTable[int]("subjn")
-	finished     = state.NewTable[string]("finished") // kind and subject
-	tallies      = state.NewList[int]("tally")        // letter, status
+	leases   = state.NewList[string]("lease")     // expiry, need
+	byStatus = state.NewList[string]("status")    // status, need; see listedByStatus
+	finished = state.NewTable[string]("finished") // kind and subject
+	tallies  = state.NewList[int]("tally")        // letter, status
 )
 
 var missionSteps []func(c *rules.Context, old, n Need)
@@ -87,33 +83,6 @@ func listedByStatus(status string) bool {
 
 // fold makes kinds and subjects match whatever their letter case.
 func fold(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
-
-// regroup adds n to the unfinished needs of its subject, or takes it out, and returns its count of
-// related needs. The cap on that count means that at most four others are ever rescored.
-func regroup(c *rules.Context, n Need) int {
-	subject := state.Long(fold(n.Subject))
-	others, _ := subjectCount.Get(c.State, subject)
-	total := others + 1
-	if !n.unfinished() {
-		others, total = others-1, others-1
-		bySubject.Delete(c.State, subject+state.ID(n.ID))
-	}
-	if others > 0 && others <= relatedCap {
-		for _, id := range slices.Collect(bySubject.Under(c.State, subject)) {
-			adjust(c, id, func(other *Need) { other.Related = total - 1 })
-		}
-	}
-	if total > 0 {
-		subjectCount.Put(c.State, subject, total)
-	} else {
-		subjectCount.Delete(c.State, subject)
-	}
-	if !n.unfinished() {
-		return 0
-	}
-	bySubject.Put(c.State, subject+state.ID(n.ID), n.ID)
-	return min(others, relatedCap)
-}
 
 func stopWaitingFor(c *rules.Context, done string) {
 	for _, id := range slices.Collect(Linked(&c.View, done, Precedes)) {

@@ -1,0 +1,65 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/record/record/internal/index"
+	"github.com/record/record/internal/rules"
+)
+
+// How many events may be applied only in memory before they go to the index.
+const (
+	tailAtClose   = 128  // what the next process must replay, against the ten fsyncs of a fold
+	tailWhileOpen = 4096 // a handle that stays open has no need to replay its own writes
+	tailInRebuild = 100_000
+)
+
+const (
+	// Small folds cost more for each event, so a burst of writes gathers for this long.
+	foldInterval = time.Second
+	// Past this many bytes of rows in memory, work waits for a fold to free them.
+	bytesInMemory = 64 << 20
+	// Reading all the index's keys repays itself once the events in memory are this part of it.
+	learnAtOneIn = 8
+)
+
+// keepUp lets the index follow a state that has moved on, in the background where it can.
+func (e *Engine) keepUp(ctx context.Context, pace index.Pace) {
+	x := e.index
+	stored := x.Stored().Head.Seq
+	if stored > 0 && rules.Head(x.State).Seq >= stored+max(tailWhileOpen, stored/learnAtOneIn) {
+		x.Learn()
+	}
+	send := func() error { return x.Send(e.alive, pace) }
+	switch {
+	case x.Size() > bytesInMemory:
+		e.fold(ctx, 1, pace)
+	case x.IsScratch():
+	case pace != index.Routine:
+		e.ifDue(tailInRebuild, send)
+	case !x.Sending() && time.Since(e.foldedAt) >= foldInterval:
+		e.ifDue(tailWhileOpen, send)
+	}
+}
+
+func (e *Engine) fold(ctx context.Context, least uint64, pace index.Pace) {
+	e.ifDue(least, func() error { return e.index.Fold(ctx, pace) })
+}
+
+// ifDue stores a tail of at least that many events. The index is only a cache, so a failure costs
+// time and nothing else.
+func (e *Engine) ifDue(least uint64, store func() error) {
+	tail := e.index.Tail()
+	if tail < max(least, e.foldFrom) || e.contradicted != nil {
+		return
+	}
+	head := rules.Head(e.index.State)
+	if err := store(); err != nil {
+		e.foldFrom = 2 * e.index.Tail()
+		e.Notify(fmt.Sprintf("the index was not updated, which only slows later commands: %v", err))
+		return
+	}
+	e.foldFrom, e.foldedAt, e.checked = 0, time.Now(), rules.Head(e.index.State) == head
+}

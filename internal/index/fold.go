@@ -1,0 +1,146 @@
+package index
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/state"
+)
+
+// A Pace tells a fold how much compaction to wait for.
+type Pace int
+
+// The paces.
+const (
+	Routine    Pace = iota // only what has started
+	OneOfMany              // enough to keep a rebuild's lookups quick
+	LastOfMany             // all of it
+)
+
+// errOvertaken reports a store that is not as this index left it, since others fold into it as well.
+var errOvertaken = errors.New("the stored index has moved on")
+
+// A step is the rows that lead the store from one stamp to another.
+type step struct {
+	from, to Stamp
+	rows     state.Journal
+}
+
+// A sending is a step that is being stored in the background.
+type sending struct {
+	to   Stamp
+	done chan struct{}
+	err  error
+}
+
+// Tail counts the events that are neither stored nor on their way.
+func (x *Index) Tail() uint64 {
+	stored := x.next.from
+	if x.sending != nil {
+		stored = x.sending.to
+	}
+	return rules.Head(x.State).Seq - stored.Head.Seq
+}
+
+// Fold stores the changes in memory, which must end with a whole, durable change, and frees that
+// memory. It writes nothing if another process has folded since. Either way the state is then the
+// stored one, whose head may differ. If Fold fails the state is as before.
+func (x *Index) Fold(ctx context.Context, pace Pace) error {
+	_ = x.await() // what it failed to store is tried again now
+	if err := x.prepare(); err != nil {
+		return err
+	}
+	return x.locked(ctx, func() error {
+		if err := x.next.store(x.dir, pace); errors.Is(err, errOvertaken) {
+			return x.load()
+		} else if err != nil {
+			return err
+		}
+		x.next = step{from: x.next.to}
+		stored, err := x.peek()
+		if err != nil || stored == nil {
+			return cmp.Or(err, x.Discarded)
+		}
+		_ = x.base.close()
+		x.base = stored
+		x.Folded(stored)
+		return nil
+	})
+}
+
+// Send starts to store the changes on another core, and keeps them in memory too. It first waits for
+// the Send before it, and reports if that failed. If another process has folded since, it is Fold.
+func (x *Index) Send(ctx context.Context, pace Pace) error {
+	err := x.await()
+	if errors.Is(err, errOvertaken) {
+		return x.Fold(ctx, pace)
+	}
+	if err = cmp.Or(err, x.prepare()); err != nil {
+		return err
+	}
+	next, s := x.next, &sending{to: x.next.to, done: make(chan struct{})}
+	x.sending = s
+	go func() {
+		defer close(s.done)
+		s.err = x.locked(ctx, func() error { return next.store(x.dir, pace) })
+	}()
+	return nil
+}
+
+// Sending reports whether Send would have to wait.
+func (x *Index) Sending() bool {
+	if x.sending == nil {
+		return false
+	}
+	select {
+	case <-x.sending.done:
+		return false
+	default:
+		return true
+	}
+}
+
+func (x *Index) await() error {
+	s := x.sending
+	if s == nil {
+		return nil
+	}
+	<-s.done
+	if x.sending = nil; s.err == nil {
+		x.next = step{from: s.to}
+	}
+	return s.err
+}
+
+// prepare makes the next step lead to the state as it is now.
+func (x *Index) prepare() error {
+	if x.scratch && x.dir == "" {
+		temp, err := os.MkdirTemp("", "record-index-")
+		if err != nil {
+			return err
+		}
+		x.dir = filepath.Join(temp, "index")
+	}
+	x.next.to = Stamp{Version: version(), Ledger: rules.Settings(x.State).ID, Head: rules.Head(x.State)}
+	x.next.rows = append(x.next.rows, x.Drain()...)
+	return x.Err()
+}
+
+func (s step) store(dir string, pace Pace) error {
+	stored, _, err := peek(dir)
+	if err != nil {
+		return err
+	}
+	theirs := stored.stampOrNone()
+	if err := stored.close(); err != nil {
+		return err
+	}
+	if theirs != s.from {
+		return errOvertaken
+	}
+	return write(dir, s.rows, s.to, pace)
+}

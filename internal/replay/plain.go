@@ -1,0 +1,73 @@
+package replay
+
+import (
+	"bytes"
+
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/rules"
+)
+
+// A plain line is too short to reach the JSON reader's limit on nesting.
+const longestPlainLine = 8 << 10
+
+// readEvent reads a line that states link.
+func readEvent(text []byte, link chain.Link) (rules.Event, error) {
+	if e, ok := splitPlain(text, link); ok {
+		if event, err := rules.Decode(e); err == nil {
+			return event, nil
+		}
+	}
+	e, err := chain.ParseLine(text)
+	if err != nil {
+		return rules.Event{Event: e}, err
+	}
+	return rules.Decode(e)
+}
+
+// splitPlain is chain.ParseLine at a tenth of the cost, for a line that is spelled as record writes
+// it and needs no escapes. Its answer holds only if the body then proves to be one JSON value.
+func splitPlain(text []byte, link chain.Link) (e chain.Event, ok bool) {
+	if link.Seq == 0 || len(text) > longestPlainLine {
+		return e, false
+	}
+	_, afterPrevName, _ := bytes.Cut(text, []byte(`,"prev":`))
+	c := cursor{rest: afterPrevName[1+2*len(link.Prev):], ok: true}
+	time := c.text(`","time":"`)
+	e.Link, e.Actor, e.Type = link, string(c.text(`","actor":"`)), string(c.text(`","type":"`))
+	c.expect(`",`)
+	e.More = c.take(`"more":true,`)
+	if c.take(`"request":{`) {
+		e.Request.ID = string(c.text(`"id":"`))
+		c.ok = e.Request.Digest.UnmarshalText(c.text(`","digest":"`)) == nil && c.ok
+		c.expect(`"},`)
+	}
+	c.expect(`"body":`)
+	var err error
+	e.Time, err = chain.ParseTime(string(time))
+	e.Body, ok = bytes.CutSuffix(c.rest, []byte("}\n"))
+	return e, ok && c.ok && err == nil && bytes.HasPrefix(e.Body, []byte("{")) && bytes.HasSuffix(e.Body, []byte("}"))
+}
+
+type cursor struct {
+	rest []byte
+	ok   bool
+}
+
+func (c *cursor) take(literal string) (found bool) {
+	c.rest, found = bytes.CutPrefix(c.rest, []byte(literal))
+	return found
+}
+
+func (c *cursor) expect(literal string) { c.ok = c.take(literal) && c.ok }
+
+// text reads a literal, and the printable ASCII from there to the next quote or escape.
+func (c *cursor) text(literal string) []byte {
+	c.expect(literal)
+	end := 0
+	for end < len(c.rest) && c.rest[end] != '"' && c.rest[end] != '\\' && ' ' <= c.rest[end] && c.rest[end] <= '~' {
+		end++
+	}
+	text := c.rest[:end]
+	c.rest, c.ok = c.rest[end:], c.ok && end > 0
+	return text
+}

@@ -1,0 +1,35 @@
+package state
+
+// A Journal is changed rows in the order in which they were packed, so a later one replaces an
+// earlier one. It never changes, and may be read while its state does.
+type Journal []run
+
+type run struct {
+	prefix  string
+	entries []byte
+}
+
+// Drain packs the changes, and returns those since the base or the last Drain. They fit only a store
+// that is exactly at that point, since rows that came and went may be left out.
+func (s *State) Drain() (changes Journal) {
+	s.Pack()
+	for number, table := range s.tables {
+		for _, entries := range table.packedRows().drain() {
+			changes = append(changes, run{declared[number].prefix, entries})
+		}
+	}
+	return changes
+}
+
+// Rows yields each stored key and its value, which is nil if the row is deleted. A key is valid only
+// during the call.
+func (j Journal) Rows(yield func(key, value []byte) bool) {
+	var stored []byte
+	for _, run := range j {
+		for key, value := range entriesOf(run.entries) {
+			if stored = append(append(stored[:0], run.prefix...), key...); !yield(stored, value) {
+				return
+			}
+		}
+	}
+}

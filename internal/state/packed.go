@@ -1,0 +1,164 @@
+package state
+
+import (
+	"encoding/binary"
+	"hash/maphash"
+	"iter"
+)
+
+// packed is a hash table of encoded rows with no pointers for the garbage collector to follow. A Go
+// map of the same rows takes twice the memory.
+type packed struct {
+	slots  []slot   // open addressing, at most three quarters full
+	chunks [][]byte // of entries: a key and a value, each after its length
+	count  int      // of keys
+	live   int      // of keys that are not deleted
+	size   int      // in bytes, with entries that were replaced
+
+	drainedChunks, drainedBytes int
+}
+
+// A slot is 28 bits of a key's hash, the number of a chunk from 1, and an offset in it. Zero is empty.
+type slot uint64
+
+const (
+	offsetBits = 20
+	placeBits  = 36
+	fullChunk  = 1 << offsetBits
+	firstChunk = 1 << 10
+)
+
+var seed = maphash.MakeSeed()
+
+func (s slot) hash() uint64 { return uint64(s) >> placeBits }
+
+func (p *packed) entry(s slot) (key, value []byte) {
+	place := s & (1<<placeBits - 1)
+	key, value, _ = cutEntry(p.chunks[place>>offsetBits-1][place%fullChunk:])
+	return key, value
+}
+
+// cutEntry returns nil for the value of a deleted row.
+func cutEntry(data []byte) (key, value, rest []byte) {
+	size, n := binary.Uvarint(data)
+	key, data = data[n:][:size], data[n:][size:]
+	if size, n = binary.Uvarint(data); size > 0 {
+		value = data[n:][:size-1]
+	}
+	return key, value, data[n+len(value):]
+}
+
+func entriesOf(data []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(key, value []byte) bool) {
+		for rest := data; len(rest) > 0; {
+			var key, value []byte
+			if key, value, rest = cutEntry(rest); !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
+// drain returns the entries that were added since its last call.
+func (p *packed) drain() (runs [][]byte) {
+	for i := p.drainedChunks; i < len(p.chunks); i++ {
+		runs = append(runs, p.chunks[i])
+	}
+	if len(runs) > 0 {
+		runs[0] = runs[0][p.drainedBytes:]
+		p.drainedChunks, p.drainedBytes = len(p.chunks)-1, len(p.chunks[len(p.chunks)-1])
+	}
+	return runs
+}
+
+// probe returns the slot that holds a key, or the empty one where it belongs.
+func (p *packed) probe(k Key) (_ *slot, hash uint64) {
+	hash = maphash.String(seed, string(k)) >> placeBits
+	for i := hash; ; i++ {
+		s := &p.slots[i&uint64(len(p.slots)-1)]
+		if *s == 0 {
+			return s, hash
+		}
+		if s.hash() == hash {
+			if key, _ := p.entry(*s); string(key) == string(k) {
+				return s, hash
+			}
+		}
+	}
+}
+
+func (p *packed) get(k Key) (value []byte, found bool) {
+	if p.count == 0 {
+		return nil, false
+	}
+	s, _ := p.probe(k)
+	if *s == 0 {
+		return nil, false
+	}
+	_, value = p.entry(*s)
+	return value, true
+}
+
+func (p *packed) put(k Key, value []byte) {
+	if 4*p.count >= 3*len(p.slots) {
+		p.grow()
+	}
+	s, hash := p.probe(k)
+	if *s == 0 {
+		p.count++
+	} else if _, old := p.entry(*s); old != nil {
+		p.live--
+	}
+	sizeOrDeleted := uint64(0)
+	if value != nil {
+		sizeOrDeleted = uint64(len(value)) + 1
+		p.live++
+	}
+	chunk := p.room(len(k) + len(value) + 2*binary.MaxVarintLen32)
+	*s = slot(hash<<placeBits | uint64(len(p.chunks))<<offsetBits | uint64(len(*chunk)))
+	*chunk = append(binary.AppendUvarint(*chunk, uint64(len(k))), k...)
+	*chunk = append(binary.AppendUvarint(*chunk, sizeOrDeleted), value...)
+}
+
+// room returns the last chunk, which has that many bytes free at an offset that a slot can hold.
+func (p *packed) room(size int) *[]byte {
+	next := firstChunk
+	if len(p.chunks) > 0 {
+		last := &p.chunks[len(p.chunks)-1]
+		if len(*last)+size <= min(cap(*last), fullChunk) {
+			return last
+		}
+		next = min(2*cap(*last), fullChunk)
+	}
+	next = max(next, size)
+	p.chunks, p.size = append(p.chunks, make([]byte, 0, next)), p.size+next
+	return &p.chunks[len(p.chunks)-1]
+}
+
+func (p *packed) grow() {
+	old := p.slots
+	p.slots = make([]slot, max(2*len(old), 16))
+	p.size += 8 * (len(p.slots) - len(old))
+	mask := uint64(len(p.slots) - 1)
+	for _, s := range old {
+		if s == 0 {
+			continue
+		}
+		i := s.hash() & mask
+		for p.slots[i] != 0 {
+			i = (i + 1) & mask
+		}
+		p.slots[i] = s
+	}
+}
+
+func (p *packed) liveKeys(yield func(Key) bool) {
+	for _, s := range p.slots {
+		if s == 0 {
+			continue
+		}
+		if key, value := p.entry(s); value != nil && !yield(Key(key)) {
+			return
+		}
+	}
+}
