@@ -4,9 +4,9 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/record/record/internal/strictjson"
@@ -52,20 +52,40 @@ type wireEvent struct {
 
 // FormatLine returns the event's line, and sets its Hash.
 func FormatLine(e *Event) ([]byte, error) {
-	line, err := json.Marshal(&wireEvent{
-		Seq: e.Seq, Prev: e.Prev, Time: e.Time.UTC().Format(TimeLayout), Actor: e.Actor, Type: e.Type,
-		More: e.More, Request: e.Request, Body: e.Body,
-	})
-	if err != nil {
+	// Every write passes here under the writers' lock, and a JSON encoder takes three times as long.
+	line := make([]byte, 0, 384+len(e.Body))
+	line = hex.AppendEncode(append(line, hashOpen...), e.Hash[:])
+	line = strconv.AppendUint(append(line, seqOpen...), e.Seq, 10)
+	line = hex.AppendEncode(append(line, prevOpen...), e.Prev[:])
+	line = appendTime(append(line, `","time":"`...), e.Time)
+	line, actorErr := jsontext.AppendQuote(append(line, `","actor":`...), e.Actor)
+	line, typeErr := jsontext.AppendQuote(append(line, `,"type":`...), e.Type)
+	if e.More {
+		line = append(line, `,"more":true`...)
+	}
+	var requestErr error
+	if e.Request != (Request{}) {
+		line, requestErr = jsontext.AppendQuote(append(line, `,"request":{"id":`...), e.Request.ID)
+		line = append(hex.AppendEncode(append(line, `,"digest":"`...), e.Request.Digest[:]), `"}`...)
+	}
+	line, bodyErr := jsontext.AppendFormat(append(line, `,"body":`...), e.Body)
+	if err := errors.Join(actorErr, typeErr, requestErr, bodyErr); err != nil {
 		return nil, err
 	}
-	line = append(line, '\n')
+	line = append(line, "}\n"...)
 	if len(line) > MaxLine {
 		return nil, fmt.Errorf("%w, and this %s has %d bytes", ErrTooLong, e.Type, len(line))
 	}
 	e.Hash = Sum(line[hashedFrom:])
 	hex.Encode(line[len(hashOpen):], e.Hash[:])
 	return line, nil
+}
+
+// appendTime writes [TimeLayout] by way of the layout that package time has a short cut for.
+func appendTime(b []byte, t time.Time) []byte {
+	b = t.UTC().AppendFormat(b, time.RFC3339)
+	ms := t.Nanosecond() / 1e6
+	return append(b[:len(b)-1], '.', '0'+byte(ms/100), '0'+byte(ms/10%10), '0'+byte(ms%10), 'Z')
 }
 
 // ParseLine reads an event. It does not check the hash: [CheckLine] does. An unknown member gives

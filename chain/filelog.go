@@ -36,7 +36,7 @@ type FileLog struct {
 	dir          string
 	options      FileOptions
 	segmentLimit int64
-	known        atomic.Pointer[position] // the last mark that this handle found in order
+	known        atomic.Pointer[knownMark]
 }
 
 // NewFileLog returns the log in dir, whose folder chain/ must exist.
@@ -109,7 +109,7 @@ func (l *FileLog) renewMark(ctx context.Context, checked position) {
 		return
 	}
 	if mark, _ := l.readMark(); mark == checked && mark.head.Seq > 0 {
-		l.writeMark(mark)
+		l.writeMark(formatMark(mark))
 	}
 	_ = unlock()
 }
@@ -139,7 +139,7 @@ func (l *FileLog) adopt(s survey) error {
 		return err
 	}
 	if s.marked {
-		l.writeMark(s.sound)
+		l.writeMark(formatMark(s.sound))
 	} else {
 		l.createMark(s.sound)
 	}

@@ -112,13 +112,12 @@ func (t *fileTurn) Append(_ context.Context, lines []byte) error {
 	}
 	end := position{head: link.Head, segment: at.segment, offset: at.offset + int64(len(lines)), length: int64(len(last))}
 	t.end = end
-	t.log.writeMark(end)
-	t.log.known.Store(&end)
+	t.log.writeMark(t.log.remember(end).text)
 	return nil
 }
 
 func (l *FileLog) write(at position, lines []byte) (written int, err error) {
-	f, err := os.OpenFile(l.path(at.segment), os.O_WRONLY|os.O_CREATE, 0o666)
+	f, err := durable.OpenFile(l.path(at.segment), os.O_WRONLY|os.O_CREATE, 0o666)
 	if err != nil {
 		return 0, err
 	}

@@ -12,7 +12,7 @@ import (
 var ErrDamaged = errors.New("the chain is damaged")
 
 // End is the last event to read for everything that is stored, sound or not.
-const End = math.MaxUint64
+const End uint64 = math.MaxUint64
 
 // A Log stores a chain's lines for any number of processes.
 type Log interface {

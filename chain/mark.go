@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -30,6 +31,36 @@ func formatMark(p position) []byte {
 	return fmt.Appendf(text, " %08x\n", crc32.ChecksumIEEE(text))
 }
 
+// A knownMark is one that this handle has found in order.
+type knownMark struct {
+	position
+	text    []byte
+	path string // of its segment
+}
+
+func (l *FileLog) remember(p position) *knownMark {
+	known := &knownMark{p, formatMark(p), l.path(p.segment)}
+	l.known.Store(known)
+	return known
+}
+
+// unchanged spares a handle that writes again and again from listing the segments.
+func (l *FileLog) unchanged() (position, bool) {
+	known := l.known.Load()
+	if known == nil || known.segment == 0 || known.offset >= l.segmentLimit {
+		return position{}, false
+	}
+	f, err := durable.OpenFile(filepath.Join(l.dir, markFile), os.O_RDONLY, 0)
+	if err != nil {
+		return position{}, false
+	}
+	defer f.Close()
+	var text [256]byte
+	n, _ := f.Read(text[:])
+	info, err := os.Stat(known.path)
+	return known.position, bytes.Equal(text[:n], known.text) && err == nil && info.Size() == known.offset
+}
+
 // readMark returns the zero time if there is no usable mark.
 func (l *FileLog) readMark() (mark position, written time.Time) {
 	f, err := os.Open(filepath.Join(l.dir, markFile))
@@ -56,9 +87,9 @@ func (l *FileLog) createMark(p position) {
 }
 
 // writeMark ignores failure: the events are durable, and the next turn finds them past the mark.
-func (l *FileLog) writeMark(p position) {
-	if f, err := os.OpenFile(filepath.Join(l.dir, markFile), os.O_WRONLY, 0); err == nil {
-		_, _ = f.Write(formatMark(p))
+func (l *FileLog) writeMark(text []byte) {
+	if f, err := durable.OpenFile(filepath.Join(l.dir, markFile), os.O_WRONLY, 0); err == nil {
+		_, _ = f.Write(text)
 		_ = f.Close()
 	}
 }

@@ -37,10 +37,10 @@ func (s survey) tip() Tip {
 func (s survey) settled() bool { return s.damage == nil && len(s.torn) == 0 && s.sound == s.mark }
 
 func (l *FileLog) survey() (survey, error) {
-	mark, written := l.readMark()
-	if l.unchangedSince(mark) {
+	if mark, ok := l.unchanged(); ok {
 		return survey{mark: mark, marked: true, vouched: true, sound: mark}, nil
 	}
+	mark, written := l.readMark()
 	segments, err := l.segments()
 	if err != nil {
 		return survey{}, err
@@ -60,18 +60,9 @@ func (l *FileLog) survey() (survey, error) {
 	}
 	s.stale = s.stale || s.sound != mark
 	if s.torn, err = l.spansAfter(s.sound, segments); err == nil && s.settled() {
-		l.known.Store(&mark)
+		l.remember(mark)
 	}
 	return s, err
-}
-
-// unchangedSince spares a handle that writes again and again from listing the segments.
-func (l *FileLog) unchangedSince(mark position) bool {
-	if known := l.known.Load(); known == nil || *known != mark || mark.segment == 0 || mark.offset >= l.segmentLimit {
-		return false
-	}
-	info, err := os.Stat(l.path(mark.segment))
-	return err == nil && info.Size() == mark.offset
 }
 
 // vouchedFor reports whether the events up to the mark can go unread: its line is where it says,

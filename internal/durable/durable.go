@@ -7,7 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 )
+
+// OpenFile is os.OpenFile for a file or folder that every write opens. The flag does nothing to
+// those, and saves the four system calls with which Go would set and clear it.
+func OpenFile(path string, flag int, perm fs.FileMode) (*os.File, error) {
+	return os.OpenFile(path, flag|syscall.O_NONBLOCK, perm)
+}
 
 // Sync makes a file's bytes and size durable.
 func Sync(f *os.File) error { return f.Sync() }
@@ -18,7 +25,7 @@ func SyncDir(dir string) error {
 	if runtime.GOOS == "windows" {
 		return nil
 	}
-	f, err := os.Open(dir)
+	f, err := OpenFile(dir, os.O_RDONLY, 0)
 	if err != nil {
 		return err
 	}

@@ -79,6 +79,7 @@ func (e *Engine) takeTurn(group *[]*pending) error {
 	s.Keep()
 	defer s.Rollback(0)
 	b := batch{log: e.Log, stored: turn.Head(), view: rules.View{State: s, Now: rules.At(turn.Now())}}
+	b.lines, b.events = make([]byte, 0, 512*len(*group)), make([]rules.Event, 0, len(*group))
 	for _, p := range *group {
 		p.err = b.add(p)
 	}

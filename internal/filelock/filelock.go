@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/record/record/internal/durable"
 )
 
 // ErrTimeout reports a wait that ran out.
@@ -64,7 +66,7 @@ func await(ctx context.Context, lock *flock.Flock, wait time.Duration) error {
 
 // noteHolder leaves the arguments out, since they may hold a token.
 func noteHolder(path string) {
-	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	f, err := durable.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
 		return
 	}
