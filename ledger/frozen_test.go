@@ -66,8 +66,8 @@ func TestTheCompleteFrozenLedgerVerifiesReadsAndGrows(t *testing.T) {
 	}
 	session(func(l *ledger.Ledger) {
 		report, err := l.Verify(ctx, ledger.VerifyOptions{})
-		if err != nil || !report.OK || report.Events != 154 || report.Objects != 21 || report.Redacted != 1 ||
-			report.Head.String() != "8f689a4f304cba4abaf8d14782f589d36dcd3734ac6a15bffe5b3e66020eb950" {
+		if err != nil || !report.OK || report.Events != 156 || report.Objects != 21 || report.Redacted != 1 ||
+			report.Head.String() != "94d793b709f368758ca1465b3dda2b0cb2ad2eb0524b0cc2fcc79503f5060d1a" {
 			t.Fatalf("got %+v, %v", report, err)
 		}
 		wantFrozenFacts(t, l)
@@ -85,7 +85,7 @@ func TestTheCompleteFrozenLedgerVerifiesReadsAndGrows(t *testing.T) {
 	}
 	session(func(l *ledger.Ledger) {
 		wantFrozenFacts(t, l)
-		if report, err := l.Verify(ctx, ledger.VerifyOptions{}); err != nil || !report.OK || report.Events != 156 || len(report.Warnings) > 0 {
+		if report, err := l.Verify(ctx, ledger.VerifyOptions{}); err != nil || !report.OK || report.Events != 158 || len(report.Warnings) > 0 {
 			t.Errorf("got %+v, %v", report, err)
 		}
 	})

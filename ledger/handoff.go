@@ -20,6 +20,7 @@ type Handoff struct {
 type HandoffRequest struct {
 	Token string `json:"token"`
 	Handoff
+	Cost Amount `json:"cost,omitzero"` // of the work so far; a mission charges a silent claim its whole reservation
 }
 
 var handOff = declare(operation[HandoffRequest, Claim]{
@@ -29,7 +30,11 @@ var handOff = declare(operation[HandoffRequest, Claim]{
 		if err != nil {
 			return err
 		}
-		return w.Emit(contest.ClaimHandedOff{Claim: k.ID, TokenHash: hashToken(req.Token), Briefing: contest.Briefing(req.Handoff)})
+		cost, err := req.Cost.parse("cost")
+		if err != nil {
+			return err
+		}
+		return w.Emit(contest.ClaimHandedOff{Claim: k.ID, TokenHash: hashToken(req.Token), Briefing: contest.Briefing(req.Handoff), Cost: cost})
 	},
 	reply: func(v *rules.View, _ HandoffRequest, events []rules.Event) (Claim, error) {
 		_, handed := last[contest.ClaimHandedOff](events)

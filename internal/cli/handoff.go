@@ -16,8 +16,7 @@ func handoffCommand(a *app) *cobra.Command {
 		Use:   "handoff --token TOKEN --objective TEXT --verified TEXT --unresolved TEXT --next TEXT",
 		Short: "Give a need back, and brief the next claimant",
 		Long: `End a claim and reopen its need. The next claimant gets all four parts of the handoff. That does not
-count as a failed attempt. In a mission, first report what you used with record spend: a claim that
-reports nothing is charged its whole reservation.`,
+count as a failed attempt.`,
 		Example: `  record handoff --token "$TOKEN" --objective "count the wells" --verified "the north has 212" \
     --unresolved "the south's table is a scan" --next "transcribe page 4"`,
 		Args: cobra.NoArgs,
@@ -28,6 +27,7 @@ reports nothing is charged its whole reservation.`,
 	flags.StringVar(&req.Verified, "verified", "", "what is known so far")
 	flags.StringVar(&req.Unresolved, "unresolved", "", "what is not")
 	flags.StringVar(&req.Next, "next", "", "the step to take")
+	costFlag(command, &req.Cost)
 	command.RunE = a.withLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
 		req.Token = token()
 		k, err := l.Handoff(ctx, req)

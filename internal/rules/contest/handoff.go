@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/amount"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/state"
@@ -33,6 +34,7 @@ type ClaimHandedOff struct {
 	Claim     string          `json:"claim"`
 	TokenHash artifact.Digest `json:"token_hash"`
 	Briefing
+	Cost amount.Amount `json:"cost,omitzero"`
 }
 
 // EventType implements rules.Body.
@@ -45,6 +47,9 @@ func (b ClaimHandedOff) Admit(c *rules.Context) error {
 	}
 	k, n, err := work.Holder(c, b.Claim, b.TokenHash)
 	if err != nil {
+		return err
+	}
+	if err := work.SaveCost(c, k, b.Cost); err != nil {
 		return err
 	}
 	work.SaveNeed(c, work.EndClaim(c, n, HandedOff, ""))

@@ -169,6 +169,15 @@ func reportCost(k Claim, cost amount.Amount) (Claim, error) {
 	return k, nil
 }
 
+// SaveCost stores the cost that a holder reports as it gives its claim up.
+func SaveCost(c *rules.Context, k Claim, cost amount.Amount) error {
+	k, err := reportCost(k, cost)
+	if err == nil {
+		Claims.Put(c.State, state.ID(k.ID), k)
+	}
+	return err
+}
+
 func closeClaim(c *rules.Context, k Claim) {
 	k.EndedAt = c.Seq
 	Claims.Put(c.State, state.ID(k.ID), k)

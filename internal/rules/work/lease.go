@@ -70,10 +70,9 @@ func (b ClaimReleased) Admit(c *rules.Context) error {
 	if err != nil {
 		return err
 	}
-	if k, err = reportCost(k, b.Cost); err != nil {
+	if err := SaveCost(c, k, b.Cost); err != nil {
 		return err
 	}
-	Claims.Put(c.State, state.ID(k.ID), k)
 	SaveNeed(c, EndClaim(c, n, Released, b.Reason))
 	return CheckWritable(c, n)
 }
