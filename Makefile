@@ -6,6 +6,7 @@ GOLANGCI_LINT = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 BENCH ?= .
 SCALE ?= 1
+ROUNDS ?= 3
 
 # Go's own stamp of the commit is often switched off. Without .git here, git would describe
 # whichever repository lies above.
@@ -30,13 +31,15 @@ demo: build
 
 # go test hides what a passing package skipped, so the tests note it in a file.
 test:
-	@export RECORD_TEST_MISSING="$$(mktemp)"; go test -timeout 30m ./...; status=$$?; \
+	@export RECORD_TEST_MISSING="$$(mktemp)"; go test -timeout 30m ./... && go -C bench test ./...; status=$$?; \
 	sort -u "$$RECORD_TEST_MISSING" | sed 's/^/skipped the tests that need /'; \
 	rm -f "$$RECORD_TEST_MISSING"; exit $$status
 
 lint: bin/golangci-lint node_modules
 	go vet ./...
+	go -C bench vet ./...
 	bin/golangci-lint run
+	cd bench && ../bin/golangci-lint run
 	npm run check
 
 # With -trimpath, this shares its compiled packages with dist.
@@ -66,7 +69,7 @@ dist: build
 	bin/record manifest create dist -o dist/SHA256SUMS
 
 bench: build
-	cd bench && go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h -record $(CURDIR)/bin/record -scale $(SCALE)
+	cd bench && go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h -record $(CURDIR)/bin/record -scale $(SCALE) -rounds $(ROUNDS)
 
 clean:
 	rm -rf bin demo dist

@@ -3,6 +3,7 @@ package bench
 import (
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"k8s.io/klog/v2"
 )
 
 var (
@@ -25,6 +27,9 @@ func scaled(n int) int { return max(int(float64(n)**scale), 1) }
 var table = tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 
 func TestMain(m *testing.M) {
+	// Tessera logs through klog.
+	klog.LogToStderr(false)
+	klog.SetOutput(io.Discard)
 	code := m.Run()
 	if len(results) > 0 {
 		fmt.Fprintln(table, "\nWork\trecord\tPeer\tRatio\tTarget\t")

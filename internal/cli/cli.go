@@ -25,6 +25,7 @@ func register(group string, build func(*app) *cobra.Command) {
 
 // Main runs the command that os.Args names, and returns its exit code.
 func Main() int {
+	putOffFirstCollection()
 	a := &app{stdout: bufio.NewWriter(os.Stdout)}
 	command, err := a.root().ExecuteContextC(untilSignal())
 	if !a.started && err != nil {

@@ -102,6 +102,9 @@ func readSigned(path string, limit int64) ([]byte, error) {
 }
 
 func (a *app) verifyLedger(ctx context.Context, dir string, options ledger.VerifyOptions) error {
+	if !options.Quick {
+		setGrowth(growthInAudit)
+	}
 	if dir != "" {
 		a.location = dir
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/record/record/internal/rules"
 )
 
-// The file system merges the fsyncs of objects that are committed at once.
+// A file system merges or overlaps the fsyncs of objects that are committed at once.
 const objectsAtOnce = 32
 
 // errRefresh asks for work that is too slow to do while holding the writers' turn.

@@ -21,6 +21,9 @@ const (
 	LastOfMany             // all of it
 )
 
+// A run of a journal has at most about 1 MiB.
+const runsAtOnce = 24
+
 // errOvertaken reports a store that is not as this index left it, since others fold into it as well.
 var errOvertaken = errors.New("the stored index has moved on")
 
@@ -55,7 +58,7 @@ func (x *Index) Fold(ctx context.Context, pace Pace) error {
 		return err
 	}
 	return x.locked(ctx, func() error {
-		if err := x.next.store(x.dir, pace); errors.Is(err, errOvertaken) {
+		if err := x.store(x.next, pace); errors.Is(err, errOvertaken) {
 			return x.load()
 		} else if err != nil {
 			return err
@@ -86,7 +89,7 @@ func (x *Index) Send(ctx context.Context, pace Pace) error {
 	x.sending = s
 	go func() {
 		defer close(s.done)
-		s.err = x.locked(ctx, func() error { return next.store(x.dir, pace) })
+		s.err = x.locked(ctx, func() error { return x.store(next, pace) })
 	}()
 	return nil
 }
@@ -130,8 +133,9 @@ func (x *Index) prepare() error {
 	return x.Err()
 }
 
-func (s step) store(dir string, pace Pace) error {
-	stored, _, err := peek(dir)
+// store uses no field of x that changes.
+func (x *Index) store(s step, pace Pace) error {
+	stored, _, err := peek(x.dir)
 	if err != nil {
 		return err
 	}
@@ -139,8 +143,18 @@ func (s step) store(dir string, pace Pace) error {
 	if err := stored.close(); err != nil {
 		return err
 	}
-	if theirs != s.from {
+	switch {
+	case x.scratch && theirs.Head.Seq < s.from.Head.Seq:
+		return errors.New("the temporary index was deleted")
+	case !x.scratch && theirs != s.from:
 		return errOvertaken
 	}
-	return write(dir, s.rows, s.to, pace)
+	// No other process sees a scratch store halfway, so a large step need not be copied whole.
+	for x.scratch && len(s.rows) > runsAtOnce {
+		if err := write(x.dir, s.rows[:runsAtOnce], s.to, pace); err != nil {
+			return err
+		}
+		s.rows = s.rows[runsAtOnce:]
+	}
+	return write(x.dir, s.rows, s.to, pace)
 }

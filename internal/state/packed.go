@@ -16,6 +16,7 @@ type packed struct {
 	size   int      // in bytes, with entries that were replaced
 
 	drainedChunks, drainedBytes int
+	warmed                      slot // keeps the compiler from dropping warm's reads
 }
 
 // A slot is 28 bits of a key's hash, the number of a chunk from 1, and an offset in it. Zero is empty.
@@ -73,7 +74,7 @@ func (p *packed) drain() (runs [][]byte) {
 
 // probe returns the slot that holds a key, or the empty one where it belongs.
 func (p *packed) probe(k Key) (_ *slot, hash uint64) {
-	hash = maphash.String(seed, string(k)) >> placeBits
+	hash = hashOf(k)
 	for i := hash; ; i++ {
 		s := &p.slots[i&uint64(len(p.slots)-1)]
 		if *s == 0 {
@@ -86,6 +87,23 @@ func (p *packed) probe(k Key) (_ *slot, hash uint64) {
 		}
 	}
 }
+
+// warm reads the slots of some keys in a tight loop, in which the processor waits for many cache
+// misses at once.
+func (p *packed) warm(keys int, key func(int) Key) {
+	var hashes [64]uint64
+	for i := 0; i < keys && p.count > 0; i += len(hashes) {
+		batch := hashes[:min(len(hashes), keys-i)]
+		for j := range batch {
+			batch[j] = hashOf(key(i + j))
+		}
+		for _, hash := range batch {
+			p.warmed ^= p.slots[hash&uint64(len(p.slots)-1)]
+		}
+	}
+}
+
+func hashOf(k Key) uint64 { return maphash.String(seed, string(k)) >> placeBits }
 
 func (p *packed) get(k Key) (value []byte, found bool) {
 	if p.count == 0 {

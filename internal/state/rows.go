@@ -117,6 +117,7 @@ func (r *rows[V]) pack() {
 	if len(r.recent) == 0 {
 		return
 	}
+	r.packed.warm(len(r.recent), func(i int) Key { return r.recent[i].key })
 	encoded := make([]byte, 0, 512)
 	for i := range r.recent {
 		if c := &r.recent[i]; c.live {
