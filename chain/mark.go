@@ -34,7 +34,7 @@ func formatMark(p position) []byte {
 // A knownMark is one that this handle has found in order.
 type knownMark struct {
 	position
-	text    []byte
+	text []byte
 	path string // of its segment
 }
 

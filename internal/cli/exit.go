@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/record/record/internal/address"
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/internal/termtext"
 	"github.com/record/record/ledger"
 )
@@ -25,9 +26,7 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 const errFaults exitCode = 1
 
 // usagef reports wrong usage or bad input.
-func usagef(format string, args ...any) error {
-	return &ledger.Error{Class: ledger.BadInput, Code: "invalid", Message: fmt.Sprintf(format, args...)}
-}
+func usagef(format string, args ...any) error { return apierr.Invalid(format, args...) }
 
 // classify gives any error a class and a code. Outside the ledger, a file that does not exist is
 // one that the user named.

@@ -70,7 +70,7 @@ func (c *Change) Store(object artifact.Staged) { c.objects = append(c.objects, o
 // Then runs a step once the change is durable, while no other writer can.
 func (c *Change) Then(step func(context.Context) error) { c.then = append(c.then, step) }
 
-// Repeat, in place of any event, answers with the earlier events from seq to the end of their change.
+// Repeat answers, in place of any event, with the earlier events from seq to the end of their change.
 func (c *Change) Repeat(seq uint64) { c.repeat = seq }
 
 // seal ends the change and appends its lines.

@@ -46,7 +46,7 @@ func Lines(ctx context.Context, log chain.Log, from, through uint64, depth Depth
 		batches := make(chan chan batch, 2*runtime.GOMAXPROCS(0))
 		defer func() {
 			stop()
-			for range batches { //nolint:revive // draining waits for the reader to close its files
+			for range batches { // draining waits for the reader to close its files
 			}
 		}()
 		go func() {

@@ -199,7 +199,7 @@ func TestAFailedReadIsRemembered(t *testing.T) {
 }
 
 func TestOnlyAPlainIDHasASeq(t *testing.T) {
-	for id, want := range map[string]uint64{"n12": 12, "a1": 1, "n012": 0, "N12": 0, "n+1": 0, "n": 0, "": 0, "n1 ": 0, "n99999999999999999999": 0} {
+	for id, want := range map[string]uint64{"n12": 12, "a1": 1, "n012": 0, "N12": 0, "n+1": 0, "n": 0, "": 0, "n 1": 0, "n99999999999999999999": 0} {
 		if got := Seq(id); got != want {
 			t.Errorf("Seq(%q) = %d, want %d", id, got, want)
 		}
