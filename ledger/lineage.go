@@ -44,7 +44,7 @@ var readLineage = declare(operation[LineageRequest, *lineage.Graph]{
 		if err != nil {
 			return nil, err
 		}
-		g.Origin, g.Title = origin, g.Title+when
+		g.Ledger, g.Title = origin, g.Title+when
 		return g, nil
 	},
 })

@@ -95,7 +95,7 @@ func TestLineageReadsTheSameFromEitherEnd(t *testing.T) {
 		sel := lineage.Selection{Focus: []string{n.ID}, Up: new(1), Down: new(3)}
 		want, err := lineage.Select(whole.Source(), sel)
 		ledgertest.Check(t, err)
-		want.Origin, want.Title = whole.Origin, ""
+		want.Ledger, want.Title = whole.Ledger, ""
 		if diff := cmp.Diff(want, graphOf(t, l, ledger.LineageRequest{Selection: sel})); diff != "" {
 			t.Fatalf("around %s:\n%s", n.ID, diff)
 		}

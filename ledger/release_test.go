@@ -107,8 +107,8 @@ func TestReleaseOfMarkedWork(t *testing.T) {
 	vetoed, disputed, contested := p.add("vetoed", "2"), p.add("disputed", "3"), p.add("contested", "4")
 	tainted := p.add("tainted", "5", vetoed.ID)
 	bo := p.By("bo")
-	p.ok(bo.Veto(ctx, ledger.VerdictRequest{Artifact: vetoed.ID, Source: "https://example.org/t", Reason: "wrong"}))
-	p.ok(bo.Dispute(ctx, ledger.VerdictRequest{Artifact: disputed.ID, Source: "https://example.org/t"}))
+	p.ok(bo.Veto(ctx, ledger.RemarkRequest{Artifact: vetoed.ID, Source: "https://example.org/t", Reason: "wrong"}))
+	p.ok(bo.Dispute(ctx, ledger.RemarkRequest{Artifact: disputed.ID, Source: "https://example.org/t"}))
 	grant, err := bo.Claim(ctx, ledger.ClaimRequest{Need: contested.Need, Contest: true})
 	ledgertest.Check(t, err)
 	bo.Fulfil(grant, "another answer")
@@ -182,7 +182,7 @@ func TestReleaseBesideOtherWriters(t *testing.T) {
 			var err error
 			switch c.what {
 			case "veto":
-				_, err = p.Veto(ctx, ledger.VerdictRequest{Artifact: result.ID, Source: "https://example.org/t", Reason: "wrong"})
+				_, err = p.Veto(ctx, ledger.RemarkRequest{Artifact: result.ID, Source: "https://example.org/t", Reason: "wrong"})
 			case "redact":
 				_, err = p.Redact(ctx, ledger.RedactRequest{ID: raw.ID, Reason: "leaked"})
 			default:
@@ -255,7 +255,7 @@ func TestVerifyRefusesForgedReleases(t *testing.T) {
 		p := newPublisher(t)
 		p.add("a", "1")
 		vetoed, pruned := p.add("b", "2"), p.add("c", "3")
-		p.ok(p.By("bo").Veto(t.Context(), ledger.VerdictRequest{Artifact: vetoed.ID, Source: "https://example.org/t", Reason: "wrong"}))
+		p.ok(p.By("bo").Veto(t.Context(), ledger.RemarkRequest{Artifact: vetoed.ID, Source: "https://example.org/t", Reason: "wrong"}))
 		p.ok(p.Prune(t.Context(), ledger.PruneRequest{Artifact: pruned.ID, Reason: "leads nowhere"}))
 		p.Forge(bodies...)
 		p.WantFault(fault)

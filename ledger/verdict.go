@@ -8,24 +8,24 @@ import (
 	"github.com/record/record/internal/rules/contest"
 )
 
-// VerdictRequest confirms, disputes or vetoes an artifact.
-type VerdictRequest struct {
+// RemarkRequest confirms, disputes or vetoes an artifact.
+type RemarkRequest struct {
 	Artifact string `json:"artifact"`
 	Source   string `json:"source"`          // what you checked it against
 	Reason   string `json:"reason,omitzero"` // a veto needs one
 }
 
-func declareVerdict(name, summary string, event func(contest.Verdict) rules.Body) *operation[VerdictRequest, Remark] {
-	return declare(operation[VerdictRequest, Remark]{
+func declareVerdict(name, summary string, event func(contest.Verdict) rules.Body) *operation[RemarkRequest, Remark] {
+	return declare(operation[RemarkRequest, Remark]{
 		name: name, summary: summary, access: WriteAccess,
-		plan: func(w writing, req VerdictRequest) error {
+		plan: func(w writing, req RemarkRequest) error {
 			a, err := findArtifact(&w.View, req.Artifact)
 			if err != nil {
 				return err
 			}
 			return w.Emit(event(contest.Verdict{Artifact: a.ID, Source: strings.TrimSpace(req.Source), Reason: req.Reason}))
 		},
-		reply: replyWithRemark[VerdictRequest],
+		reply: replyWithRemark[RemarkRequest],
 	})
 }
 
@@ -39,17 +39,17 @@ var (
 )
 
 // Confirm agrees with another actor's result. It replaces the actor's earlier verdict on it.
-func (l *Ledger) Confirm(ctx context.Context, req VerdictRequest) (Remark, error) {
+func (l *Ledger) Confirm(ctx context.Context, req RemarkRequest) (Remark, error) {
 	return confirmArtifact.call(ctx, l, req)
 }
 
 // Dispute disagrees with another actor's result. It replaces the actor's earlier verdict on it.
-func (l *Ledger) Dispute(ctx context.Context, req VerdictRequest) (Remark, error) {
+func (l *Ledger) Dispute(ctx context.Context, req RemarkRequest) (Remark, error) {
 	return disputeArtifact.call(ctx, l, req)
 }
 
 // Veto vetoes an artifact, and taints all that is derived from it, now or later.
-func (l *Ledger) Veto(ctx context.Context, req VerdictRequest) (Remark, error) {
+func (l *Ledger) Veto(ctx context.Context, req RemarkRequest) (Remark, error) {
 	return vetoArtifact.call(ctx, l, req)
 }
 

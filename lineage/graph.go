@@ -42,8 +42,8 @@ const (
 
 // A Graph is a selection: nodes, oldest first, and the edges between them.
 type Graph struct {
-	// Origin identifies where the nodes' ids are unique, such as a ledger's id.
-	Origin string `json:"origin,omitempty"`
+	// Ledger identifies where the nodes' ids are unique.
+	Ledger string `json:"ledger,omitempty"`
 	// Title is a caption for pictures.
 	Title string `json:"title,omitempty"`
 	// Focus holds the ids that the selection was made around.

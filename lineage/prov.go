@@ -18,8 +18,8 @@ type provFields = map[string]any
 func newProv(g *Graph, index map[string]int) provDocument {
 	doc := provDocument{"prefix": {
 		"record": "urn:record:term:",
-		"ledger": "urn:record:ledger:" + provEscape(cmp.Or(g.Origin, "unnamed")) + ":",
-		"actor":  "urn:record:ledger:" + provEscape(cmp.Or(g.Origin, "unnamed")) + ":actor:",
+		"ledger": "urn:record:ledger:" + provEscape(cmp.Or(g.Ledger, "unnamed")) + ":",
+		"actor":  "urn:record:ledger:" + provEscape(cmp.Or(g.Ledger, "unnamed")) + ":actor:",
 	}}
 	for i := range g.Nodes {
 		doc.addNode(&g.Nodes[i])

@@ -82,7 +82,7 @@ func (c *indexCheck) compare(replayed *index.Index) {
 	case rows > 0:
 		c.fault("index-mismatch", 0, "the index differs from the chain in %d of its rows, so commands may give wrong answers; delete the index, and the next command rebuilds it", rows)
 	default:
-		c.checked("the index against the chain, row by row, as of event %d", through)
+		c.checked("the index against the chain, row by row, through event %d, where the index ends", through)
 	}
 }
 

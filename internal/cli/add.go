@@ -23,6 +23,7 @@ func addCommand(a *app) *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&req.Subject, "for", "", "the `subject`: what the files are for")
+	alsoSpelled(command, "for", "subject")
 	flags.StringVar(&req.Kind, "kind", "work", "the `kind` of the need")
 	parentFlag(command, &req.Parents, "")
 	typeFlag(command, &req.Type)

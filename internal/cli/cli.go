@@ -27,7 +27,11 @@ func register(group string, build func(*app) *cobra.Command) {
 func Main() int {
 	putOffFirstCollection()
 	a := &app{stdout: bufio.NewWriter(os.Stdout)}
-	command, err := a.root().ExecuteContextC(untilSignal())
+	root := a.root()
+	if len(os.Args) > 1 && os.Args[1] == "--version" {
+		root.SetArgs(append([]string{"version"}, os.Args[2:]...))
+	}
+	command, err := root.ExecuteContextC(untilSignal())
 	if !a.started && err != nil {
 		// Flags may not have been read as far as --json.
 		a.json = a.json || slices.Contains(os.Args, "--json")

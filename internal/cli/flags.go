@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/record/record/ledger"
 )
@@ -69,6 +70,7 @@ func answerFlags(command *cobra.Command, answer, source, vintage *string) {
 // claimFlags adds the flags that choose among needs.
 func claimFlags(command *cobra.Command, req *ledger.ClaimRequest) {
 	command.Flags().StringArrayVar(&req.Skills, "skill", nil, "take only needs of this `kind`; repeatable (default: any)")
+	alsoSpelled(command, "skill", "kind")
 	command.Flags().Var(textValue{&req.Mission}, "mission", "take only needs of this `mission`, by id or name")
 	command.Flags().Var(amountValue{&req.Reserve}, "reserve", "how much of a mission's budget a claim reserves (default: the mission's)")
 }
@@ -88,3 +90,14 @@ func (a *app) formatFlag(command *cobra.Command, other string) func() (string, e
 }
 
 func squeeze(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), "")) }
+
+// alsoSpelled lets a flag go by the name that need post has for the same thing.
+func alsoSpelled(command *cobra.Command, name, other string) {
+	command.Flags().Lookup(name).Usage += "; also --" + other
+	command.Flags().SetNormalizeFunc(func(_ *pflag.FlagSet, given string) pflag.NormalizedName {
+		if given == other {
+			return pflag.NormalizedName(name)
+		}
+		return pflag.NormalizedName(given)
+	})
+}

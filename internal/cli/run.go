@@ -33,6 +33,7 @@ the exit status. A command that fails leaves a failed artifact with the end of i
 	flags.Var(lists.flag(&req.In), "in", "a file, folder or glob that the command reads; more may follow")
 	flags.Var(lists.flag(&req.Out), "out", "a file, folder or glob that it writes; more may follow")
 	flags.Var(textValue{&req.Subject}, "for", "the `subject`: what the outputs are for (default: their names)")
+	alsoSpelled(command, "for", "subject")
 	flags.Var(durationValue{&req.Lease}, "lease", "the new claim's lease, which is renewed while the command runs (default 15m)")
 	typeFlag(command, &req.Type)
 	costFlag(command, &req.Cost)

@@ -42,5 +42,8 @@ func plainly(err error) string {
 			return fmt.Sprintf(fault[1], "--"+strings.Join(names, " and --"))
 		}
 	}
+	if unknown, suggested, ok := strings.Cut(message, " Did you mean this? "); ok {
+		return unknown + "; did you mean " + strings.ReplaceAll(suggested, " ", " or ")
+	}
 	return message
 }

@@ -42,8 +42,8 @@ func vetoCommand(a *app) *cobra.Command {
 	})
 }
 
-func (a *app) verdictCommand(give func(*ledger.Ledger, context.Context, ledger.VerdictRequest) (ledger.Remark, error), done string, command *cobra.Command) *cobra.Command {
-	var req ledger.VerdictRequest
+func (a *app) verdictCommand(give func(*ledger.Ledger, context.Context, ledger.RemarkRequest) (ledger.Remark, error), done string, command *cobra.Command) *cobra.Command {
+	var req ledger.RemarkRequest
 	command.Args, command.ValidArgsFunction = cobra.ExactArgs(1), a.completeArgs(aResult)
 	command.Flags().StringVar(&req.Source, "source", "", "the `source` that you checked it against, such as a URL")
 	reasonFlag(command, &req.Reason)

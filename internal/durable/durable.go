@@ -10,10 +10,14 @@ import (
 	"syscall"
 )
 
-// OpenFile is os.OpenFile for a file or folder that every write opens. The flag does nothing to
-// those, and saves the four system calls with which Go would set and clear it.
+// OpenFile is os.OpenFile for a file or folder that every write opens. The flag saves the four system
+// calls with which Go would set and clear it. Its only effect is not to wait for a file server's lease.
 func OpenFile(path string, flag int, perm fs.FileMode) (*os.File, error) {
-	return os.OpenFile(path, flag|syscall.O_NONBLOCK, perm)
+	f, err := os.OpenFile(path, flag|syscall.O_NONBLOCK, perm)
+	if errors.Is(err, syscall.EAGAIN) {
+		return os.OpenFile(path, flag, perm)
+	}
+	return f, err
 }
 
 // Sync makes a file's bytes and size durable.

@@ -120,11 +120,8 @@ func (e *Engine) Close() error {
 	if x == nil {
 		return nil
 	}
-	if least := uint64(tailAtClose); !x.IsScratch() && e.checked {
-		if x.Stored().Head.Seq == 0 {
-			least = 1
-		}
-		e.fold(context.Background(), least, index.Routine)
+	if !x.IsScratch() && e.checked {
+		e.foldAtClose(context.Background())
 	}
 	e.index = nil
 	return x.Close()

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/record/record/internal/index"
+	"github.com/record/record/internal/replay"
 	"github.com/record/record/internal/rules"
 )
 
@@ -41,6 +42,25 @@ func (e *Engine) keepUp(ctx context.Context, pace index.Pace) {
 		e.ifDue(tailInRebuild, send)
 	case !x.Sending() && time.Since(e.foldedAt) >= foldInterval:
 		e.ifDue(tailWhileOpen, send)
+	}
+}
+
+// foldAtClose leaves the next process a short tail. If another has folded an earlier state meanwhile,
+// the events since then are applied to that, unless it would amount to a rebuild.
+func (e *Engine) foldAtClose(ctx context.Context) {
+	x := e.index
+	_ = x.Await()
+	head, least := rules.Head(x.State), uint64(tailAtClose)
+	if x.Stored().Head.Seq == 0 {
+		least = 1
+	}
+	e.fold(ctx, least, index.Routine)
+	at := rules.Head(x.State).Seq
+	if at+tailAtClose > head.Seq || at+2*tailInRebuild < head.Seq {
+		return
+	}
+	if replay.Advance(ctx, e.Log, x.State, head.Seq, head.Seq) == nil && rules.Head(x.State) == head {
+		e.fold(ctx, tailAtClose, index.Routine)
 	}
 }
 

@@ -53,7 +53,7 @@ func (x *Index) Tail() uint64 {
 // memory. It writes nothing if another process has folded since. Either way the state is then the
 // stored one, whose head may differ. If Fold fails the state is as before.
 func (x *Index) Fold(ctx context.Context, pace Pace) error {
-	_ = x.await() // what it failed to store is tried again now
+	_ = x.Await() // what it failed to store is tried again now
 	if err := x.prepare(); err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (x *Index) Fold(ctx context.Context, pace Pace) error {
 // Send starts to store the changes on another core, and keeps them in memory too. It first waits for
 // the Send before it, and reports if that failed. If another process has folded since, it is Fold.
 func (x *Index) Send(ctx context.Context, pace Pace) error {
-	err := x.await()
+	err := x.Await()
 	if errors.Is(err, errOvertaken) {
 		return x.Fold(ctx, pace)
 	}
@@ -107,7 +107,8 @@ func (x *Index) Sending() bool {
 	}
 }
 
-func (x *Index) await() error {
+// Await waits for the last Send, and returns its failure. What it did not store counts as tail again.
+func (x *Index) Await() error {
 	s := x.sending
 	if s == nil {
 		return nil

@@ -118,7 +118,7 @@ func (x *Index) Discard(ctx context.Context) error {
 
 // Close drops the changes that were not folded.
 func (x *Index) Close() error {
-	_ = x.await()
+	_ = x.Await()
 	err := x.base.close()
 	x.base = nil
 	if x.scratch && x.dir != "" {

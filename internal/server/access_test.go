@@ -96,15 +96,15 @@ func TestAKeyHasOneVoiceUnderAllItsNames(t *testing.T) {
 	plain := submit(ana, ana, s.local.Post("pages"), "three", false)
 	for _, id := range []string{anas, passedOn, plain} {
 		for _, name := range []string{"ana", "ana/1", "ana/2", "ana/1/x"} {
-			_, err := ana.As(name).Confirm(ctx, ledger.VerdictRequest{Artifact: id, Source: "the atlas"})
+			_, err := ana.As(name).Confirm(ctx, ledger.RemarkRequest{Artifact: id, Source: "the atlas"})
 			wantCode(t, err, "own-result")
-			_, err = ana.As(name).Dispute(ctx, ledger.VerdictRequest{Artifact: id, Source: "the atlas"})
+			_, err = ana.As(name).Dispute(ctx, ledger.RemarkRequest{Artifact: id, Source: "the atlas"})
 			wantCode(t, err, "own-result")
 		}
 	}
 
 	for _, name := range []string{"ben/1", "ben/2", "ben"} {
-		remark, err := ben.As(name).Confirm(ctx, ledger.VerdictRequest{Artifact: anas, Source: "the atlas"})
+		remark, err := ben.As(name).Confirm(ctx, ledger.RemarkRequest{Artifact: anas, Source: "the atlas"})
 		if check(t, err); remark.Actor != "ben" {
 			t.Errorf("the verdict of %s is recorded under %s", name, remark.Actor)
 		}
@@ -131,7 +131,7 @@ func TestAKeyFillsOneSeatOfAGate(t *testing.T) {
 	})
 	check(t, err)
 	result := s.local.Fulfil(s.local.Take(""), "one")
-	verdict := ledger.VerdictRequest{Artifact: result.ID, Source: "the atlas"}
+	verdict := ledger.RemarkRequest{Artifact: result.ID, Source: "the atlas"}
 	ben := s.Client("ben", ledger.WriteAccess)
 	for _, name := range []string{"ben", "ben/2"} {
 		_, err = ben.As(name).Confirm(ctx, verdict)

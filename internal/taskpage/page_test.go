@@ -44,7 +44,7 @@ func TestNoFieldBreaksOutOfItsPlace(t *testing.T) {
 	ok(l.Submit(ctx, ledger.SubmitRequest{Need: n.ID, Token: l.Take(n.ID).Token, Failed: text, Answer: text, Source: text, Vintage: text}))
 	s, err := l.Submit(ctx, ledger.SubmitRequest{Need: n.ID, Token: l.Take(n.ID).Token, Answer: text, Source: text, Vintage: text})
 	ledgertest.Check(t, err)
-	verdict := ledger.VerdictRequest{Artifact: s.Artifacts[0].ID, Source: text + "2", Reason: text}
+	verdict := ledger.RemarkRequest{Artifact: s.Artifacts[0].ID, Source: text + "2", Reason: text}
 	ok(l.By(name+"2").Dispute(ctx, verdict))
 	ok(l.Veto(ctx, verdict))
 	ok(l.Unveto(ctx, ledger.UnvetoRequest{Artifact: verdict.Artifact, Reason: text}))

@@ -37,10 +37,10 @@ func (p *page) tellStory() string {
 	answer := p.submit(p.claim("ben", peak, time.Hour), ledger.SubmitRequest{
 		Files: files("peak.txt", "412\n"), Answer: "412 m³/s", Source: "https://example.org/yearbook/2026", Vintage: "2026 edition",
 	})
-	must(p.l.As("cy").Confirm(ctx, ledger.VerdictRequest{Artifact: answer.ID, Source: "https://example.org/gauges/north"}))
+	must(p.l.As("cy").Confirm(ctx, ledger.RemarkRequest{Artifact: answer.ID, Source: "https://example.org/gauges/north"}))
 	must(p.l.As("dee").Note(ctx, ledger.NoteRequest{Need: peak, Text: "The weir was rebuilt in May, so later readings use another curve."}))
 	guess := p.submit(p.claim("eli", post("ana", "fit", "Rating curve for gauge 7", 3, table.ID), time.Hour), ledger.SubmitRequest{Files: files("curve.json", "{}")})
-	must(p.l.As("cy").Veto(ctx, ledger.VerdictRequest{Artifact: guess.ID, Source: "the station's log", Reason: "The curve was fitted in feet, and the levels are metres"}))
+	must(p.l.As("cy").Veto(ctx, ledger.RemarkRequest{Artifact: guess.ID, Source: "the station's log", Reason: "The curve was fitted in feet, and the levels are metres"}))
 
 	at(48)
 	must(p.l.StartMission(ctx, ledger.StartMissionRequest{

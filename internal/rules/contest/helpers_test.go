@@ -50,8 +50,8 @@ func (b bench) contest(need string, texts ...string) string {
 	return s.Artifacts[0].ID
 }
 
-func on(artifact string) ledger.VerdictRequest {
-	return ledger.VerdictRequest{Artifact: artifact, Source: "https://example.org/t", Reason: "checked"}
+func on(artifact string) ledger.RemarkRequest {
+	return ledger.RemarkRequest{Artifact: artifact, Source: "https://example.org/t", Reason: "checked"}
 }
 
 func codeOf(_ any, err error) string { return ledger.Code(err) }

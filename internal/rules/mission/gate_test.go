@@ -131,7 +131,7 @@ func TestWhoseVerdictsCount(t *testing.T) {
 	g := f.By("bo").Take("n5")
 	g.Actor = "someone"
 	byVoter := f.offer(g, "x")
-	_, err := f.As("bo").Confirm(t.Context(), ledger.VerdictRequest{Artifact: byVoter, Source: "trust me"})
+	_, err := f.As("bo").Confirm(t.Context(), ledger.RemarkRequest{Artifact: byVoter, Source: "trust me"})
 	wantCode(t, err, "own-result")
 	f.judge(byVoter, verdict(true))
 	f.wantReport("running", 0, 2, 0, 3)

@@ -82,7 +82,7 @@ func (f fixture) vote(by, result string, pass bool) {
 	if pass {
 		say = f.As(by).Confirm
 	}
-	_, err := say(f.t.Context(), ledger.VerdictRequest{Artifact: result, Source: "my own count"})
+	_, err := say(f.t.Context(), ledger.RemarkRequest{Artifact: result, Source: "my own count"})
 	check(f.t, err)
 }
 
