@@ -4,7 +4,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
+	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/zeebo/blake3"
 
@@ -38,23 +40,35 @@ type Content struct {
 
 const (
 	chunkSize = 1 << 20
+	// This much stays in one core's cache from the read to the second hash.
+	cachedChunk = 256 << 10
 	// Below this, handing a chunk to another core costs more than hashing it.
 	parallelFrom = 64 << 10
 )
 
 var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
 
+// summing counts the calls of Sum under way. Once they fill the cores, none hands work to another.
+var summing atomic.Int64
+
 // Sum reads r to its end and returns both digests, computed side by side in constant memory.
 func Sum(r io.Reader) (Content, error) {
 	chunk := chunks.Get().(*[chunkSize]byte)
 	defer chunks.Put(chunk)
+	summing.Add(1)
+	defer summing.Add(-1)
+	cores := int64(runtime.GOMAXPROCS(0))
 	b3, sha := blake3.New(), sha256.New()
 	var content Content
 	for {
-		n, err := r.Read(chunk[:])
+		size, coreToSpare := cachedChunk, summing.Load() < cores
+		if coreToSpare {
+			size = chunkSize
+		}
+		n, err := r.Read(chunk[:size])
 		data := chunk[:n]
 		var hashing sync.WaitGroup
-		if n >= parallelFrom {
+		if coreToSpare && n >= parallelFrom {
 			hashing.Go(func() { _, _ = b3.Write(data) })
 		} else {
 			_, _ = b3.Write(data)
