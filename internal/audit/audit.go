@@ -105,6 +105,9 @@ func Run(ctx context.Context, o Options) (Result, error) {
 		return result, err
 	}
 	through := tip.Head.Seq
+	if !o.Quick {
+		replayed.expect(through)
+	}
 	if tip.Damage != nil {
 		through = chain.End
 	}

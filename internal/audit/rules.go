@@ -16,6 +16,8 @@ import (
 // A state of more bytes than this spills into a temporary folder.
 var bytesInMemory = 300 << 20
 
+const eventsThatMayFit = 1_500_000
+
 // A ruleCheck replays the rules on a state of its own, and holds the ledger's index against that.
 type ruleCheck struct {
 	*Result
@@ -35,6 +37,14 @@ func newRuleCheck(ctx context.Context, result *Result, o Options) (*ruleCheck, e
 		Result: result, state: index.Scratch(), stored: stored, redacted: map[artifact.Digest]bool{},
 		next: 1, spillAt: bytesInMemory,
 	}, err
+}
+
+// expect prepares for a chain whose state cannot fit in memory anyway, and leaves room for its store.
+func (c *ruleCheck) expect(events uint64) {
+	if events > eventsThatMayFit {
+		c.spillAt = bytesInMemory / 3
+		c.state.Learn(events)
+	}
 }
 
 func (c *ruleCheck) close() {

@@ -31,7 +31,7 @@ func (e *Engine) keepUp(ctx context.Context, pace index.Pace) {
 	x := e.index
 	stored := x.Stored().Head.Seq
 	if stored > 0 && rules.Head(x.State).Seq >= stored+max(tailWhileOpen, stored/learnAtOneIn) {
-		x.Learn()
+		x.Learn(2 * stored)
 	}
 	send := func() error { return x.Send(e.alive, pace) }
 	switch {

@@ -29,7 +29,7 @@ func (e *Engine) refresh(ctx context.Context) (chain.Tip, error) {
 		}
 		if err = e.checkIndex(ctx, tip); err == nil {
 			if tip.Head.Seq > 2*rules.Head(e.index.State).Seq+replayStep {
-				e.index.Learn()
+				e.index.Learn(tip.Head.Seq)
 			}
 			err = replay.Advance(ctx, e.Log, e.index.State, tip.Head.Seq, replayStep)
 			if errors.Is(err, chain.ErrDamaged) {

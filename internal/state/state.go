@@ -19,7 +19,7 @@ type Base interface {
 // A State may be read by many goroutines, or changed by one.
 type State struct {
 	base   Base
-	known  *filter
+	known  filter
 	tables []memory // by the number of the table
 	undo   []int    // the table of each change since Keep
 	recent int      // rows that are not packed

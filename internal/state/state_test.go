@@ -68,7 +68,7 @@ func compareWithAMap(t *testing.T, random *rand.Rand, foldOneIn int) {
 			s.Keep()
 			kept = maps.Clone(model)
 			if step%30 == 0 {
-				s.Learn()
+				s.Learn(0)
 			}
 		case choice < 20 || random.IntN(foldOneIn) > 0:
 			if s.Pack(); step%2 == 0 {
