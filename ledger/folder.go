@@ -21,8 +21,9 @@ func init() { backEnds[""] = backEnd{open: openFolder, create: createFolder} }
 // its own. One more sign is enough, so that a damaged ledger still opens.
 func holdsLedger(dir string) bool {
 	return isLedger(dir) && slices.ContainsFunc([]string{"chain/000000000001.jsonl", "objects", "durable"}, func(name string) bool {
+		// A disk that fails says nothing about whether a ledger is there.
 		_, err := os.Stat(filepath.Join(dir, name))
-		return err == nil
+		return !errors.Is(err, fs.ErrNotExist)
 	})
 }
 
