@@ -52,7 +52,7 @@ type wireEvent struct {
 
 // FormatLine returns the event's line, and sets its Hash.
 func FormatLine(e *Event) ([]byte, error) {
-	// Every write passes here under the writers' lock, and a JSON encoder takes three times as long.
+	// Every write passes here under the writers' lock, where a JSON encoder is too slow.
 	line := make([]byte, 0, 384+len(e.Body))
 	line = hex.AppendEncode(append(line, hashOpen...), e.Hash[:])
 	line = strconv.AppendUint(append(line, seqOpen...), e.Seq, 10)

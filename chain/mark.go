@@ -35,11 +35,10 @@ func formatMark(p position) []byte {
 type knownMark struct {
 	position
 	text []byte
-	path string // of its segment
 }
 
 func (l *FileLog) remember(p position) *knownMark {
-	known := &knownMark{p, formatMark(p), l.path(p.segment)}
+	known := &knownMark{p, formatMark(p)}
 	l.known.Store(known)
 	return known
 }
@@ -57,7 +56,7 @@ func (l *FileLog) unchanged() (position, bool) {
 	defer f.Close()
 	var text [256]byte
 	n, _ := f.Read(text[:])
-	info, err := os.Stat(known.path)
+	info, err := os.Stat(l.path(known.segment))
 	return known.position, bytes.Equal(text[:n], known.text) && err == nil && info.Size() == known.offset
 }
 

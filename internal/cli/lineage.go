@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/ledger"
 	"github.com/record/record/lineage"
 )
@@ -105,7 +106,7 @@ func tooLargeFor(advice string, err error) error {
 		return err
 	}
 	fault, _, _ := strings.Cut(err.Error(), ": ")
-	return &ledger.Error{Class: ledger.BadInput, Code: "too-large", Message: fault + "; " + advice}
+	return apierr.New(ledger.BadInput, "too-large", "%s; %s", fault, advice)
 }
 
 // namingFile puts a file's name into the error that its digest was not found.

@@ -33,9 +33,8 @@ type step struct {
 	rows     state.Journal
 }
 
-// A sending is a step that is being stored in the background.
+// A sending is the next step, being stored in the background.
 type sending struct {
-	to   Stamp
 	done chan struct{}
 	err  error
 }
@@ -44,7 +43,7 @@ type sending struct {
 func (x *Index) Tail() uint64 {
 	stored := x.next.from
 	if x.sending != nil {
-		stored = x.sending.to
+		stored = x.next.to
 	}
 	return rules.Head(x.State).Seq - stored.Head.Seq
 }
@@ -85,7 +84,7 @@ func (x *Index) Send(ctx context.Context, pace Pace) error {
 	if err = cmp.Or(err, x.prepare()); err != nil {
 		return err
 	}
-	next, s := x.next, &sending{to: x.next.to, done: make(chan struct{})}
+	next, s := x.next, &sending{done: make(chan struct{})}
 	x.sending = s
 	go func() {
 		defer close(s.done)
@@ -115,7 +114,7 @@ func (x *Index) Await() error {
 	}
 	<-s.done
 	if x.sending = nil; s.err == nil {
-		x.next = step{from: s.to}
+		x.next = step{from: x.next.to}
 	}
 	return s.err
 }

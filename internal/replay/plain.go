@@ -24,7 +24,7 @@ func readEvent(text []byte, link chain.Link) (rules.Event, error) {
 	return rules.Decode(e)
 }
 
-// splitPlain is chain.ParseLine at a tenth of the cost, for a line that is spelled as record writes
+// splitPlain is chain.ParseLine without a JSON reader, for a line that is spelled as record writes
 // it and needs no escapes. Its answer holds only if the body then proves to be one JSON value.
 func splitPlain(text []byte, link chain.Link) (e chain.Event, ok bool) {
 	if link.Seq == 0 || len(text) > longestPlainLine {

@@ -10,7 +10,7 @@ import (
 )
 
 // A row is stored as its values in the order of its type, with no names. That is lossless, gives
-// equal rows equal bytes, as an audit of the index needs, and takes a tenth of the time of JSON.
+// equal rows equal bytes, as an audit of the index needs, and spares a replay the cost of JSON.
 // The length of a slice or map is stored plus one, and nil as zero.
 
 // appendShape describes what the encoding of a type depends on. It panics at one that has none.

@@ -6,8 +6,7 @@ import (
 	"iter"
 )
 
-// packed is a hash table of encoded rows with no pointers for the garbage collector to follow. A Go
-// map of the same rows takes twice the memory.
+// packed is a hash table of encoded rows with no pointers for the garbage collector to follow.
 type packed struct {
 	slots  []slot   // open addressing, at most three quarters full
 	chunks [][]byte // of entries: a key and a value, each after its length
