@@ -12,8 +12,7 @@ import (
 	"github.com/record/record/internal/rules"
 )
 
-// pastInMemory is how many replayed events are held before they spill into a temporary index.
-const pastInMemory = 50_000
+const eventsPerReport = 4096
 
 // readPast runs read on the state as it was just after an event or, if seq is zero, at a time.
 // Clocks can step back, so a time means everything before the first event that is stamped later.
@@ -47,11 +46,11 @@ func readPast(r reading, seq uint64, at time.Time, read func(reading) error) (er
 			return cmp.Or(past.Err(), fmt.Errorf("%w at %s: %s", chain.ErrDamaged, line.Where(), err.Error()))
 		}
 		past.Keep()
-		if last = line.Head; !line.More && past.Tail() >= pastInMemory {
+		if last = line.Head; !line.More {
+			past.Spill(r.ctx)
+		}
+		if last.Seq%eventsPerReport == 0 {
 			r.ledger.options.Progress("replaying", int64(last.Seq), int64(through))
-			if err := past.Fold(r.ctx, index.OneOfMany); err != nil {
-				return err
-			}
 		}
 	}
 	if last.Seq != through {

@@ -28,21 +28,19 @@ type ruleCheck struct {
 	next      uint64 // the event that the replay needs next
 	stopped   bool
 	doubtFrom uint64 // the first event that the state may have wrong
-	spillAt   int
 }
 
 func newRuleCheck(ctx context.Context, result *Result, o Options) (*ruleCheck, error) {
 	stored, err := openIndexCheck(ctx, result, o)
-	return &ruleCheck{
-		Result: result, state: index.Scratch(), stored: stored, redacted: map[artifact.Digest]bool{},
-		next: 1, spillAt: bytesInMemory,
-	}, err
+	return &ruleCheck{Result: result, state: index.Scratch(), stored: stored, redacted: map[artifact.Digest]bool{}, next: 1}, err
 }
 
-// expect prepares for a chain whose state cannot fit in memory anyway, and leaves room for its store.
+// expect keeps the state in memory for as long as it fits, unless it cannot fit anyway.
 func (c *ruleCheck) expect(events uint64) {
-	if events > eventsThatMayFit {
-		c.spillAt = bytesInMemory / 3
+	c.state.Step = min(c.state.Step, bytesInMemory)
+	if events <= eventsThatMayFit {
+		c.state.Room = bytesInMemory
+	} else {
 		c.state.Learn(events)
 	}
 }
@@ -68,9 +66,8 @@ func (c *ruleCheck) see(ctx context.Context, line *replay.Line, s standing) {
 	if s == sound {
 		c.stored.see(line, c.state, !c.stopped && c.doubtFrom == 0)
 	}
-	// Where there is no room to spill, the state stays in memory, and twice as much may gather.
-	if size := c.state.Size(); size >= c.spillAt && !c.stopped && !line.More && c.state.Fold(ctx, index.OneOfMany) != nil {
-		c.spillAt = 2 * size
+	if !c.stopped && !line.More {
+		c.state.Spill(ctx)
 	}
 }
 

@@ -54,7 +54,7 @@ func (c Checkout) MainBranch(ctx context.Context) string {
 func (c Checkout) CommitOn(ctx context.Context, commit, branch string) (string, error) {
 	hash, err := c.Git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", strings.TrimSpace(commit)+"^{commit}")
 	if saidNo(err) {
-		return "", &ledger.Error{Class: ledger.BadInput, Code: "not-found", Message: fmt.Sprintf("this repository has no commit %.80q", commit)}
+		return "", apierr.New(ledger.BadInput, "not-found", "this repository has no commit %.80q", commit)
 	}
 	if err != nil {
 		return "", err
@@ -69,5 +69,5 @@ func (c Checkout) CommitOn(ctx context.Context, commit, branch string) (string, 
 		}
 		why = fmt.Sprintf("%.12s is not on %s, the plan's target branch; merge it, then deliver the commit as it stands there", hash, branch)
 	}
-	return "", &ledger.Error{Class: ledger.Refused, Code: "not-on-branch", Message: why}
+	return "", apierr.New(ledger.Refused, "not-on-branch", "%s", why)
 }

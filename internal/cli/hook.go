@@ -3,12 +3,12 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/record/record/internal/address"
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/internal/checkout"
 	"github.com/record/record/internal/hook"
 	"github.com/record/record/ledger"
@@ -67,7 +67,7 @@ agent's hook also runs record prime when the agent starts. record doctor says wh
 			err = errors.New(at.Fault)
 		}
 		if err != nil {
-			return &ledger.Error{Class: ledger.Failed, Code: "hook-failed", Message: fmt.Sprintf("the hook is in %s, but does not work: %v", at.File, err)}
+			return apierr.New(ledger.Failed, "hook-failed", "the hook is in %s, but does not work: %v", at.File, err)
 		}
 		defer a.adviseOnHook(r, at, l)
 		return a.answer(at, func() {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/internal/termtext"
 	"github.com/record/record/ledger"
 	"github.com/record/record/lineage"
@@ -47,7 +48,7 @@ func (a *app) lineageFormat(output, name string) (format lineage.Format, err err
 func drawingError(err error) error {
 	switch {
 	case errors.Is(err, lineage.ErrTooLarge):
-		return &ledger.Error{Class: ledger.BadInput, Code: "too-large", Message: err.Error()}
+		return apierr.New(ledger.BadInput, "too-large", "%v", err)
 	case errors.Is(err, lineage.ErrInvalid):
 		return usagef("%v", err)
 	}

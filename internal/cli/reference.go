@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/ledger"
 )
 
@@ -33,7 +34,7 @@ func digestOrID(arg string) (string, error) {
 	case err != nil && strings.Trim(squeeze(arg), "0123456789abcdef") == "" && arg != "":
 		return arg, nil
 	case err != nil:
-		return "", &ledger.Error{Class: ledger.BadInput, Code: "not-found", Message: fmt.Sprintf("%q is no id, digest or file; an id is like n12 or a14", arg)}
+		return "", apierr.New(ledger.BadInput, "not-found", "%q is no id, digest or file; an id is like n12 or a14", arg)
 	case !info.Mode().IsRegular():
 		return "", usagef("%s is not a plain file; name one file, or give its id or digest", arg)
 	}

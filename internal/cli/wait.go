@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/record/record/internal/apierr"
 	"github.com/record/record/ledger"
 )
 
@@ -52,9 +53,9 @@ or parked.`,
 			case s.arrived:
 				return a.answer(s.thing, func() { a.printf("%s is %s\n", s.id, s.status) })
 			case s.hopeless:
-				return &ledger.Error{Class: ledger.Refused, Code: s.status, Message: fmt.Sprintf("no use waiting for %s: it is %s; %s", s.id, s.status, wayOn(s))}
+				return apierr.New(ledger.Refused, s.status, "no use waiting for %s: it is %s; %s", s.id, s.status, wayOn(s))
 			case timeout != 0 && time.Since(start) >= timeout:
-				return &ledger.Error{Class: ledger.Unavailable, Code: "timeout", Message: fmt.Sprintf("%s is still %s after %s; wait again, or give a longer --timeout", s.id, s.status, timeout)}
+				return apierr.New(ledger.Unavailable, "timeout", "%s is still %s after %s; wait again, or give a longer --timeout", s.id, s.status, timeout)
 			}
 			select {
 			case <-ctx.Done():

@@ -54,7 +54,7 @@ func (e *Engine) commitGroup() {
 		close(p.done)
 	}
 	if err == nil {
-		e.keepUp(e.alive, index.Routine)
+		e.keepUp(index.Routine)
 	}
 }
 

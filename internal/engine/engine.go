@@ -44,7 +44,9 @@ type Engine struct {
 	checked  bool   // the index is known to be of this chain
 	foldFrom uint64 // after a failed fold, the tail at which to try again
 	foldedAt time.Time
-	warned   string
+	// holdFiles is set where a read is too long to repeat, or once the index has moved on under this engine.
+	holdFiles bool
+	warned    string
 	// contradicted is set while the chain lacks the event that the index ends with.
 	contradicted error
 
@@ -76,6 +78,7 @@ func (e *Engine) Read(ctx context.Context, read func(*rules.View) error) error {
 		}
 		e.mu.RUnlock()
 		switch fault := x.Err(); {
+		case errors.Is(fault, index.ErrMoved):
 		case fault != nil && rebuilt:
 			return fault
 		case fault != nil:
@@ -92,6 +95,7 @@ func (e *Engine) ReadApart(ctx context.Context, read func(*rules.View) error) er
 	e.mu.RLock()
 	apart := New(e.Config)
 	e.mu.RUnlock()
+	apart.holdFiles = true
 	if e.alive.Err() != nil {
 		return ErrClosed
 	}

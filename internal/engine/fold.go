@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -14,20 +15,20 @@ import (
 const (
 	tailAtClose   = 128  // what the next process must replay, against the ten fsyncs of a fold
 	tailWhileOpen = 4096 // a handle that stays open has no need to replay its own writes
-	tailInRebuild = 100_000
 )
+
+// Applying more events than this again would amount to a rebuild.
+const mostToReapply = 200_000
 
 const (
 	// Small folds cost more for each event, so a burst of writes gathers for this long.
 	foldInterval = time.Second
-	// Past this many bytes of rows in memory, work waits for a fold to free them.
-	bytesInMemory = 64 << 20
 	// Reading all the index's keys repays itself once the events in memory are this part of it.
 	learnAtOneIn = 8
 )
 
 // keepUp lets the index follow a state that has moved on, in the background where it can.
-func (e *Engine) keepUp(ctx context.Context, pace index.Pace) {
+func (e *Engine) keepUp(pace index.Pace) {
 	x := e.index
 	stored := x.Stored().Head.Seq
 	if stored > 0 && rules.Head(x.State).Seq >= stored+max(tailWhileOpen, stored/learnAtOneIn) {
@@ -35,18 +36,17 @@ func (e *Engine) keepUp(ctx context.Context, pace index.Pace) {
 	}
 	send := func() error { return x.Send(e.alive, pace) }
 	switch {
-	case x.Size() > bytesInMemory:
-		e.fold(ctx, 1, pace)
 	case x.IsScratch():
-	case pace != index.Routine:
-		e.ifDue(tailInRebuild, send)
-	case !x.Sending() && time.Since(e.foldedAt) >= foldInterval:
+		x.Spill(e.alive)
+	case x.Full():
+		e.ifDue(1, send)
+	case pace == index.Routine && !x.Sending() && time.Since(e.foldedAt) >= foldInterval:
 		e.ifDue(tailWhileOpen, send)
 	}
 }
 
 // foldAtClose leaves the next process a short tail. If another has folded an earlier state meanwhile,
-// the events since then are applied to that, unless it would amount to a rebuild.
+// the events since then are applied to that.
 func (e *Engine) foldAtClose(ctx context.Context) {
 	x := e.index
 	_ = x.Await()
@@ -56,7 +56,7 @@ func (e *Engine) foldAtClose(ctx context.Context) {
 	}
 	e.fold(ctx, least, index.Routine)
 	at := rules.Head(x.State).Seq
-	if at+tailAtClose > head.Seq || at+2*tailInRebuild < head.Seq {
+	if at+tailAtClose > head.Seq || at+mostToReapply < head.Seq {
 		return
 	}
 	if replay.Advance(ctx, e.Log, x.State, head.Seq, head.Seq) == nil && rules.Head(x.State) == head {
@@ -72,7 +72,7 @@ func (e *Engine) fold(ctx context.Context, least uint64, pace index.Pace) {
 // time and nothing else.
 func (e *Engine) ifDue(least uint64, store func() error) {
 	tail := e.index.Tail()
-	if tail < max(least, e.foldFrom) || e.contradicted != nil {
+	if tail < max(least, e.foldFrom) || e.contradicted != nil || errors.Is(e.index.Err(), index.ErrMoved) {
 		return
 	}
 	head := rules.Head(e.index.State)

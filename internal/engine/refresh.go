@@ -38,6 +38,11 @@ func (e *Engine) refresh(ctx context.Context) (chain.Tip, error) {
 				err = cmp.Or(e.checkIndex(ctx, tip), err)
 			}
 		}
+		if errors.Is(e.index.Err(), index.ErrMoved) {
+			_ = e.index.Close()
+			e.index, e.holdFiles = nil, true
+			continue
+		}
 		if fault := e.index.Err(); fault != nil || errors.Is(err, errForeignIndex) || errors.Is(err, errRewound) {
 			if discarded {
 				return tip, fmt.Errorf("the index cannot be rebuilt: %w", cmp.Or(fault, err))
@@ -58,14 +63,14 @@ func (e *Engine) refresh(ctx context.Context) (chain.Tip, error) {
 		}
 		switch {
 		case at < tip.Head.Seq:
-			e.keepUp(ctx, index.OneOfMany)
+			e.keepUp(index.OneOfMany)
 			continue
 		case e.index.IsScratch():
 		case rebuilding:
 			rebuilding = false
 			e.fold(ctx, 0, index.LastOfMany)
 		default:
-			e.keepUp(ctx, index.Routine)
+			e.keepUp(index.Routine)
 		}
 		if e.checked {
 			return tip, tip.Damage
@@ -85,7 +90,11 @@ func (e *Engine) openIndex(ctx context.Context) error {
 		e.index = index.Scratch()
 		return nil
 	}
-	x, err := index.Open(ctx, e.IndexDir, e.LockWait)
+	open := index.OpenLightly
+	if e.holdFiles {
+		open = index.Open
+	}
+	x, err := open(ctx, e.IndexDir, e.LockWait)
 	if errors.Is(err, filelock.ErrTimeout) || ctx.Err() != nil {
 		_ = x.Close()
 		return cmp.Or(err, ctx.Err())

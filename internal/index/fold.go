@@ -22,7 +22,7 @@ const (
 )
 
 // A run of a journal has at most about 1 MiB.
-const runsAtOnce = 24
+const runsAtOnce = 64
 
 // errOvertaken reports a store that is not as this index left it, since others fold into it as well.
 var errOvertaken = errors.New("the stored index has moved on")
@@ -31,6 +31,7 @@ var errOvertaken = errors.New("the stored index has moved on")
 type step struct {
 	from, to Stamp
 	rows     state.Journal
+	lookups  uint64 // that went to the store on the way
 }
 
 // A sending is the next step, being stored in the background.
@@ -63,21 +64,38 @@ func (x *Index) Fold(ctx context.Context, pace Pace) error {
 			return err
 		}
 		x.next = step{from: x.next.to}
-		stored, err := x.peek()
-		if err != nil || stored == nil {
-			return cmp.Or(err, x.Discarded)
-		}
-		_ = x.base.close()
-		x.base = stored
-		x.Folded(stored)
-		return nil
+		return x.shed()
 	})
 }
 
-// Send starts to store the changes on another core, and keeps them in memory too. It first waits for
-// the Send before it, and reports if that failed. If another process has folded since, it is Fold.
+// shed frees the rows that the store has taken.
+func (x *Index) shed() error {
+	stored, err := x.peek()
+	switch {
+	case err != nil:
+		return err
+	case stored == nil:
+		return cmp.Or(x.Discarded, errors.New("the index was deleted"))
+	case stored.stamp != x.next.from:
+		return errors.Join(errOvertaken, stored.close())
+	}
+	if x.base != nil {
+		stored.lookups.Store(x.base.lookups.Load())
+	}
+	_ = x.base.close()
+	x.base = stored
+	x.Shed(stored)
+	return nil
+}
+
+// Send starts to store the changes on another core. They stay in memory too, until a later Send needs
+// the room. It first waits for the Send before it, and reports if that failed. If another process
+// has folded since, it is Fold.
 func (x *Index) Send(ctx context.Context, pace Pace) error {
 	err := x.Await()
+	if err == nil && x.Size() >= x.Step*3/2 && x.next.from != x.Stored() && len(x.next.rows) == 0 {
+		err = x.locked(ctx, x.shed)
+	}
 	if errors.Is(err, errOvertaken) {
 		return x.Fold(ctx, pace)
 	}
@@ -91,6 +109,27 @@ func (x *Index) Send(ctx context.Context, pace Pace) error {
 		s.err = x.locked(ctx, func() error { return x.store(next, pace) })
 	}()
 	return nil
+}
+
+// Full reports that so many rows have gathered that work should wait for a Send.
+func (x *Index) Full() bool { return x.Undrained() >= x.Step }
+
+// Spill bounds the memory of a scratch index. Call it between changes. Where there is no room to
+// spill, the state stays in memory, and twice as much may gather.
+func (x *Index) Spill(ctx context.Context) {
+	var err error
+	switch size := x.Size(); {
+	case size < x.Room:
+		return
+	case x.Room > 0:
+		// So much would be held twice while it is sent.
+		x.Room, err = 0, x.Fold(ctx, OneOfMany)
+	case x.Full():
+		err = x.Send(ctx, OneOfMany)
+	}
+	if err != nil {
+		x.Room = 2 * x.Size()
+	}
 }
 
 // Sending reports whether Send would have to wait.
@@ -130,6 +169,9 @@ func (x *Index) prepare() error {
 	}
 	x.next.to = Stamp{Version: version(), Ledger: rules.Settings(x.State).ID, Head: rules.Head(x.State)}
 	x.next.rows = append(x.next.rows, x.Drain()...)
+	if x.base != nil {
+		x.next.lookups += x.base.lookups.Swap(0)
+	}
 	return x.Err()
 }
 
@@ -151,10 +193,10 @@ func (x *Index) store(s step, pace Pace) error {
 	}
 	// No other process sees a scratch store halfway, so a large step need not be copied whole.
 	for x.scratch && len(s.rows) > runsAtOnce {
-		if err := write(x.dir, s.rows[:runsAtOnce], s.to, pace); err != nil {
+		if err := write(x.dir, step{to: s.to, rows: s.rows[:runsAtOnce]}, pace); err != nil {
 			return err
 		}
 		s.rows = s.rows[runsAtOnce:]
 	}
-	return write(x.dir, s.rows, s.to, pace)
+	return write(x.dir, s, pace)
 }

@@ -100,11 +100,11 @@ func TestALargeScratchStateSpillsWhole(t *testing.T) {
 	x := newStory(t).advance(index.Scratch(), 100)
 	defer x.Close()
 	blob := func(i int) []byte { return slices.Repeat([]byte{byte(i)}, 1<<20) }
-	for i := range 30 {
+	for i := range 70 {
 		blobs.Put(x.State, state.Num(uint64(i)), blob(i))
 	}
 	ledgertest.Check(t, x.Fold(t.Context(), index.OneOfMany))
-	for i := range 30 {
+	for i := range 70 {
 		if got, _ := blobs.Get(x.State, state.Num(uint64(i))); x.Size() != 0 || !slices.Equal(got, blob(i)) {
 			t.Fatalf("row %d has %d bytes, and %d are in memory", i, len(got), x.Size())
 		}
@@ -115,4 +115,82 @@ func TestALargeScratchStateSpillsWhole(t *testing.T) {
 	if err := x.Fold(t.Context(), index.OneOfMany); err == nil || rules.Head(x.State).Seq != 100 {
 		t.Errorf("a fold into a deleted store gave %v, and left the state at event %d", err, rules.Head(x.State).Seq)
 	}
+}
+
+func TestSendsFreeTheRowsThatAreStored(t *testing.T) {
+	for name, open := range map[string]func(story) *index.Index{
+		"stored":  story.open,
+		"scratch": func(story) *index.Index { return index.Scratch() },
+	} {
+		s := newStory(t)
+		x := open(s)
+		x.Step = 16 << 10
+		for through := uint64(1); through < events; through += 300 {
+			s.advance(x, through).Pack()
+			fresh := x.Undrained()
+			ledgertest.Check(t, x.Send(t.Context(), index.OneOfMany))
+			if x.Size() > fresh+x.Step*3/2 {
+				t.Fatalf("%s: at event %d, %d bytes are held for a step of %d", name, through, x.Size(), fresh)
+			}
+		}
+		whole := s.advance(index.Scratch(), events)
+		ledgertest.Check(t, s.advance(x, events).Fold(t.Context(), index.LastOfMany))
+		if rows, err := x.Differences(whole); rows != 0 || err != nil {
+			t.Errorf("%s: %d rows differ from a replay in memory: %v", name, rows, err)
+		}
+		ledgertest.Check(t, x.Close())
+	}
+}
+
+func TestAScratchStateSpillsOnlyPastItsRoomAndStaysInMemoryWhereItCannot(t *testing.T) {
+	s, temp := newStory(t), filepath.Join(t.TempDir(), "temp")
+	t.Setenv("TMPDIR", temp)
+	x := index.Scratch()
+	defer x.Close()
+	spillAt := func(through uint64) (size int) {
+		s.advance(x, through).Pack()
+		size = x.Size()
+		x.Spill(t.Context())
+		return size
+	}
+
+	x.Room = 1
+	if size := spillAt(1000); x.Size() != size || x.Room != 2*size {
+		t.Fatalf("with no temporary folder, %d of %d bytes are left, and room for %d", x.Size(), size, x.Room)
+	}
+	ledgertest.Check(t, os.Mkdir(temp, 0o777))
+	if size := spillAt(1300); x.Size() != size {
+		t.Fatalf("within its room, %d of %d bytes are left", x.Size(), size)
+	}
+	if size := spillAt(events); x.Size() != 0 {
+		t.Fatalf("past its room, %d of %d bytes are left", x.Size(), size)
+	}
+	if rows, err := x.Differences(s.advance(index.Scratch(), events)); rows != 0 || err != nil {
+		t.Errorf("%d rows differ from a replay in memory: %v", rows, err)
+	}
+}
+
+func TestTheStepsOfARebuildAreMergedOnlyWhereLookupsRepayIt(t *testing.T) {
+	s := newStory(t)
+	tablesAfter := func(lookups int) int {
+		ledgertest.Check(t, os.RemoveAll(s.dir))
+		x := s.advance(s.open(), 1)
+		for step := range 12 {
+			for i := range lookups {
+				blobs.Get(x.State, state.Num(uint64(1000+i)))
+			}
+			blobs.Put(x.State, state.Num(0), []byte{byte(step)})
+			ledgertest.Check(t, x.Fold(t.Context(), index.OneOfMany))
+		}
+		return len(s.tables())
+	}
+	if idle, asked := tablesAfter(0), tablesAfter(500); asked >= idle/2 {
+		t.Errorf("the steps leave %d files with no lookups, and %d with many", idle, asked)
+	}
+}
+
+func (s story) tables() []string {
+	names, err := filepath.Glob(filepath.Join(s.dir, "*.sst"))
+	ledgertest.Check(s, err)
+	return names
 }

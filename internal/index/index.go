@@ -39,6 +39,10 @@ type Index struct {
 	*state.State
 	// Discarded says why Open threw the stored index away, if it did.
 	Discarded error
+	// Room is how many bytes of rows may gather before Spill first uses the disk.
+	Room int
+	// Step is how many bytes of rows make it Full.
+	Step int
 
 	dir     string
 	scratch bool
@@ -48,13 +52,35 @@ type Index struct {
 	sending *sending
 }
 
+func newIndex(dir string, lockWait time.Duration) *Index {
+	return &Index{State: state.New(nil), Step: 32 << 20, dir: dir, wait: lockWait}
+}
+
 // Scratch returns an empty index of its own, which spills into a temporary folder if it is folded.
-func Scratch() *Index { return &Index{State: state.New(nil), scratch: true} }
+func Scratch() *Index {
+	x := newIndex("", 0)
+	x.scratch = true
+	return x
+}
 
 // Open returns a snapshot of the index in dir, which is empty if there is none that can be used.
 func Open(ctx context.Context, dir string, lockWait time.Duration) (*Index, error) {
-	x := &Index{State: state.New(nil), dir: dir, wait: lockWait}
+	x := newIndex(dir, lockWait)
 	return x, x.locked(ctx, x.load)
+}
+
+// OpenLightly is Open at a cost that does not grow with the index, since it opens only the files that
+// it comes to read. If a fold has replaced one of those by then, the state fails with [ErrMoved].
+func OpenLightly(ctx context.Context, dir string, lockWait time.Duration) (*Index, error) {
+	x := newIndex(dir, lockWait)
+	return x, x.locked(ctx, func() error {
+		stored, err := openSnapshot(dir, onDemand)
+		if err != nil {
+			return x.load()
+		}
+		x.adopt(stored)
+		return nil
+	})
 }
 
 // Stored returns the stamp of the state below the changes in memory.
@@ -94,7 +120,7 @@ func peek(dir string) (stored *snapshot, discarded, err error) {
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, nil
 	}
-	if stored, discarded = openSnapshot(dir); discarded != nil {
+	if stored, discarded = openSnapshot(dir, upFront); discarded != nil {
 		return nil, discarded, os.RemoveAll(dir)
 	}
 	return stored, nil, nil

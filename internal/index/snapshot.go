@@ -3,23 +3,26 @@ package index
 import (
 	"errors"
 	"fmt"
-	"strings"
+	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/go-json-experiment/json"
 )
 
-// A snapshot is Pebble opened read-only with every table file held open. It needs no lock after
-// that: another process may compact those files away, and they stay readable here.
+// A snapshot is Pebble opened read-only. It needs no lock after that.
 type snapshot struct {
 	db    *pebble.DB
-	files map[string]vfs.File
+	files files
 	stamp Stamp
+
+	lookups atomic.Uint64
 }
 
-func openSnapshot(dir string) (_ *snapshot, err error) {
-	s := &snapshot{files: map[string]vfs.File{}}
+func openSnapshot(dir string, open func(dir string) (files, error)) (_ *snapshot, err error) {
+	s := &snapshot{}
+	if s.files, err = open(dir); err != nil {
+		return nil, err
+	}
 	defer func() {
 		if err != nil {
 			_ = s.close()
@@ -27,21 +30,9 @@ func openSnapshot(dir string) (_ *snapshot, err error) {
 	}()
 	defer catch(&err)
 
-	names, err := vfs.Default.List(dir)
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range names {
-		if path := vfs.Default.PathJoin(dir, name); strings.HasSuffix(name, ".sst") {
-			f, err := vfs.Default.Open(path)
-			if err != nil {
-				return nil, err
-			}
-			s.files[path] = f
-		}
-	}
-	o := options(heldFS{vfs.Default, s.files}, func(err error) { panic(err) })
+	o := options(s.files, func(err error) { panic(err) })
 	o.ReadOnly, o.DisableTableStats = true, true
+	_, o.DisableConsistencyCheck = s.files.(*demandedFiles)
 	if s.db, err = pebble.Open(dir, o); err != nil {
 		return nil, err
 	}
@@ -70,6 +61,7 @@ func catch(err *error) {
 // Get implements state.Base.
 func (s *snapshot) Get(key string, use func([]byte)) (err error) {
 	defer catch(&err)
+	s.lookups.Add(1)
 	value, closer, err := s.db.Get([]byte(key))
 	if errors.Is(err, pebble.ErrNotFound) {
 		return nil
@@ -83,6 +75,7 @@ func (s *snapshot) Get(key string, use func([]byte)) (err error) {
 
 // Scan implements state.Base.
 func (s *snapshot) Scan(from, to string, yield func(string, []byte) bool) error {
+	s.lookups.Add(1)
 	rows, err := s.db.NewIter(&pebble.IterOptions{LowerBound: []byte(from), UpperBound: []byte(to)})
 	if err != nil {
 		return err
@@ -103,24 +96,5 @@ func (s *snapshot) close() (err error) {
 	if s.db != nil {
 		err = s.db.Close()
 	}
-	for _, f := range s.files {
-		err = errors.Join(err, f.Close())
-	}
-	return err
+	return errors.Join(err, s.files.Close())
 }
-
-type heldFS struct {
-	vfs.FS
-	files map[string]vfs.File
-}
-
-func (fs heldFS) Open(name string, options ...vfs.OpenOption) (vfs.File, error) {
-	if f, held := fs.files[name]; held {
-		return heldFile{f}, nil
-	}
-	return fs.FS.Open(name, options...)
-}
-
-type heldFile struct{ vfs.File }
-
-func (heldFile) Close() error { return nil }

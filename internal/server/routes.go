@@ -113,7 +113,7 @@ func (s *server) toStranger(r *http.Request, err error) error {
 	if r.Context().Err() == nil {
 		s.Log.Error("checking a key: " + err.Error())
 	}
-	return &ledger.Error{Class: ledger.Failed, Code: "unreachable", Message: "the server cannot read its keys; its log says why"}
+	return apierr.New(ledger.Failed, "unreachable", "the server cannot read its keys; its log says why")
 }
 
 func (s *server) signIn(w http.ResponseWriter, r *http.Request, _ *ledger.Ledger) error {

@@ -12,37 +12,52 @@ const rowsWorthAFilter = 50_000
 const stemSize = 8
 
 // A filter knows every key of the base, for as long as one state alone folds into it. Most of a replay's
-// lookups are for keys that must not exist yet, and it answers those without the store. It is a
-// Bloom filter with four bits in one word for each key.
-type filter []uint64
-
-// newFilter has a word for each event, which makes about four keys, and room for a chain to grow.
-func newFilter(events uint64) filter { return make(filter, max(events, 1<<21)) }
-
-func (f filter) place(table string, k Key) (word *uint64, bits uint64) {
-	h := 3*maphash.String(seed, table) ^ maphash.String(seed, string(k))
-	return &f[h%uint64(len(f))], 1<<(h>>58) | 1<<(h>>52&63) | 1<<(h>>46&63) | 1<<(h>>40&63)
+// lookups are for keys that must not exist yet, and it answers those without the store.
+type filter struct {
+	past  [][]byte // for each table, the first key after all of its own. New ids lie beyond.
+	words []uint64 // a Bloom filter with four bits in one word for each key
 }
 
-func (f filter) learn(table string, k Key) {
-	word, bits := f.place(table, k)
+// newFilter has a word for each event, which makes about four keys, and room for a chain to grow.
+func newFilter(events uint64) *filter {
+	return &filter{past: make([][]byte, len(declared)), words: make([]uint64, max(events, 1<<21))}
+}
+
+func (f *filter) place(table int, hash uint64) (word *uint64, bits uint64) {
+	h := hash + uint64(table)*0x9e3779b97f4a7c15
+	return &f.words[h%uint64(len(f.words))], 1<<(h>>58) | 1<<(h>>52&63) | 1<<(h>>46&63) | 1<<(h>>40&63)
+}
+
+func (f *filter) learn(table int, key []byte) {
+	if string(key) >= string(f.past[table]) {
+		f.past[table] = append(append(f.past[table][:0], key...), 0)
+	}
+	word, bits := f.place(table, maphash.Bytes(seed, key))
 	*word |= bits
-	if len(k) > stemSize {
-		f.learn(table, k[:stemSize])
+	if len(key) > stemSize && declared[table].listed {
+		f.learn(table, key[:stemSize])
 	}
 }
 
-// baseLacksAll reports that the base surely has no row under a prefix.
-func (s *State) baseLacksAll(table string, prefix Key) bool {
-	return s.base == nil || (len(prefix) >= stemSize && s.baseLacks(table, prefix[:stemSize]))
-}
+func (f *filter) beyond(table int, k Key) bool { return string(k) >= string(f.past[table]) }
 
-// baseLacks reports that the base surely has no such row.
-func (s *State) baseLacks(table string, k Key) bool {
+// baseLacksAll reports that the base surely has no row of a list under a prefix.
+func (s *State) baseLacksAll(table int, prefix Key) bool {
 	if s.base == nil || s.known == nil {
 		return s.base == nil
 	}
-	word, bits := s.known.place(table, k)
+	return s.known.beyond(table, prefix) || (len(prefix) >= stemSize && s.baseLacks(table, prefix[:stemSize]))
+}
+
+// baseLacks reports that the base surely has no such row.
+func (s *State) baseLacks(table int, k Key) bool {
+	if s.base == nil || s.known == nil {
+		return s.base == nil
+	}
+	if s.known.beyond(table, k) {
+		return true
+	}
+	word, bits := s.known.place(table, maphash.String(seed, string(k)))
 	return *word&bits != bits
 }
 
@@ -55,29 +70,11 @@ func (s *State) Learn(events uint64) {
 	s.known = newFilter(events)
 	if s.base != nil {
 		s.fail(s.base.Scan("\x00", "\xff", func(key string, _ []byte) bool {
-			table := key[:strings.IndexByte(key, ':')+1]
-			s.known.learn(table, Key(key[len(table):]))
+			name, rest, _ := strings.Cut(key, ":")
+			if table, ok := numberOf[name]; ok {
+				s.known.learn(table, []byte(rest))
+			}
 			return true
 		}))
 	}
-}
-
-// Folded is Rebase for a base that is exactly the old one with the changes applied.
-func (s *State) Folded(base Base) {
-	s.Pack()
-	known := s.known
-	if s.base == nil && known == nil && s.PackedRows() >= rowsWorthAFilter {
-		known = newFilter(0)
-	}
-	if known != nil {
-		for number, table := range s.tables {
-			for _, chunk := range table.packedRows().chunks {
-				for key := range entriesOf(chunk) {
-					known.learn(declared[number].prefix, Key(key))
-				}
-			}
-		}
-	}
-	s.Rebase(base)
-	s.known = known
 }

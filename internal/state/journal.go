@@ -1,5 +1,7 @@
 package state
 
+import "slices"
+
 // A Journal is changed rows in the order in which they were packed, so a later one replaces an
 // earlier one. It never changes, and may be read while its state does.
 type Journal []run
@@ -18,7 +20,35 @@ func (s *State) Drain() (changes Journal) {
 			changes = append(changes, run{declared[number].prefix, entries})
 		}
 	}
+	s.sent = s.size
 	return changes
+}
+
+// Undrained is about how many bytes the next Drain would return.
+func (s *State) Undrained() int { return s.size - s.sent }
+
+// Shed frees the rows that were drained, given a base that is exactly the old one with them applied.
+func (s *State) Shed(base Base) {
+	s.Pack()
+	known, old := s.known, slices.Clone(s.tables)
+	if s.base == nil && known == nil && s.PackedRows() >= rowsWorthAFilter {
+		known = newFilter(0)
+	}
+	s.Rebase(base)
+	s.known = known
+	for number, table := range old {
+		drained, fresh := table.packedRows().split()
+		for key, value := range entriesOf(drained...) {
+			if known != nil && value != nil {
+				known.learn(number, key)
+			}
+		}
+		kept := s.tables[number].packedRows()
+		for key, value := range entriesOf(fresh...) {
+			kept.put(Key(key), value)
+		}
+		s.size += kept.size
+	}
 }
 
 // Rows yields each stored key and its value, which is nil if the row is deleted. A key is valid only

@@ -12,7 +12,11 @@ import (
 type List[V any] struct{ Table[V] }
 
 // NewList declares a list.
-func NewList[V any](name string) List[V] { return List[V]{NewTable[V](name)} }
+func NewList[V any](name string) List[V] {
+	t := NewTable[V](name)
+	declared[t.number].listed = true
+	return List[V]{t}
+}
 
 // Under yields the rows whose keys start with prefix.
 func (l List[V]) Under(s *State, prefix Key) iter.Seq[V] {
@@ -81,7 +85,7 @@ func (r *rows[V]) sortKeys() {
 func (r *rows[V]) scan(prefix, start Key, yield func(Key, V) bool) {
 	r.order.build.Do(r.sortKeys)
 	from := prefix + start
-	if r.state.baseLacksAll(r.prefix, prefix) {
+	if r.state.baseLacksAll(r.number, prefix) {
 		r.order.keys.Ascend(from, func(k Key) bool { return k.startsWith(prefix) && yield(k[len(prefix):], r.find(k).row) })
 		return
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"hash/maphash"
 	"iter"
+	"slices"
 )
 
 // packed is a hash table of encoded rows with no pointers for the garbage collector to follow.
@@ -48,27 +49,36 @@ func cutEntry(data []byte) (key, value, rest []byte) {
 	return key, value, data[n+len(value):]
 }
 
-func entriesOf(data []byte) iter.Seq2[[]byte, []byte] {
+func entriesOf(runs ...[]byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(key, value []byte) bool) {
-		for rest := data; len(rest) > 0; {
-			var key, value []byte
-			if key, value, rest = cutEntry(rest); !yield(key, value) {
-				return
+		for _, rest := range runs {
+			for len(rest) > 0 {
+				var key, value []byte
+				if key, value, rest = cutEntry(rest); !yield(key, value) {
+					return
+				}
 			}
 		}
 	}
 }
 
-// drain returns the entries that were added since its last call.
-func (p *packed) drain() (runs [][]byte) {
-	for i := p.drainedChunks; i < len(p.chunks); i++ {
-		runs = append(runs, p.chunks[i])
+// split returns the entries from before the last drain, and those since.
+func (p *packed) split() (drained, fresh [][]byte) {
+	if len(p.chunks) == 0 {
+		return nil, nil
 	}
-	if len(runs) > 0 {
-		runs[0] = runs[0][p.drainedBytes:]
+	at := p.drainedChunks
+	drained = append(slices.Clone(p.chunks[:at]), p.chunks[at][:p.drainedBytes])
+	return drained, append([][]byte{p.chunks[at][p.drainedBytes:]}, p.chunks[at+1:]...)
+}
+
+// drain returns the entries that were added since its last call.
+func (p *packed) drain() [][]byte {
+	_, fresh := p.split()
+	if len(fresh) > 0 {
 		p.drainedChunks, p.drainedBytes = len(p.chunks)-1, len(p.chunks[len(p.chunks)-1])
 	}
-	return runs
+	return fresh
 }
 
 // probe returns the slot that holds a key, or the empty one where it belongs.

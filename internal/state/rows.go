@@ -53,7 +53,7 @@ func (r *rows[V]) older(k Key) *cell[V] {
 	if value != nil {
 		return r.decode(value)
 	}
-	if changed || r.state.baseLacks(r.prefix, k) {
+	if changed || r.state.baseLacks(r.number, k) {
 		return nil
 	}
 	var c *cell[V]
@@ -123,7 +123,7 @@ func (r *rows[V]) pack() {
 		if c := &r.recent[i]; c.live {
 			encoded = appendRow(encoded[:0], reflect.ValueOf(&c.row).Elem())
 			r.packed.put(c.key, encoded)
-		} else if _, packed := r.packed.get(c.key); packed || !r.state.baseLacks(r.prefix, c.key) {
+		} else if _, packed := r.packed.get(c.key); packed || !r.state.baseLacks(r.number, c.key) {
 			r.packed.put(c.key, nil)
 		}
 	}

@@ -19,11 +19,12 @@ type Base interface {
 // A State may be read by many goroutines, or changed by one.
 type State struct {
 	base   Base
-	known  filter
+	known  *filter
 	tables []memory // by the number of the table
 	undo   []int    // the table of each change since Keep
 	recent int      // rows that are not packed
 	size   int
+	sent   int // of size, at the last Drain
 	fault  atomic.Pointer[error]
 }
 
@@ -44,7 +45,7 @@ func New(base Base) *State {
 
 // Rebase forgets the changes, as base now holds them.
 func (s *State) Rebase(base Base) {
-	s.base, s.known, s.undo, s.recent, s.size = base, nil, nil, 0, 0
+	s.base, s.known, s.undo, s.recent, s.size, s.sent = base, nil, nil, 0, 0, 0
 	for number, table := range declared {
 		s.tables[number] = table.newMemory(s)
 	}

@@ -76,8 +76,11 @@ func compareWithAMap(t *testing.T, random *rand.Rand, foldOneIn int) {
 			}
 			kept = maps.Clone(model)
 		default:
-			base.apply(append(sent, s.Drain()...))
-			s.Folded(base)
+			if step%3 == 0 {
+				sent = append(sent, s.Drain()...)
+			}
+			base.apply(sent)
+			s.Shed(base)
 			sent = nil
 			kept = maps.Clone(model)
 		}
@@ -109,11 +112,11 @@ func TestTheFilterHidesNoRowThatWasFolded(t *testing.T) {
 		if base.apply(s.Drain()) > 0 {
 			t.Errorf("a row that the base never had is deleted in round %d", round)
 		}
-		s.Folded(base)
+		s.Shed(base)
 	}
 	for i := range uint64(2 * rowsWorthAFilter) {
 		_, found := numbers.Get(s, Num(i)+"x")
-		if found != (i > 0) || s.baseLacksAll("numbers:", Num(i)) != (i == 0) {
+		if found != (i > 0) || s.baseLacksAll(numbers.number, Num(i)) != (i == 0) {
 			t.Fatalf("row %d: found %v", i, found)
 		}
 	}

@@ -10,6 +10,7 @@ type declaration struct {
 	prefix    string
 	row       reflect.Type
 	newMemory func(*State) memory
+	listed    bool
 }
 
 var (
@@ -39,7 +40,7 @@ func NewTable[V any](name string) Table[V] {
 	}
 	number, prefix := len(declared), name+":"
 	numberOf[name] = number
-	declared = append(declared, declaration{prefix, reflect.TypeFor[V](), func(s *State) memory {
+	declared = append(declared, declaration{prefix: prefix, row: reflect.TypeFor[V](), newMemory: func(s *State) memory {
 		return &rows[V]{state: s, number: number, prefix: prefix}
 	}})
 	return Table[V]{number}

@@ -69,7 +69,7 @@ func (a *auditor) request(w http.ResponseWriter, r *http.Request, l *ledger.Ledg
 	case err != nil:
 		return err
 	case key.Role == ledger.ReadAccess:
-		return &ledger.Error{Class: ledger.Refused, Code: "forbidden", Message: "an audit takes the server's cores, so it needs a key that may write; with this one run: record verify"}
+		return apierr.New(ledger.Refused, "forbidden", "an audit takes the server's cores, so it needs a key that may write; with this one run: record verify")
 	case depth != quick && depth != full:
 		return apierr.Invalid("an audit is quick or full")
 	}
