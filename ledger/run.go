@@ -71,11 +71,13 @@ func (op *operation[Request, Reply]) runWrite(ctx context.Context, l *Ledger, re
 	}
 	defer discard(staged)
 
-	planned := false
+	finished := !op.finishes
 	write := engine.Write{
 		Actor: l.actorOf(op.name),
 		Plan: func(c *engine.Change) error {
-			planned = true
+			if !finished {
+				c.Then(func(context.Context) error { finished = true; return nil })
+			}
 			return op.plan(writing{c, staged, l.store, l.holder}, request)
 		},
 		Reply: func(v *rules.View, events []rules.Event) (err error) {
@@ -88,7 +90,7 @@ func (op *operation[Request, Reply]) runWrite(ctx context.Context, l *Ledger, re
 			return reply, err
 		}
 	}
-	if err = l.engine.Write(ctx, write); err == nil && op.finishes && !planned {
+	if err = l.engine.Write(ctx, write); err == nil && !finished {
 		write.Request = chain.Request{}
 		err = l.engine.Write(ctx, write)
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // An indexCheck compares the index that commands rely on with the replayed state, at the event that
-// the index ends with. An index that commands would rebuild by themselves is no fault.
+// the index ends with. One that the next command would rebuild is no fault.
 type indexCheck struct {
 	*Result
 	index *index.Index // nil once there is nothing more to compare
@@ -30,15 +30,11 @@ func openIndexCheck(ctx context.Context, result *Result, o Options) (indexCheck,
 	case err != nil:
 		c.unusable(fmt.Sprintf("cannot be opened: %v", err))
 	case x.Discarded != nil:
-		c.unreadable(x.Discarded)
+		c.unusable(fmt.Sprintf("is unreadable and will rebuild itself: %v", x.Discarded))
 	case x.Stored().Head.Seq > 0:
 		c.index = x
 	}
 	return c, nil
-}
-
-func (c *indexCheck) unreadable(why error) {
-	c.unusable(fmt.Sprintf("is unreadable and will rebuild itself: %v", why))
 }
 
 func (c *indexCheck) unusable(how string) {
@@ -78,7 +74,7 @@ func (c *indexCheck) compare(replayed *index.Index) {
 	through := c.index.Stored().Head.Seq
 	switch rows, err := c.index.Differences(replayed); {
 	case err != nil:
-		c.unreadable(err)
+		c.fault("index-mismatch", 0, "part of the index cannot be read (%v), and commands still trust the rest; delete the index, and the next command rebuilds it", err)
 	case rows > 0:
 		c.fault("index-mismatch", 0, "the index differs from the chain in %d of its rows, so commands may give wrong answers; delete the index, and the next command rebuilds it", rows)
 	default:

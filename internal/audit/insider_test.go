@@ -3,6 +3,7 @@ package audit_test
 import (
 	"context"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -107,6 +108,32 @@ func TestATamperedIndexIsCaught(t *testing.T) {
 		if repaired, err := s.Repair(t.Context(), s.Location()); err != nil || !repaired.OK || s.Need("n2").Status != "fulfilled" {
 			t.Errorf("%s: repair gave %+v, %v", name, repaired, err)
 		}
+	}
+}
+
+func TestAWrongRowCannotHideBehindAMissingFileOfTheIndex(t *testing.T) {
+	s := newSample(t)
+	dir := filepath.Join(s.Location(), "index")
+	x, err := index.Open(t.Context(), dir, time.Minute)
+	ledgertest.Check(t, err)
+	ledgertest.Check(t, replay.Advance(t.Context(), chain.NewFileLog(s.Location(), chain.FileOptions{}), x.State, 10, 10))
+	work.Needs.Put(x.State, state.ID("n99"), work.Need{})
+	ledgertest.Check(t, x.Fold(t.Context(), index.LastOfMany))
+	ledgertest.Check(t, x.Close())
+
+	tables, err := filepath.Glob(filepath.Join(dir, "*.sst"))
+	ledgertest.Check(t, err)
+	caught := 0
+	for _, table := range tables {
+		ledgertest.Check(t, os.Rename(table, table+".away"))
+		if summary(s.Audit()) == "index-mismatch 0" {
+			caught++
+		}
+		ledgertest.Check(t, os.Rename(table+".away", table))
+	}
+	// Without the file that has its stamp, no command uses the index.
+	if caught == 0 || caught != len(tables)-1 {
+		t.Errorf("%d of %d missing files were faults", caught, len(tables))
 	}
 }
 

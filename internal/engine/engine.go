@@ -71,12 +71,7 @@ func (e *Engine) Read(ctx context.Context, read func(*rules.View) error) error {
 			return err
 		}
 
-		e.mu.RLock()
-		replaced := e.index != x || !e.checked
-		if !replaced {
-			err = read(&rules.View{State: x.State, Now: rules.At(now)})
-		}
-		e.mu.RUnlock()
+		replaced, err := e.readUnlessReplaced(x, now, read)
 		switch fault := x.Err(); {
 		case errors.Is(fault, index.ErrMoved):
 		case fault != nil && rebuilt:
@@ -87,6 +82,16 @@ func (e *Engine) Read(ctx context.Context, read func(*rules.View) error) error {
 			return err
 		}
 	}
+}
+
+func (e *Engine) readUnlessReplaced(x *index.Index, now time.Time, read func(*rules.View) error) (replaced bool, err error) {
+	e.mu.RLock()
+	defer e.mu.RUnlock()
+	if e.index != x || !e.checked {
+		return true, nil
+	}
+	defer x.Excuse(&err)
+	return false, read(&rules.View{State: x.State, Now: rules.At(now)})
 }
 
 // ReadApart is Read on a snapshot of its own, for a long read that must not hold up this engine's

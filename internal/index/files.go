@@ -11,7 +11,7 @@ import (
 )
 
 // ErrMoved reports that an index that was opened lightly must be opened again.
-var ErrMoved = errors.New("the index has changed since it was opened")
+var ErrMoved = errors.New("a file of the index is gone")
 
 const tableSuffix = ".sst"
 

@@ -74,19 +74,20 @@ func (s *snapshot) Get(key string, use func([]byte)) (err error) {
 }
 
 // Scan implements state.Base.
-func (s *snapshot) Scan(from, to string, yield func(string, []byte) bool) error {
+func (s *snapshot) Scan(from, to string, yield func(string, []byte) bool) (err error) {
 	s.lookups.Add(1)
 	rows, err := s.db.NewIter(&pebble.IterOptions{LowerBound: []byte(from), UpperBound: []byte(to)})
 	if err != nil {
 		return err
 	}
+	defer func() { err = errors.Join(err, rows.Close()) }()
 	for more := rows.First(); more; more = rows.Next() {
 		value, err := rows.ValueAndErr()
 		if err != nil || !yield(string(rows.Key()), value) {
-			return errors.Join(err, rows.Close())
+			return err
 		}
 	}
-	return rows.Close()
+	return nil
 }
 
 func (s *snapshot) close() (err error) {

@@ -40,7 +40,9 @@ func write(dir string, s step, pace Pace) error {
 		finish(err)
 		select {}
 	}
-	o := options(abandoningFS{vfs.Default, abandon}, abandon)
+	fs := &stoppableFS{FS: vfs.Default, abandon: abandon}
+	defer fs.stop()
+	o := options(fs, abandon)
 	o.EventListener.BackgroundError = abandon
 	o.DisableAutomaticCompactions = pace != Routine
 
@@ -103,30 +105,4 @@ func apply(dir string, o *pebble.Options, batch *pebble.Batch, merge func(*pebbl
 		err = db.Compact(context.Background(), []byte{0}, []byte{0xff}, true)
 	}
 	return errors.Join(err, db.Close())
-}
-
-// abandoningFS stops Pebble at a folder that cannot be synced, where its own goroutine would panic.
-type abandoningFS struct {
-	vfs.FS
-	abandon func(error)
-}
-
-func (fs abandoningFS) OpenDir(name string) (vfs.File, error) {
-	dir, err := fs.FS.OpenDir(name)
-	if err != nil {
-		return nil, err
-	}
-	return abandoningDir{dir, fs.abandon}, nil
-}
-
-type abandoningDir struct {
-	vfs.File
-	abandon func(error)
-}
-
-func (d abandoningDir) Sync() error {
-	if err := d.File.Sync(); err != nil {
-		d.abandon(err)
-	}
-	return nil
 }

@@ -60,6 +60,14 @@ func (s *State) Err() error {
 	return nil
 }
 
+// Excuse is deferred around code that may rely on a row that must exist. If a read has failed, it
+// turns a panic into Err. Any other panic goes on.
+func (s *State) Excuse(err *error) {
+	if fault := s.Err(); fault != nil && recover() != nil {
+		*err = fault
+	}
+}
+
 func (s *State) fail(err error) {
 	if err != nil {
 		first := err
