@@ -77,6 +77,17 @@ func TestAChangedLastEventIsNotAlsoCalledACutTail(t *testing.T) {
 	}
 }
 
+func tamperWithIndex(t *testing.T, sample string, pace index.Pace, tamper func(*state.State)) {
+	x, err := index.Open(t.Context(), filepath.Join(sample, "index"), time.Minute)
+	ledgertest.Check(t, err)
+	ledgertest.Check(t, replay.Advance(t.Context(), chain.NewFileLog(sample, chain.FileOptions{}), x.State, 10, 10))
+	tamper(x.State)
+	ledgertest.Check(t, x.Fold(t.Context(), pace))
+	ledgertest.Check(t, x.Close())
+}
+
+func addNeed(s *state.State) { work.Needs.Put(s, state.ID("n99"), work.Need{}) }
+
 func TestATamperedIndexIsCaught(t *testing.T) {
 	for name, tamper := range map[string]func(*state.State){
 		"untouched": func(*state.State) {},
@@ -87,15 +98,10 @@ func TestATamperedIndexIsCaught(t *testing.T) {
 		},
 		"deleted early": func(s *state.State) { work.Artifacts.Delete(s, state.ID("a4")) },
 		"deleted late":  func(s *state.State) { work.Artifacts.Delete(s, state.ID("a10")) },
-		"added":         func(s *state.State) { work.Needs.Put(s, state.ID("n99"), work.Need{}) },
+		"added":         addNeed,
 	} {
 		s := newSample(t)
-		x, err := index.Open(t.Context(), filepath.Join(s.Location(), "index"), time.Minute)
-		ledgertest.Check(t, err)
-		ledgertest.Check(t, replay.Advance(t.Context(), chain.NewFileLog(s.Location(), chain.FileOptions{}), x.State, 10, 10))
-		tamper(x.State)
-		ledgertest.Check(t, x.Fold(t.Context(), index.Routine))
-		ledgertest.Check(t, x.Close())
+		tamperWithIndex(t, s.Location(), index.Routine, tamper)
 
 		for _, memory := range []int{1 << 20, 0} {
 			audit.SpillAt(t, memory)
@@ -113,15 +119,9 @@ func TestATamperedIndexIsCaught(t *testing.T) {
 
 func TestAWrongRowCannotHideBehindAMissingFileOfTheIndex(t *testing.T) {
 	s := newSample(t)
-	dir := filepath.Join(s.Location(), "index")
-	x, err := index.Open(t.Context(), dir, time.Minute)
-	ledgertest.Check(t, err)
-	ledgertest.Check(t, replay.Advance(t.Context(), chain.NewFileLog(s.Location(), chain.FileOptions{}), x.State, 10, 10))
-	work.Needs.Put(x.State, state.ID("n99"), work.Need{})
-	ledgertest.Check(t, x.Fold(t.Context(), index.LastOfMany))
-	ledgertest.Check(t, x.Close())
+	tamperWithIndex(t, s.Location(), index.LastOfMany, addNeed)
 
-	tables, err := filepath.Glob(filepath.Join(dir, "*.sst"))
+	tables, err := filepath.Glob(filepath.Join(s.Location(), "index", "*.sst"))
 	ledgertest.Check(t, err)
 	caught := 0
 	for _, table := range tables {
