@@ -201,6 +201,22 @@ func TestAFailedReadIsRemembered(t *testing.T) {
 	}
 }
 
+func TestAPanicIsExcusedOnlyAfterAFailedRead(t *testing.T) {
+	relyOnRow := func(base Base) (escaped any, err error) {
+		defer func() { escaped = recover() }()
+		s := New(base)
+		defer s.Excuse(&err)
+		numbers.Get(s, "1")
+		panic("no row")
+	}
+	if escaped, err := relyOnRow(failingBase{}); escaped != nil || !errors.Is(err, errors.ErrUnsupported) {
+		t.Errorf("after a failed read: panic %v, error %v", escaped, err)
+	}
+	if escaped, err := relyOnRow(mapBase{}); escaped != "no row" || err != nil {
+		t.Errorf("after a sound read: panic %v, error %v", escaped, err)
+	}
+}
+
 func TestOnlyAPlainIDHasASeq(t *testing.T) {
 	for id, want := range map[string]uint64{"n12": 12, "a1": 1, "n012": 0, "N12": 0, "n+1": 0, "n": 0, "": 0, "n 1": 0, "n99999999999999999999": 0} {
 		if got := Seq(id); got != want {
