@@ -38,7 +38,7 @@ linters:
           deny:
             - pkg: github.com/record/record/ledger
             - pkg: github.com/record/record/internal/rules
-            - pkg: github.com/record/record/internal/index
+            - pkg: github.com/record/record/internal/engine/index
             - pkg: github.com/record/record/internal/engine
             - pkg: github.com/record/record/internal/cli
         rules-do-no-io:
@@ -48,21 +48,21 @@ linters:
             - pkg: net/http
             - pkg: crypto/rand
             - pkg: github.com/record/record/ledger
-            - pkg: github.com/record/record/internal/index
+            - pkg: github.com/record/record/internal/engine/index
             - pkg: github.com/record/record/internal/engine
         ledger-knows-no-front-end:
-          files: ["${config-path}/ledger/*.go", "${config-path}/internal/engine/*.go", "${config-path}/internal/index/*.go", "!$test"]
+          files: ["${config-path}/ledger/*.go", "${config-path}/internal/engine/*.go", "${config-path}/internal/engine/index/*.go", "!$test"]
           deny:
             - pkg: github.com/record/record/internal/cli
             - pkg: github.com/record/record/internal/importers
-            - pkg: github.com/record/record/internal/worker
-            - pkg: github.com/record/record/internal/hook
-            - pkg: github.com/record/record/internal/mcp
+            - pkg: github.com/record/record/internal/runner/worker
+            - pkg: github.com/record/record/internal/agent/hook
+            - pkg: github.com/record/record/internal/agent/mcp
         front-ends-use-the-ledger:
-          files: ["${config-path}/internal/cli/*.go", "${config-path}/internal/importers/**", "${config-path}/internal/worker/**", "${config-path}/internal/hook/**", "${config-path}/internal/mcp/**", "${config-path}/internal/server/**", "${config-path}/internal/web/**", "!$test"]
+          files: ["${config-path}/internal/cli/*.go", "${config-path}/internal/importers/**", "${config-path}/internal/runner/worker/**", "${config-path}/internal/agent/hook/**", "${config-path}/internal/agent/mcp/**", "${config-path}/internal/server/**", "${config-path}/internal/server/web/**", "!$test"]
           deny:
             - pkg: github.com/record/record/internal/rules
-            - pkg: github.com/record/record/internal/index
+            - pkg: github.com/record/record/internal/engine/index
             - pkg: github.com/record/record/internal/engine
   exclusions:
     presets: [std-error-handling]

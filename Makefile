@@ -62,7 +62,7 @@ dist: build
 		cp -R dist/common $$dir; \
 		GOOS=$${platform%-*} GOARCH=$${platform#*-} \
 			go build -trimpath -buildvcs=false -ldflags '-s -w $(STAMP)' -o $$dir/ ./cmd/...; \
-		go run ./internal/tools/archive $$dir $$archive; \
+		go run ./internal/dev/tools/archive $$dir $$archive; \
 		rm -r $$dir; \
 	done
 	rm -r dist/common

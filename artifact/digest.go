@@ -10,7 +10,7 @@ import (
 
 	"github.com/zeebo/blake3"
 
-	"github.com/record/record/internal/lowerhex"
+	"github.com/record/record/internal/text/lowerhex"
 )
 
 // A Digest is a 256-bit hash. Its text form is 64 lower-case hex digits.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/record/record/artifact"
-	"github.com/record/record/internal/testenv"
+	"github.com/record/record/internal/dev/testenv"
 )
 
 func TestSumMatchesTheOfficialBLAKE3Vectors(t *testing.T) {

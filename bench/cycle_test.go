@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/record/record/artifact"
-	"github.com/record/record/internal/ledgertest"
-	"github.com/record/record/internal/pgtest"
+	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/dev/pgtest"
 	"github.com/record/record/ledger"
 )
 

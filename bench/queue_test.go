@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/record/record/internal/pgtest"
+	"github.com/record/record/internal/dev/pgtest"
 )
 
 //go:embed queue.sql

@@ -1,5 +1,4 @@
-// Package chain is the ledger's only truth: events, the hashes that link them, and the log that
-// stores them.
+// Package chain is the ledger's only truth: events, and the hashes that link them.
 //
 // An event is one line of JSON that ends in LF and has at most [MaxLine] bytes:
 //

@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/record/record/internal/strictjson"
+	"github.com/record/record/internal/text/strictjson"
 )
 
 // TimeLayout is the one spelling of a time in the chain: UTC, to the millisecond.

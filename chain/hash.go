@@ -5,7 +5,7 @@ import (
 
 	"github.com/zeebo/blake3"
 
-	"github.com/record/record/internal/lowerhex"
+	"github.com/record/record/internal/text/lowerhex"
 )
 
 // A Hash is a BLAKE3 hash. Its text form is 64 lower-case hex digits.

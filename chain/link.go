@@ -39,7 +39,7 @@ func (l Link) Follows(head Head) bool { return l.Seq == head.Seq+1 && l.Prev == 
 // CheckLine checks a line against its own hash. Beside an error it still returns the link that the
 // line states, if that can be read.
 func CheckLine(line []byte) (Link, error) {
-	link, ok := parseLink(line)
+	link, ok := ParseLink(line)
 	switch {
 	case len(line) > MaxLine:
 		return link, fmt.Errorf("%w: it is longer than %d bytes", ErrMalformed, MaxLine)
@@ -55,8 +55,9 @@ func CheckLine(line []byte) (Link, error) {
 	return link, ErrHash
 }
 
-func parseLink(line []byte) (Link, bool) {
-	seq, rest, ok := parseSeq(line)
+// ParseLink reads the link that a line states, and checks no hash.
+func ParseLink(line []byte) (Link, bool) {
+	seq, rest, ok := ParseSeq(line)
 	if !ok {
 		return Link{}, false
 	}
@@ -71,7 +72,8 @@ func parseLink(line []byte) (Link, bool) {
 	return link, true
 }
 
-func parseSeq(line []byte) (seq uint64, rest []byte, ok bool) {
+// ParseSeq reads the seq from the start of a line, and returns what follows it.
+func ParseSeq(line []byte) (seq uint64, rest []byte, ok bool) {
 	if len(line) <= seqFrom || !bytes.HasPrefix(line, []byte(hashOpen)) || !bytes.HasSuffix(line[:seqFrom], []byte(seqOpen)) {
 		return 0, nil, false
 	}
@@ -83,3 +85,6 @@ func parseSeq(line []byte) (seq uint64, rest []byte, ok bool) {
 	seq, err := strconv.ParseUint(string(rest[:digits]), 10, 53)
 	return seq, rest[digits:], err == nil
 }
+
+// ErrDamaged reports stored events that are missing or changed. A damaged log takes no writes.
+var ErrDamaged = errors.New("the chain is damaged")

@@ -10,7 +10,7 @@ import (
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/actor"
 	"github.com/record/record/internal/rules/agreement"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
 )
 
 // A Plan is what the parties are asked to agree to.

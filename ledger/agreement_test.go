@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/record/record/artifact"
-	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/agreement"
 	"github.com/record/record/internal/rules/mail"

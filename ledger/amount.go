@@ -5,8 +5,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/record/record/internal/amount"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/text/amount"
 )
 
 // An Amount is an exact decimal of at least zero, such as "12.5". The empty Amount is none. JSON

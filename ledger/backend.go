@@ -4,11 +4,10 @@ import (
 	"context"
 	"path/filepath"
 
-	"github.com/record/record/artifact"
-	"github.com/record/record/chain"
-	"github.com/record/record/internal/address"
 	"github.com/record/record/internal/engine"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage"
+	"github.com/record/record/internal/text/address"
 )
 
 // An opener completes a handle whose address and options are set: it calls attach, or sets remote.
@@ -43,7 +42,7 @@ func backEndFor(location string) (backEnd, string, error) {
 }
 
 // attach makes the handle run operations itself, on a log and a store.
-func (s *shared) attach(log chain.Log, store artifact.Store, indexDir string, leaveNoTrace bool) {
+func (s *shared) attach(log storage.Log, store storage.Store, indexDir string, leaveNoTrace bool) {
 	s.log, s.store = log, store
 	s.engine = engine.New(engine.Config{
 		Log: log, IndexDir: indexDir, LockWait: s.options.LockWait, LeaveNoTrace: leaveNoTrace,

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/record/record/chain"
+	"github.com/record/record/internal/engine/views/series"
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/rules/series"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 )
 
 // BeginRunRequest records the start of a command, under a claim that the caller holds or, with a

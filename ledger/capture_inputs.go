@@ -10,8 +10,9 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/storage"
 )
 
 // A RunInput is a file that a command reads.
@@ -78,7 +79,7 @@ func bestRecords(v *rules.View, d artifact.Digest, before uint64) map[likeness]s
 // planSources records the inputs that no artifact matches, under one need for each folder. Another
 // process may have recorded some of them since their bytes were sent.
 func planSources(w writing, req BeginRunRequest) error {
-	sent := map[artifact.Digest]artifact.Staged{}
+	sent := map[artifact.Digest]storage.Staged{}
 	for _, object := range w.staged[:len(req.Files)] {
 		sent[object.Content().Digest] = object
 	}

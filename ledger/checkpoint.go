@@ -8,12 +8,12 @@ import (
 	"path/filepath"
 
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/audit"
-	"github.com/record/record/internal/durable"
-	"github.com/record/record/internal/filelock"
-	"github.com/record/record/internal/index"
-	"github.com/record/record/internal/replay"
+	"github.com/record/record/internal/custody/audit"
+	"github.com/record/record/internal/engine/index"
+	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage/durable"
+	"github.com/record/record/internal/storage/filelock"
 )
 
 // SignOptions say which key signs.

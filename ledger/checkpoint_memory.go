@@ -9,7 +9,7 @@ import (
 
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/userconfig"
+	"github.com/record/record/internal/storage/userconfig"
 )
 
 // memoryOf returns the file that keeps the last checkpoint of one ledger by one key.

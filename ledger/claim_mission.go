@@ -3,10 +3,10 @@ package ledger
 import (
 	"cmp"
 
-	"github.com/record/record/internal/amount"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/mission"
 	"github.com/record/record/internal/rules/work"
+	"github.com/record/record/internal/text/amount"
 )
 
 // A missionWish is what a claim asks of missions.

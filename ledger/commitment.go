@@ -9,7 +9,7 @@ import (
 
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/agreement"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
 )
 
 // recentAgreements bounds the agreements that are looked through for a bare name or a summary. Older

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/record/record/artifact"
-	"github.com/record/record/internal/release"
+	"github.com/record/record/internal/custody/release"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/work"

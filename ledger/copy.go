@@ -7,10 +7,10 @@ import (
 	"fmt"
 
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/address"
-	"github.com/record/record/internal/backup"
-	"github.com/record/record/internal/release"
+	"github.com/record/record/internal/custody/backup"
+	"github.com/record/record/internal/custody/release"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/text/address"
 )
 
 // CopyOptions say what a copy is for.

@@ -10,8 +10,8 @@ import (
 	"github.com/record/record/internal/rules/actor"
 	"github.com/record/record/internal/rules/agreement"
 	"github.com/record/record/internal/rules/mail"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 )
 
 // DeliverCommitmentRequest hands in a commit for a commitment. A ledger cannot see the repository: the caller

@@ -9,10 +9,11 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/audit"
-	"github.com/record/record/internal/replay"
+	"github.com/record/record/internal/custody/audit"
+	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/rules/custody"
-	"github.com/record/record/internal/userconfig"
+	"github.com/record/record/internal/storage/folder"
+	"github.com/record/record/internal/storage/userconfig"
 )
 
 // A Health says how one check came out.
@@ -53,7 +54,7 @@ func (l *Ledger) Doctor(ctx context.Context, options DoctorOptions) ([]DoctorChe
 		return nil, asError(err)
 	}
 	checks := l.checkPostgres(ctx)
-	if _, inFolder := l.log.(*chain.FileLog); inFolder {
+	if _, inFolder := l.log.(*folder.Log); inFolder {
 		checks = l.checkFolder(ctx)
 	}
 	if slices.ContainsFunc(checks, func(c DoctorCheck) bool { return c.Name == "lock" && c.Status == Faulty }) {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/record/record/internal/durable"
-	"github.com/record/record/internal/filelock"
+	"github.com/record/record/internal/storage/durable"
+	"github.com/record/record/internal/storage/filelock"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/record/record/internal/postgres"
+	"github.com/record/record/internal/storage/postgres"
 )
 
 // checkPostgres has nothing to say about a ledger that is kept elsewhere.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/durable"
-	"github.com/record/record/internal/filelock"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage/durable"
+	"github.com/record/record/internal/storage/filelock"
 )
 
 // A Class sorts errors by what a caller can do about them.

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage"
 )
 
 // MaxFiles is the most files that can be submitted together.
@@ -30,7 +30,7 @@ type File struct {
 	Path   string    `json:"-"`
 	Reader io.Reader `json:"-"`
 
-	staged artifact.Staged // set if the bytes were taken in already
+	staged storage.Staged // set if the bytes were taken in already
 }
 
 // A fileCarrier is a request whose files are staged before its plan runs.
@@ -72,11 +72,11 @@ func tooManyFiles(n int) error {
 	return rules.Invalid("%d files are over the limit of %d for one write; pack them into an archive", n, MaxFiles)
 }
 
-func (l *Ledger) stage(ctx context.Context, files []File) ([]artifact.Staged, error) {
+func (l *Ledger) stage(ctx context.Context, files []File) ([]storage.Staged, error) {
 	if len(files) > MaxFiles {
 		return nil, tooManyFiles(len(files))
 	}
-	staged := make([]artifact.Staged, len(files))
+	staged := make([]storage.Staged, len(files))
 	var group errgroup.Group
 	group.SetLimit(stagedAtOnce)
 	for i, f := range files {
@@ -100,7 +100,7 @@ func (l *Ledger) stage(ctx context.Context, files []File) ([]artifact.Staged, er
 	return staged, nil
 }
 
-func discard(staged []artifact.Staged) {
+func discard(staged []storage.Staged) {
 	for _, object := range staged {
 		if object != nil {
 			object.Discard()

@@ -6,7 +6,7 @@ import (
 	"os/user"
 	"path/filepath"
 
-	"github.com/record/record/internal/gitdir"
+	"github.com/record/record/internal/workspace/gitdir"
 )
 
 const (

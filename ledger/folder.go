@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/record/record/artifact"
-	"github.com/record/record/chain"
-	"github.com/record/record/internal/durable"
-	"github.com/record/record/internal/release"
+	"github.com/record/record/internal/custody/release"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage"
+	"github.com/record/record/internal/storage/durable"
+	"github.com/record/record/internal/storage/folder"
 )
 
 func init() { backEnds[""] = backEnd{open: openFolder, create: createFolder} }
@@ -38,8 +38,8 @@ func openFolder(_ context.Context, s *shared) error {
 	// A ledger with no lock was never written in this place. It may be a published copy, to which
 	// reading should add nothing.
 	_, err := os.Stat(filepath.Join(dir, "lock"))
-	var log chain.Log = chain.NewFileLog(dir, chain.FileOptions{LockWait: s.options.LockWait, Now: s.options.Now, Notify: s.options.Notify})
-	var store artifact.Store = artifact.NewFolder(filepath.Join(dir, "objects"))
+	var log storage.Log = folder.NewLog(dir, folder.Options{LockWait: s.options.LockWait, Now: s.options.Now, Notify: s.options.Notify})
+	var store storage.Store = folder.NewObjects(filepath.Join(dir, "objects"))
 	released := err != nil && release.Is(dir)
 	if released {
 		log, store = release.ReadOnly(log, store)

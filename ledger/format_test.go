@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/dev/testenv"
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/testenv"
 )
 
 func TestTheFormatLeadsToEveryEventType(t *testing.T) {

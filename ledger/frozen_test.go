@@ -14,9 +14,9 @@ import (
 	"testing"
 
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/dev/testenv"
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/testenv"
 	"github.com/record/record/ledger"
 )
 

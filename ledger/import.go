@@ -3,10 +3,10 @@ package ledger
 import (
 	"context"
 
+	"github.com/record/record/internal/engine/views/series"
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/rules/series"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 )
 
 // ImportRequest brings in work that was done elsewhere. Each need, attempt and artifact has an

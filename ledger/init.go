@@ -6,9 +6,9 @@ import (
 	"crypto/rand"
 	"strings"
 
-	"github.com/record/record/internal/address"
 	"github.com/record/record/internal/engine"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/text/address"
 )
 
 // Settings are fixed when a ledger is made.

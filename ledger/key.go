@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/record/record/internal/keyring"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage/keyring"
 )
 
 const (

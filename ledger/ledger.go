@@ -6,10 +6,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/record/record/artifact"
-	"github.com/record/record/chain"
-	"github.com/record/record/internal/address"
 	"github.com/record/record/internal/engine"
+	"github.com/record/record/internal/storage"
+	"github.com/record/record/internal/text/address"
 )
 
 // Options are the settings of a handle. Each may be left zero.
@@ -42,8 +41,8 @@ type shared struct {
 	options Options
 
 	// A handle on a server has remote in place of engine, and can only read its log and store.
-	log    chain.Log
-	store  artifact.Store
+	log    storage.Log
+	store  storage.Store
 	engine *engine.Engine
 	remote *remote
 
@@ -61,7 +60,7 @@ func Open(ctx context.Context, location string, options Options) (*Ledger, error
 }
 
 func newHandle(ctx context.Context, open opener, location string, options Options) (*Ledger, error) {
-	options.LockWait = cmp.Or(options.LockWait, chain.DefaultLockWait)
+	options.LockWait = cmp.Or(options.LockWait, storage.DefaultLockWait)
 	if options.Notify == nil {
 		options.Notify = func(string) {}
 	}

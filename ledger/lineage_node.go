@@ -7,8 +7,8 @@ import (
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/contest"
 	"github.com/record/record/internal/rules/custody"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 	"github.com/record/record/lineage"
 )
 

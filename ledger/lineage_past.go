@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/index"
-	"github.com/record/record/internal/replay"
+	"github.com/record/record/internal/engine/index"
+	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/rules"
 )
 

@@ -5,8 +5,8 @@ import (
 	"iter"
 
 	"github.com/record/record/internal/rules/contest"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 	"github.com/record/record/lineage"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/ledger"
 	"github.com/record/record/lineage"
 )

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/replay"
+	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/rules"
 )
 

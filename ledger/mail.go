@@ -11,7 +11,7 @@ import (
 	"github.com/record/record/internal/rules/actor"
 	"github.com/record/record/internal/rules/agreement"
 	"github.com/record/record/internal/rules/mail"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
 )
 
 // Human is the addressee that stands for whichever person reads that inbox.

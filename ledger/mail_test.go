@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/mail"
 	"github.com/record/record/ledger"

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/record/record/internal/jsonmerge"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/text/jsonmerge"
 )
 
 // A mergeInput is an artifact that is a JSON object.

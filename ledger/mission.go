@@ -7,7 +7,7 @@ import (
 
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/mission"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
 )
 
 // The statuses of a mission.

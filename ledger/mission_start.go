@@ -11,11 +11,11 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/record/record/artifact"
-	"github.com/record/record/internal/gate"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/gate"
 	"github.com/record/record/internal/rules/mission"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 )
 
 // A Verifier is a built-in, or has a name and either an actor or a command.

@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/backup"
+	"github.com/record/record/internal/custody/backup"
 	"github.com/record/record/internal/engine"
-	"github.com/record/record/internal/replay"
+	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/custody"
 )

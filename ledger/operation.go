@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/record/record/internal/apijson"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/text/apijson"
 )
 
 // An Access is the right that an operation takes.

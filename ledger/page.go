@@ -7,8 +7,8 @@ import (
 
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/contest"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 )
 
 // A Page is all there is to know about one need, over all its attempts. Its lists are oldest first.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/mission"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 )
 
 // The defaults of a need.

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/record/record/internal/postgres"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage/postgres"
 )
 
 func init() {

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/ledger"
 )
 

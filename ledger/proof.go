@@ -11,8 +11,8 @@ import (
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 )
 
 // A Proof ties one event to a checkpoint. [VerifyProof] checks it with no ledger at hand.

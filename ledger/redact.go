@@ -10,8 +10,8 @@ import (
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/custody"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 )
 
 // RedactRequest asks for an artifact's bytes to be erased.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/audit"
-	"github.com/record/record/internal/release"
+	"github.com/record/record/internal/custody/audit"
+	"github.com/record/record/internal/custody/release"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/publish"
 	"github.com/record/record/manifest"

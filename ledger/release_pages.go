@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/record/record/internal/release"
+	"github.com/record/record/internal/custody/release"
 	"github.com/record/record/lineage"
 )
 

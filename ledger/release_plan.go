@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"github.com/record/record/artifact"
-	"github.com/record/record/internal/portable"
-	"github.com/record/record/internal/release"
+	"github.com/record/record/internal/custody/release"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/publish"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/text/portable"
 )
 
 // ReleaseRequest chooses what a release publishes.

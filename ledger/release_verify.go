@@ -10,8 +10,10 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/release"
+	"github.com/record/record/internal/custody/release"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage"
+	"github.com/record/record/internal/storage/folder"
 )
 
 // A ReleaseReport is what the check of a release found.
@@ -85,8 +87,8 @@ func auditRelease(ctx context.Context, dir string, recorded *release.Recorded, o
 	}
 	// This handle has no engine, so it neither builds an index nor believes one.
 	l := Ledger{shared: &shared{
-		address: dir, options: Options{Progress: options.Progress, LockWait: chain.DefaultLockWait},
-		log: chain.NewFileLog(dir, chain.FileOptions{}), store: artifact.NewFolder(filepath.Join(dir, "objects")),
+		address: dir, options: Options{Progress: options.Progress, LockWait: storage.DefaultLockWait},
+		log: folder.NewLog(dir, folder.Options{}), store: folder.NewObjects(filepath.Join(dir, "objects")),
 	}}
 	if r.Report, err = l.Verify(ctx, verify); err != nil && !errors.Is(err, chain.ErrNewer) {
 		return r, err

@@ -13,10 +13,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/ledgertest"
-	"github.com/record/record/internal/testenv"
+	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/dev/testenv"
+	"github.com/record/record/internal/storage/folder"
 	"github.com/record/record/ledger"
 )
 
@@ -46,7 +46,7 @@ func TestVerifyReleaseCatches(t *testing.T) {
 	ledgertest.Check(t, err)
 	stranger, err := p.Checkpoint(t.Context(), ledger.SignOptions{KeyFile: filepath.Join(t.TempDir(), "key")})
 	ledgertest.Check(t, err)
-	ancestor := artifact.NewFolder("objects").Path(raw.Digest)
+	ancestor := folder.NewObjects("objects").Path(raw.Digest)
 	edit := func() error { return replaceInFile("files/result.csv", "one", "two") }
 	editWithLine := func() error {
 		return errors.Join(edit(), replaceInFile("SHA256SUMS", result.SHA256.String(), fmt.Sprintf("%x", sha256.Sum256([]byte("two\n")))))

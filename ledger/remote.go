@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/record/record/internal/apijson"
-	"github.com/record/record/internal/gitdir"
-	"github.com/record/record/internal/httpclient"
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/wire"
+	"github.com/record/record/internal/storage/httpclient"
+	"github.com/record/record/internal/storage/wire"
+	"github.com/record/record/internal/text/apijson"
+	"github.com/record/record/internal/workspace/gitdir"
 )
 
 func init() {

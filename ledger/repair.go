@@ -5,10 +5,10 @@ import (
 	"fmt"
 
 	"github.com/record/record/artifact"
-	"github.com/record/record/internal/audit"
-	"github.com/record/record/internal/backup"
-	"github.com/record/record/internal/index"
-	"github.com/record/record/internal/release"
+	"github.com/record/record/internal/custody/audit"
+	"github.com/record/record/internal/custody/backup"
+	"github.com/record/record/internal/custody/release"
+	"github.com/record/record/internal/engine/index"
 	"github.com/record/record/internal/rules"
 )
 

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/ledger"
 )
 

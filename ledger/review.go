@@ -3,8 +3,8 @@ package ledger
 import (
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/mission"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 )
 
 // A Finding is something that a result asserts, and what it rests on.

@@ -3,11 +3,11 @@ package ledger
 import (
 	"context"
 
-	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/apijson"
 	"github.com/record/record/internal/engine"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage"
+	"github.com/record/record/internal/text/apijson"
 )
 
 // slowReads bounds the snapshots that the holders of keys keep open at once.
@@ -23,8 +23,8 @@ type reading struct {
 // writing is what a write operation has at hand.
 type writing struct {
 	*engine.Change
-	staged []artifact.Staged // one for each of the request's files
-	store  artifact.Store    // only for steps given to Then
+	staged []storage.Staged // one for each of the request's files
+	store  storage.Store    // only for steps given to Then
 	holder *keyHolder
 }
 
@@ -97,7 +97,7 @@ func (op *operation[Request, Reply]) runWrite(ctx context.Context, l *Ledger, re
 	return reply, err
 }
 
-func identify(id, operation string, request any, staged []artifact.Staged) (chain.Request, error) {
+func identify(id, operation string, request any, staged []storage.Staged) (chain.Request, error) {
 	parts := []any{operation, request}
 	for _, object := range staged {
 		parts = append(parts, object.Content().Digest)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/record/record/internal/glob"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/glob"
 	"github.com/record/record/internal/rules/scope"
 )
 

@@ -5,7 +5,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/record/record/internal/glob"
+	"github.com/record/record/internal/rules/glob"
 	"github.com/record/record/internal/rules/scope"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/mail"
 	"github.com/record/record/internal/rules/scope"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 )
 
 // DefaultScopeLease is how long a scope lasts, unless its claim lasts longer.

@@ -4,11 +4,11 @@ import (
 	"context"
 	"time"
 
+	"github.com/record/record/internal/engine/views/search"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/contest"
-	"github.com/record/record/internal/rules/search"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 )
 
 const maxQuery = 1 << 10

@@ -10,8 +10,8 @@ import (
 
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/textfile"
-	"github.com/record/record/internal/userconfig"
+	"github.com/record/record/internal/storage/userconfig"
+	"github.com/record/record/internal/text/textfile"
 )
 
 const (

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/record/record/internal/engine/views/recent"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/agreement"
-	"github.com/record/record/internal/rules/recent"
 	"github.com/record/record/internal/rules/scope"
 	"github.com/record/record/internal/rules/work"
 )

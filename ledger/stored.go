@@ -7,9 +7,9 @@ import (
 	"iter"
 
 	"github.com/record/record/artifact"
-	"github.com/record/record/chain"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/custody"
+	"github.com/record/record/internal/storage"
 )
 
 // Stored is a ledger's chain and objects as they are stored, unchecked, for a front end whose users
@@ -19,15 +19,15 @@ type Stored struct{ l *Ledger }
 // Stored returns the means to read the ledger's bytes.
 func (l *Ledger) Stored() Stored { return Stored{l} }
 
-// Pin is that of [chain.Log].
-func (s Stored) Pin(ctx context.Context) (chain.Tip, error) {
+// Pin is that of [storage.Log].
+func (s Stored) Pin(ctx context.Context) (storage.Tip, error) {
 	tip, err := s.l.log.Pin(ctx)
 	return tip, asError(err)
 }
 
-// Read is that of [chain.Log].
-func (s Stored) Read(ctx context.Context, from, through uint64) iter.Seq2[chain.Block, error] {
-	return func(yield func(chain.Block, error) bool) {
+// Read is that of [storage.Log].
+func (s Stored) Read(ctx context.Context, from, through uint64) iter.Seq2[storage.Block, error] {
+	return func(yield func(storage.Block, error) bool) {
 		for block, err := range s.l.log.Read(ctx, from, through) {
 			if !yield(block, asError(err)) {
 				return
@@ -36,7 +36,7 @@ func (s Stored) Read(ctx context.Context, from, through uint64) iter.Seq2[chain.
 	}
 }
 
-// Open is that of [artifact.Store]. Bytes that were redacted are missing, even if a crash left them.
+// Open is that of [storage.Store]. Bytes that were redacted are missing, even if a crash left them.
 func (s Stored) Open(ctx context.Context, d artifact.Digest) (io.ReadCloser, error) {
 	if s.l.engine != nil {
 		err := s.l.engine.Read(ctx, func(v *rules.View) error {

@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"github.com/record/record/artifact"
-	"github.com/record/record/internal/gate"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/agreement"
 	"github.com/record/record/internal/rules/custody"
+	"github.com/record/record/internal/rules/gate"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 )
 
 // SubmitRequest hands in work under a claim. A failure or an answer needs no file: its text then

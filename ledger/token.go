@@ -12,7 +12,7 @@ import (
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/userconfig"
+	"github.com/record/record/internal/storage/userconfig"
 )
 
 const (

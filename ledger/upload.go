@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage"
 )
 
 // Files of up to this size are stored several at a time, while the next ones arrive.
@@ -57,7 +57,7 @@ func (f fileField) set(files []File) {
 }
 
 // receive stages a stream of files and puts them in the request. The caller discards what it returns.
-func (op *operation[Request, Reply]) receive(ctx context.Context, l *Ledger, request *Request, uploads iter.Seq2[File, error]) ([]artifact.Staged, error) {
+func (op *operation[Request, Reply]) receive(ctx context.Context, l *Ledger, request *Request, uploads iter.Seq2[File, error]) ([]storage.Staged, error) {
 	field, ok := fileFieldOf(request)
 	if !ok || l.remote != nil {
 		return nil, rules.Invalid("%s takes no stream of files", op.name)
@@ -74,7 +74,7 @@ func (op *operation[Request, Reply]) receive(ctx context.Context, l *Ledger, req
 	}}
 	received, err := intake.run(ctx, uploads)
 	var files []File
-	var staged []artifact.Staged
+	var staged []storage.Staged
 	for i, f := range received {
 		if i < len(listed) {
 			f.Name = cmp.Or(listed[i].Name, f.Name)

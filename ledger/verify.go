@@ -9,7 +9,7 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/audit"
+	"github.com/record/record/internal/custody/audit"
 	"github.com/record/record/internal/rules"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/go-json-experiment/json"
 
-	"github.com/record/record/internal/browsertest"
-	"github.com/record/record/internal/testenv"
+	"github.com/record/record/internal/dev/browsertest"
+	"github.com/record/record/internal/dev/testenv"
 	"github.com/record/record/lineage"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/record/record/internal/testenv"
+	"github.com/record/record/internal/dev/testenv"
 	"github.com/record/record/lineage"
 )
 

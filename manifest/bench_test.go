@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/record/record/internal/testenv"
+	"github.com/record/record/internal/dev/testenv"
 	"github.com/record/record/manifest"
 )
 

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/record/record/internal/gitattr"
+	"github.com/record/record/internal/workspace/gitattr"
 )
 
 // CheckOptions adjust Check. The zero value checks each listed file and looks at nothing else.

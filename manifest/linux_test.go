@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/record/record/internal/testenv"
+	"github.com/record/record/internal/dev/testenv"
 	"github.com/record/record/manifest"
 )
 

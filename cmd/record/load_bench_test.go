@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/record/record/internal/ledgertest"
-	"github.com/record/record/internal/pgtest"
+	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/dev/pgtest"
 	"github.com/record/record/ledger"
 )
 

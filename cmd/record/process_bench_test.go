@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/dev/ledgertest"
 )
 
 func build(b *testing.B) string {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/duration"
-	"github.com/record/record/internal/planfile"
+	"github.com/record/record/internal/agent/planfile"
+	"github.com/record/record/internal/text/duration"
 	"github.com/record/record/ledger"
 )
 

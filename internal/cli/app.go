@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/duration"
+	"github.com/record/record/internal/text/duration"
 	"github.com/record/record/ledger"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/record/record/internal/conformance"
-	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/dev/conformance"
+	"github.com/record/record/internal/dev/ledgertest"
 )
 
 type placeKey struct{}

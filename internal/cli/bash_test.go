@@ -5,7 +5,7 @@ import (
 	"os/exec"
 	"testing"
 
-	"github.com/record/record/internal/testenv"
+	"github.com/record/record/internal/dev/testenv"
 )
 
 // RunBash runs a script that stops at its first failure, as ana and with a home of its own. It is

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/termtext"
+	"github.com/record/record/internal/text/termtext"
 	"github.com/record/record/ledger"
 )
 

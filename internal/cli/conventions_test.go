@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/record/record/internal/termtext"
+	"github.com/record/record/internal/text/termtext"
 	"github.com/record/record/ledger"
 	"github.com/record/record/lineage"
 )

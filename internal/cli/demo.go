@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/demo"
+	"github.com/record/record/internal/cli/demo"
 	"github.com/record/record/ledger"
 	"github.com/record/record/lineage"
 	"github.com/record/record/manifest"

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/ledgertest"
-	"github.com/record/record/internal/testenv"
+	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/dev/testenv"
 )
 
 var rewriteReference = flag.Bool("rewrite-reference", false, "write docs/commands.md anew")

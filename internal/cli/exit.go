@@ -9,9 +9,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/record/record/internal/address"
-	"github.com/record/record/internal/apierr"
-	"github.com/record/record/internal/termtext"
+	"github.com/record/record/internal/text/address"
+	"github.com/record/record/internal/text/apierr"
+	"github.com/record/record/internal/text/termtext"
 	"github.com/record/record/ledger"
 )
 

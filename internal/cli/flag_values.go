@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/record/record/internal/amount"
-	"github.com/record/record/internal/duration"
+	"github.com/record/record/internal/text/amount"
+	"github.com/record/record/internal/text/duration"
 	"github.com/record/record/ledger"
 	"github.com/record/record/lineage"
 )

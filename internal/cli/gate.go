@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/judge"
-	"github.com/record/record/internal/missionfile"
+	"github.com/record/record/internal/runner/judge"
+	"github.com/record/record/internal/runner/missionfile"
 	"github.com/record/record/ledger"
 )
 

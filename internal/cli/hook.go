@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/address"
-	"github.com/record/record/internal/apierr"
-	"github.com/record/record/internal/checkout"
-	"github.com/record/record/internal/hook"
+	"github.com/record/record/internal/agent/checkout"
+	"github.com/record/record/internal/agent/hook"
+	"github.com/record/record/internal/text/address"
+	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/ledger"
 )
 

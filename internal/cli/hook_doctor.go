@@ -3,8 +3,8 @@ package cli
 import (
 	"context"
 
-	"github.com/record/record/internal/checkout"
-	"github.com/record/record/internal/hook"
+	"github.com/record/record/internal/agent/checkout"
+	"github.com/record/record/internal/agent/hook"
 	"github.com/record/record/ledger"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/gitdir"
+	"github.com/record/record/internal/workspace/gitdir"
 	"github.com/record/record/ledger"
 )
 

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"os"
 
-	"github.com/record/record/internal/apierr"
-	"github.com/record/record/internal/termtext"
+	"github.com/record/record/internal/text/apierr"
+	"github.com/record/record/internal/text/termtext"
 	"github.com/record/record/ledger"
 	"github.com/record/record/lineage"
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/termtext"
+	"github.com/record/record/internal/text/termtext"
 	"github.com/record/record/ledger"
 )
 

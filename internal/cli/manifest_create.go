@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/durable"
-	"github.com/record/record/internal/termtext"
+	"github.com/record/record/internal/storage/durable"
+	"github.com/record/record/internal/text/termtext"
 	"github.com/record/record/manifest"
 )
 

@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/record/record/internal/cli"
-	"github.com/record/record/internal/ledgertest"
-	"github.com/record/record/internal/pgtest"
-	"github.com/record/record/internal/testenv"
+	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/dev/pgtest"
+	"github.com/record/record/internal/dev/testenv"
 )
 
 var codeBlock = regexp.MustCompile("(?s)```(sh|sql|console)\n(.*?)```")

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/checkout"
-	"github.com/record/record/internal/mcp"
+	"github.com/record/record/internal/agent/checkout"
+	"github.com/record/record/internal/agent/mcp"
 	"github.com/record/record/ledger"
 )
 

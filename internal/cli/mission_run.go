@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/missionrun"
-	"github.com/record/record/internal/worker"
+	"github.com/record/record/internal/runner/missionrun"
+	"github.com/record/record/internal/runner/worker"
 	"github.com/record/record/ledger"
 )
 

@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/record/record/internal/ledgertest"
-	"github.com/record/record/internal/testenv"
+	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/dev/testenv"
 	"github.com/record/record/ledger"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/record/record/internal/apijson"
-	"github.com/record/record/internal/termtext"
+	"github.com/record/record/internal/text/apijson"
+	"github.com/record/record/internal/text/termtext"
 	"github.com/record/record/ledger"
 )
 

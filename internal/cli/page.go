@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/taskpage"
+	"github.com/record/record/internal/cli/taskpage"
 	"github.com/record/record/ledger"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/gitattr"
+	"github.com/record/record/internal/workspace/gitattr"
 	"github.com/record/record/ledger"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/record/record/internal/pgtest"
+	"github.com/record/record/internal/dev/pgtest"
 )
 
 // TestPostgresScripts gives each script a database of its own as $DB, which ends in a query string,

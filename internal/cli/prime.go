@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/prime"
+	"github.com/record/record/internal/agent/prime"
 	"github.com/record/record/ledger"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/record/record/artifact"
-	"github.com/record/record/internal/apierr"
+	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/ledger"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/record/record/internal/taskpage"
+	"github.com/record/record/internal/cli/taskpage"
 	"github.com/record/record/ledger"
 )
 

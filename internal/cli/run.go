@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/capture"
+	"github.com/record/record/internal/runner/capture"
 	"github.com/record/record/ledger"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/checkout"
+	"github.com/record/record/internal/agent/checkout"
 	"github.com/record/record/ledger"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/record/record/internal/cli"
-	"github.com/record/record/internal/testenv"
+	"github.com/record/record/internal/dev/testenv"
 )
 
 // TestMain puts record on the PATH of every test in this package, as a real process.

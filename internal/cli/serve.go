@@ -17,9 +17,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/address"
 	"github.com/record/record/internal/server"
-	"github.com/record/record/internal/textfile"
+	"github.com/record/record/internal/text/address"
+	"github.com/record/record/internal/text/textfile"
 	"github.com/record/record/ledger"
 )
 

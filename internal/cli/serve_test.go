@@ -12,8 +12,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/record/record/internal/ledgertest"
-	"github.com/record/record/internal/testenv"
+	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/dev/testenv"
 	"github.com/record/record/ledger"
 )
 

@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/dev/ledgertest"
 )
 
 func TestOneSignalEndsAWaitForStdin(t *testing.T) {

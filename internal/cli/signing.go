@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/durable"
-	"github.com/record/record/internal/termtext"
-	"github.com/record/record/internal/textfile"
+	"github.com/record/record/internal/storage/durable"
+	"github.com/record/record/internal/text/termtext"
+	"github.com/record/record/internal/text/textfile"
 	"github.com/record/record/ledger"
 )
 

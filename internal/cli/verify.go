@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/release"
-	"github.com/record/record/internal/textfile"
+	"github.com/record/record/internal/custody/release"
+	"github.com/record/record/internal/text/textfile"
 	"github.com/record/record/ledger"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/apierr"
+	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/ledger"
 )
 

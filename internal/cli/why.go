@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/whytree"
+	"github.com/record/record/internal/cli/whytree"
 	"github.com/record/record/ledger"
 	"github.com/record/record/lineage"
 )

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/record/record/internal/worker"
+	"github.com/record/record/internal/runner/worker"
 	"github.com/record/record/ledger"
 )
 

@@ -6,10 +6,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
+	"github.com/record/record/internal/storage"
 )
 
 // MaxChange is the most bytes that the events of one change may have together.
@@ -25,7 +25,7 @@ type Change struct {
 	head    chain.Head // before the change
 	events  []rules.Event
 	size    int
-	objects []artifact.Staged
+	objects []storage.Staged
 	then    []func(context.Context) error
 	repeat  uint64
 }
@@ -65,7 +65,7 @@ func (c *Change) Emit(body rules.Body) error {
 }
 
 // Store makes staged bytes durable before the change is.
-func (c *Change) Store(object artifact.Staged) { c.objects = append(c.objects, object) }
+func (c *Change) Store(object storage.Staged) { c.objects = append(c.objects, object) }
 
 // Then runs a step once the change is durable, while no other writer can.
 func (c *Change) Then(step func(context.Context) error) { c.then = append(c.then, step) }

@@ -11,9 +11,10 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/index"
-	"github.com/record/record/internal/replay"
+	"github.com/record/record/internal/engine/index"
+	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage"
 )
 
 // A file system merges or overlaps the fsyncs of objects that are committed at once.
@@ -100,12 +101,12 @@ func (e *Engine) takeTurn(group *[]*pending) error {
 
 // A batch is the changes of one group, applied to the state but not stored yet.
 type batch struct {
-	log     chain.Log
+	log     storage.Log
 	stored  chain.Head
 	view    rules.View
 	lines   []byte
 	events  []rules.Event
-	objects []artifact.Staged
+	objects []storage.Staged
 	then    []func(context.Context)
 	// answered is set once a write of the group has succeeded, with or without new events.
 	answered bool
@@ -166,7 +167,7 @@ func (b *batch) earlier(from uint64) ([]rules.Event, error) {
 }
 
 // commit makes the objects durable, and then the events that name them.
-func (b *batch) commit(ctx context.Context, turn chain.Turn) error {
+func (b *batch) commit(ctx context.Context, turn storage.Turn) error {
 	if tx, ok := turn.(transaction); ok {
 		return b.commitTo(ctx, tx)
 	}

@@ -4,14 +4,14 @@ import (
 	"context"
 	"errors"
 
-	"github.com/record/record/artifact"
+	"github.com/record/record/internal/storage"
 )
 
 // A transaction is a turn in a database that holds the objects too.
 type transaction interface {
 	// Commit stores both at once, and makes durable what the turn has only read. If lost is true, no
 	// line was stored and a new turn may succeed.
-	Commit(ctx context.Context, objects []artifact.Staged, lines []byte) (lost bool, err error)
+	Commit(ctx context.Context, objects []storage.Staged, lines []byte) (lost bool, err error)
 }
 
 // A replicated log may, after a failover, lack events that it showed but never acknowledged.

@@ -9,8 +9,9 @@ import (
 	"time"
 
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/index"
+	"github.com/record/record/internal/engine/index"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage"
 )
 
 // A replay reports its progress, or leaves the writers' turn, after this many events.
@@ -21,7 +22,7 @@ var ErrClosed = errors.New("the ledger is closed")
 
 // Config is what an engine is made of. Every field must be set.
 type Config struct {
-	Log      chain.Log
+	Log      storage.Log
 	IndexDir string
 	LockWait time.Duration
 	// LeaveNoTrace makes reads use an index of their own, until the first write.

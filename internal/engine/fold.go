@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/record/record/internal/index"
-	"github.com/record/record/internal/replay"
+	"github.com/record/record/internal/engine/index"
+	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/rules"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/record/record/internal/index"
-	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/engine/index"
 	"github.com/record/record/ledger"
 )
 

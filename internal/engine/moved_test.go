@@ -8,18 +8,18 @@ import (
 	"testing"
 	"time"
 
-	"github.com/record/record/chain"
+	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/internal/engine"
-	"github.com/record/record/internal/index"
-	"github.com/record/record/internal/ledgertest"
-	"github.com/record/record/internal/replay"
+	"github.com/record/record/internal/engine/index"
+	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/work"
+	"github.com/record/record/internal/storage/folder"
 	"github.com/record/record/ledger"
 )
 
 func rebuildIndex(t *testing.T, dir string) {
-	log := chain.NewFileLog(dir, chain.FileOptions{})
+	log := folder.NewLog(dir, folder.Options{})
 	tip, err := log.Pin(t.Context())
 	ledgertest.Check(t, err)
 	ledgertest.Check(t, os.RemoveAll(filepath.Join(dir, "index")))
@@ -63,7 +63,7 @@ func TestWorkThatReliesOnARowOfAReplacedFileIsRepeated(t *testing.T) {
 		ledgertest.Check(t, l.Close())
 		rebuildIndex(t, dir)
 		e := engine.New(engine.Config{
-			Log: chain.NewFileLog(dir, chain.FileOptions{}), IndexDir: filepath.Join(dir, "index"), LockWait: time.Minute,
+			Log: folder.NewLog(dir, folder.Options{}), IndexDir: filepath.Join(dir, "index"), LockWait: time.Minute,
 			Notify: func(message string) { t.Error(message) }, Progress: func(string, int64, int64) {},
 		})
 		ledgertest.Check(t, e.Read(t.Context(), func(*rules.View) error { return nil }))

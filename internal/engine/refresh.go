@@ -7,20 +7,21 @@ import (
 	"fmt"
 
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/filelock"
-	"github.com/record/record/internal/index"
-	"github.com/record/record/internal/replay"
+	"github.com/record/record/internal/engine/index"
+	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage"
+	"github.com/record/record/internal/storage/filelock"
 )
 
 var errForeignIndex = errors.New("it belongs to another ledger")
 
 // refresh brings the state up to the log's tip, without the writers' turn. If the error wraps
 // chain.ErrDamaged, the state can still be read.
-func (e *Engine) refresh(ctx context.Context) (chain.Tip, error) {
+func (e *Engine) refresh(ctx context.Context) (storage.Tip, error) {
 	for discarded, rebuilding := false, false; ; {
 		if err := e.openIndex(ctx); err != nil {
-			return chain.Tip{}, err
+			return storage.Tip{}, err
 		}
 		// The tip is pinned after the index is opened, so an honest index is never ahead of it.
 		tip, err := e.Log.Pin(ctx)
@@ -118,7 +119,7 @@ func (e *Engine) discardIndex(ctx context.Context, why error) error {
 }
 
 // checkIndex makes sure that the state's head is an event of the chain.
-func (e *Engine) checkIndex(ctx context.Context, tip chain.Tip) error {
+func (e *Engine) checkIndex(ctx context.Context, tip storage.Tip) error {
 	head := rules.Head(e.index.State)
 	trusted := e.checked && e.contradicted == nil
 	e.contradicted = nil

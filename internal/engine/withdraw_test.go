@@ -9,17 +9,18 @@ import (
 	"testing"
 	"time"
 
-	"github.com/record/record/chain"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage"
+	"github.com/record/record/internal/storage/folder"
 )
 
 // A pausingLog runs a step before its first turn begins, and another before that turn ends.
 type pausingLog struct {
-	chain.Log
+	storage.Log
 	beforeBegin, beforeEnd func()
 }
 
-func (l *pausingLog) Begin(ctx context.Context) (chain.Turn, error) {
+func (l *pausingLog) Begin(ctx context.Context) (storage.Turn, error) {
 	beforeBegin, beforeEnd := l.beforeBegin, l.beforeEnd
 	l.beforeBegin, l.beforeEnd = func() {}, func() {}
 	beforeBegin()
@@ -28,7 +29,7 @@ func (l *pausingLog) Begin(ctx context.Context) (chain.Turn, error) {
 }
 
 type pausingTurn struct {
-	chain.Turn
+	storage.Turn
 	beforeEnd func()
 }
 
@@ -42,7 +43,7 @@ func TestAWriteThatArrivesDuringAnEmptyTurnIsStored(t *testing.T) {
 	if err := os.Mkdir(filepath.Join(dir, "chain"), 0o777); err != nil {
 		t.Fatal(err)
 	}
-	log := &pausingLog{Log: chain.NewFileLog(dir, chain.FileOptions{})}
+	log := &pausingLog{Log: folder.NewLog(dir, folder.Options{})}
 	e := New(Config{
 		Log: log, IndexDir: filepath.Join(dir, "index"), LockWait: time.Minute,
 		Notify: func(string) {}, Progress: func(string, int64, int64) {},

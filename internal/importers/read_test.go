@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/record/record/internal/dev/testenv"
 	"github.com/record/record/internal/importers/source"
-	"github.com/record/record/internal/testenv"
 )
 
 // fixture copies a sample source to a folder that the test may change.

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/record/record/internal/ledgertest"
-	"github.com/record/record/internal/testenv"
+	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/dev/testenv"
 	"github.com/record/record/ledger"
 )
 

@@ -2,7 +2,7 @@ package rules
 
 import (
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
 )
 
 // progress is where the state stands in the chain.

@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/strictjson"
+	"github.com/record/record/internal/text/strictjson"
 )
 
 // MaxText is the most bytes in any text of a body.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
 )
 
 // Format is the newest format version that these rules know.

@@ -5,7 +5,7 @@
 package rules
 
 import (
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
 )
 
 // A View is the state at one moment.

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
 )
 
 // A Time is milliseconds since 1970, written as the chain writes times. Zero means none.

@@ -11,12 +11,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/record/record/internal/keyring"
-	"github.com/record/record/internal/ledgertest"
-	"github.com/record/record/internal/pgtest"
+	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/dev/pgtest"
+	"github.com/record/record/internal/dev/servertest"
 	"github.com/record/record/internal/server"
-	"github.com/record/record/internal/servertest"
-	"github.com/record/record/internal/wire"
+	"github.com/record/record/internal/storage/keyring"
+	"github.com/record/record/internal/storage/wire"
 	"github.com/record/record/ledger"
 )
 

@@ -20,9 +20,9 @@ import (
 	"testing/iotest"
 	"time"
 
-	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/dev/servertest"
 	"github.com/record/record/internal/server"
-	"github.com/record/record/internal/servertest"
 	"github.com/record/record/ledger"
 )
 

@@ -12,9 +12,9 @@ import (
 	"strconv"
 
 	"github.com/record/record/artifact"
-	"github.com/record/record/chain"
-	"github.com/record/record/internal/apierr"
-	"github.com/record/record/internal/wire"
+	"github.com/record/record/internal/storage"
+	"github.com/record/record/internal/storage/wire"
+	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/ledger"
 )
 
@@ -98,7 +98,7 @@ func tip(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 
 func blocks(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 	from, badFrom := number(r, "from", 1)
-	through, badThrough := number(r, "through", chain.End)
+	through, badThrough := number(r, "through", storage.End)
 	offset, badOffset := number(r, "offset", 0)
 	if err := cmp.Or(badFrom, badThrough, badOffset); err != nil {
 		return err

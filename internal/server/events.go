@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/apierr"
-	"github.com/record/record/internal/wire"
+	"github.com/record/record/internal/storage/wire"
+	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/ledger"
 )
 

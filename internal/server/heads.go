@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/record/record/chain"
+	"github.com/record/record/internal/storage"
 	"github.com/record/record/ledger"
 )
 
@@ -22,7 +22,7 @@ type heads struct {
 	poked  chan struct{}
 
 	mu       sync.Mutex
-	tip      chain.Tip
+	tip      storage.Tip
 	moved    chan struct{} // closed when tip changes
 	watchers int
 	stop     context.CancelFunc
@@ -32,7 +32,7 @@ func newHeads(stored ledger.Stored) *heads {
 	return &heads{stored: stored, poked: make(chan struct{}, 1), moved: make(chan struct{})}
 }
 
-func (h *heads) latest() (chain.Tip, <-chan struct{}) {
+func (h *heads) latest() (storage.Tip, <-chan struct{}) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.tip, h.moved
@@ -60,7 +60,7 @@ func (h *heads) watch() func() {
 		defer h.mu.Unlock()
 		if h.watchers--; h.watchers == 0 {
 			h.stop()
-			h.tip = chain.Tip{}
+			h.tip = storage.Tip{}
 		}
 	}
 }
@@ -83,7 +83,7 @@ func (h *heads) poll(ctx context.Context) {
 	}
 }
 
-func (h *heads) advance(tip chain.Tip) {
+func (h *heads) advance(tip storage.Tip) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.watchers > 0 && (tip.Head != h.tip.Head || tip.Damage != nil || h.tip.Damage != nil) {

@@ -12,10 +12,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/dev/servertest"
 	"github.com/record/record/internal/server"
-	"github.com/record/record/internal/servertest"
-	"github.com/record/record/internal/wire"
+	"github.com/record/record/internal/storage/wire"
 	"github.com/record/record/ledger"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/record/record/internal/apijson"
-	"github.com/record/record/internal/wire"
+	"github.com/record/record/internal/storage/wire"
+	"github.com/record/record/internal/text/apijson"
 	"github.com/record/record/ledger"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/record/record/internal/apijson"
 	"github.com/record/record/internal/server"
+	"github.com/record/record/internal/text/apijson"
 	"github.com/record/record/ledger"
 )
 

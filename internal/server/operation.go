@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/record/record/internal/apierr"
+	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/ledger"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/record/record/internal/apierr"
-	"github.com/record/record/internal/apijson"
+	"github.com/record/record/internal/text/apierr"
+	"github.com/record/record/internal/text/apijson"
 )
 
 // queryAsJSON turns a URL's parameters into a request. A list is a parameter given several times.

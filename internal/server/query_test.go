@@ -5,7 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/record/record/internal/apijson"
+	"github.com/record/record/internal/text/apijson"
 	"github.com/record/record/ledger"
 )
 

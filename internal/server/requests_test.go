@@ -13,9 +13,9 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/record/record/artifact"
 	"github.com/record/record/internal/server"
-	"github.com/record/record/internal/wire"
+	"github.com/record/record/internal/storage/folder"
+	"github.com/record/record/internal/storage/wire"
 	"github.com/record/record/ledger"
 )
 
@@ -138,7 +138,7 @@ func TestBytesAreNeverActiveContent(t *testing.T) {
 func TestChangedAndRedactedBytesAreNotServedAsGood(t *testing.T) {
 	s := newSite(t, server.Config{})
 	a := s.local.Fulfil(s.local.Take(s.local.Post("words")), string(noise(1<<20)))
-	path := artifact.NewFolder(filepath.Join(s.local.Location(), "objects")).Path(a.Digest)
+	path := folder.NewObjects(filepath.Join(s.local.Location(), "objects")).Path(a.Digest)
 	check(t, os.Remove(path))
 	check(t, os.WriteFile(path, make([]byte, 1<<20), 0o666))
 	response := s.open(http.MethodGet, "/v1/content/"+a.ID, nil)

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/record/record/internal/apierr"
-	"github.com/record/record/internal/web"
-	"github.com/record/record/internal/wire"
+	"github.com/record/record/internal/server/web"
+	"github.com/record/record/internal/storage/wire"
+	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/ledger"
 )
 

@@ -8,8 +8,8 @@ import (
 	"mime/multipart"
 	"strings"
 
-	"github.com/record/record/internal/apierr"
-	"github.com/record/record/internal/wire"
+	"github.com/record/record/internal/storage/wire"
+	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/ledger"
 )
 

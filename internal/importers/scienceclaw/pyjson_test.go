@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/record/record/internal/testenv"
+	"github.com/record/record/internal/dev/testenv"
 )
 
 // The script prints, for each payload and dialect, its hash and the payload as a file holds it.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
 )
 
 // PresentFor is how long an actor counts as present after its last event.

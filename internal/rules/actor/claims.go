@@ -6,8 +6,8 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 )
 
 // KeptFor is how long after its start mere activity can keep a claim or a scope alive.

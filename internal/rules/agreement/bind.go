@@ -6,8 +6,8 @@ import (
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/contest"
 	"github.com/record/record/internal/rules/mail"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 )
 
 func init() {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/actor"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
 )
 
 func init() {

@@ -6,8 +6,8 @@ import (
 	"unicode"
 
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 )
 
 // The terms: what a lapse does to the commitments that are not delivered.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/record/record/artifact"
-	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/contest"
 	"github.com/record/record/internal/rules/work"

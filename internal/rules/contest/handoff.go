@@ -4,10 +4,10 @@ import (
 	"strings"
 
 	"github.com/record/record/artifact"
-	"github.com/record/record/internal/amount"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/text/amount"
 )
 
 func init() {

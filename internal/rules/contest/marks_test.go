@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/ledger"
 )
 

@@ -3,7 +3,7 @@ package contest_test
 import (
 	"testing"
 
-	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/ledger"
 )
 

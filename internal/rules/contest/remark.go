@@ -5,8 +5,8 @@ import (
 	"iter"
 
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 )
 
 // The words that a remark can say.

@@ -2,7 +2,7 @@ package custody
 
 import (
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
 )
 
 func init() {

@@ -2,8 +2,8 @@ package mail
 
 import (
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 )
 
 func init() {

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/actor"
 	"github.com/record/record/internal/rules/mail"

@@ -3,10 +3,10 @@ package mission
 import (
 	"strings"
 
-	"github.com/record/record/internal/amount"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/text/amount"
 )
 
 func init() {

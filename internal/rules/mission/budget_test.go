@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/record/record/internal/amount"
-	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/work"
+	"github.com/record/record/internal/text/amount"
 	"github.com/record/record/ledger"
 )
 

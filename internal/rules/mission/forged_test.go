@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/record/record/artifact"
-	"github.com/record/record/internal/gate"
-	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/contest"
+	"github.com/record/record/internal/rules/gate"
 	"github.com/record/record/internal/rules/mission"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/ledger"

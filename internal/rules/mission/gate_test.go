@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/record/record/internal/ledgertest"
+	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/ledger"
 )
 

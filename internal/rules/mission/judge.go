@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/record/record/artifact"
-	"github.com/record/record/internal/gate"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/gate"
 	"github.com/record/record/internal/rules/work"
 )
 

@@ -5,11 +5,11 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/record/record/internal/amount"
-	"github.com/record/record/internal/gate"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/gate"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/text/amount"
 )
 
 func init() { rules.Define[Started]() }

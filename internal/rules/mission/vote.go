@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/record/record/internal/gate"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/contest"
+	"github.com/record/record/internal/rules/gate"
 	"github.com/record/record/internal/rules/work"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 )
 
 func init() { rules.Define[ReleasePublished]() }

@@ -3,9 +3,9 @@ package scope
 import (
 	"slices"
 
-	"github.com/record/record/internal/glob"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/actor"
+	"github.com/record/record/internal/rules/glob"
 	"github.com/record/record/internal/rules/work"
 )
 

@@ -6,10 +6,10 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/record/record/internal/glob"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/glob"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/state"
 )
 
 // The statuses of a scope.

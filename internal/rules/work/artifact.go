@@ -6,7 +6,7 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
 )
 
 // The statuses of an artifact, besides Stopped. Partial and Failed are also the modes of a submit.

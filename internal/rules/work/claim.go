@@ -6,9 +6,9 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/amount"
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
+	"github.com/record/record/internal/text/amount"
 )
 
 // The statuses of a claim, besides Fulfilled, Failed, Stopped, Pending and Rejected.

@@ -2,9 +2,9 @@ package work
 
 import (
 	"github.com/record/record/artifact"
-	"github.com/record/record/internal/amount"
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
+	"github.com/record/record/internal/text/amount"
 )
 
 func init() {

@@ -4,7 +4,7 @@ import (
 	"iter"
 
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
 )
 
 // A Relation is a way in which a later thing stands on an earlier one. The later thing's own row

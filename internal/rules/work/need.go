@@ -3,7 +3,7 @@ package work
 
 import (
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
 )
 
 // The statuses of a need, besides Pending.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
 )
 
 func init() {

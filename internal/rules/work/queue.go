@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
 )
 
 // The queue holds each open need twice, under its kind and under no kind, by pool, falling score

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
 )
 
 const relatedCap = 3

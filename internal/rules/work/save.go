@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/state"
+	"github.com/record/record/internal/rules/state"
 )
 
 var (

@@ -1,0 +1,109 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/record/record/internal/agent/checkout"
+	"github.com/record/record/internal/text/apierr"
+	"github.com/record/record/internal/text/textfile"
+)
+
+const maxSettings = 8 << 20
+
+// An Installation is how a runtime's hook stands in one worktree.
+type Installation struct {
+	Runtime string    `json:"runtime"`
+	Status  string    `json:"status"` // absent, installed, fired, or broken
+	File    string    `json:"file"`
+	Command string    `json:"command,omitzero"`
+	Fired   time.Time `json:"fired,omitzero"` // when it last did so in this worktree
+	Fault   string    `json:"fault,omitzero"`
+	Changed bool      `json:"changed"`
+}
+
+// The statuses of an installation.
+const (
+	Absent    = "absent"
+	Installed = "installed"
+	Fired     = "fired"
+	Broken    = "broken"
+)
+
+func (r Runtime) file(ctx context.Context, c checkout.Checkout) (string, error) {
+	switch {
+	case r.IsGit():
+		dir, err := c.Git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+		return filepath.Join(dir, "pre-commit"), err
+	case r.shared:
+		return filepath.Join(c.Primary(), r.settings), nil
+	}
+	return filepath.Join(c.Root, r.settings), nil
+}
+
+func (r Runtime) readSettings(file string) (*settings, error) {
+	text, err := textfile.Read(file, maxSettings)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return nil, err
+	}
+	s, err := parseSettings(r, text)
+	if err != nil {
+		return nil, apierr.Invalid("%s is left as it is, because %v; mend it and try again", file, err)
+	}
+	return s, nil
+}
+
+// Inspect looks at the hook without running it: a repository's settings may hold any command.
+func (r Runtime) Inspect(ctx context.Context, c checkout.Checkout) (Installation, error) {
+	file, err := r.file(ctx, c)
+	at := Installation{Runtime: r.Name, Status: Absent, File: file}
+	if err != nil {
+		return at, err
+	}
+	if r.IsGit() {
+		if at.Command = r.commandInScript(file); !runnable(file) {
+			at.Fault = "the script is not executable, so git skips it"
+		}
+	} else {
+		s, err := r.readSettings(file)
+		if err != nil {
+			return at, err
+		}
+		at.Command, at.Fault = s.standing()
+	}
+	if at.Command == "" {
+		at.Fault = ""
+		return at, nil
+	}
+	if _, err := exec.LookPath(r.programIn(at.Command)); err != nil {
+		at.Fault = "it runs " + r.programIn(at.Command) + ", which is gone"
+	}
+	switch at.Fired = marksOf(c).lastFired(r.Name); {
+	case at.Fault != "":
+		at.Status = Broken
+	case at.Fired.IsZero():
+		at.Status = Installed
+	default:
+		at.Status = Fired
+	}
+	return at, nil
+}
+
+// standing returns the command that settings run the hook by, and what keeps it from working.
+func (s *settings) standing() (command, fault string) {
+	entries := s.entries()
+	if len(entries) > 0 {
+		command = entries[0].command
+	}
+	if len(entries) < len(s.wirings()) {
+		fault = "it is missing from some of its events"
+	}
+	if textOf(s.tree.Find("/disableAllHooks")) == "true" {
+		fault = "disableAllHooks is set in that file, and must be taken out"
+	}
+	return command, fault
+}

@@ -1,0 +1,94 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/record/record/internal/engine/index"
+	"github.com/record/record/internal/engine/replay"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage/filelock"
+)
+
+// An indexCheck compares the index that commands rely on with the replayed state, at the event that
+// the index ends with. One that the next command would rebuild is no fault.
+type indexCheck struct {
+	*Result
+	index *index.Index // nil once there is nothing more to compare
+}
+
+func openIndexCheck(ctx context.Context, result *Result, o Options) (indexCheck, error) {
+	c := indexCheck{Result: result}
+	if o.IndexDir == "" {
+		return c, nil
+	}
+	x, err := index.Inspect(ctx, o.IndexDir, o.LockWait)
+	switch {
+	case errors.Is(err, filelock.ErrTimeout) || ctx.Err() != nil:
+		return c, errors.Join(err, ctx.Err(), x.Close())
+	case err != nil:
+		c.unusable(fmt.Sprintf("cannot be opened: %v", err))
+	case x.Discarded != nil:
+		c.unusable(fmt.Sprintf("is unreadable and will rebuild itself: %v", x.Discarded))
+	case x.Stored().Head.Seq > 0:
+		c.index = x
+	}
+	return c, nil
+}
+
+func (c *indexCheck) unusable(how string) {
+	c.IndexUnusable = "it " + how
+	c.unchecked("the index, which %s", how)
+}
+
+func (c *indexCheck) close() {
+	if c.index != nil {
+		_ = c.index.Close()
+		c.index = nil
+	}
+}
+
+func (c *indexCheck) see(line *replay.Line, replayed *index.Index, exact bool) {
+	if c.index == nil {
+		return
+	}
+	stamp := c.index.Stored()
+	created, first := line.Content.(rules.LedgerCreated)
+	switch {
+	case first && line.Seq == 1 && created.ID != stamp.Ledger:
+		c.unusable("belongs to another ledger and will rebuild itself")
+	case line.Seq != stamp.Head.Seq:
+		return
+	case line.Hash != stamp.Head.Hash:
+		c.fault("index-diverged", line.Seq, "event %d is not the one that was indexed: the chain was rewritten or replaced", line.Seq)
+	case exact:
+		c.compare(replayed)
+	default:
+		return
+	}
+	c.close()
+}
+
+func (c *indexCheck) compare(replayed *index.Index) {
+	through := c.index.Stored().Head.Seq
+	switch rows, err := c.index.Differences(replayed); {
+	case err != nil:
+		c.fault("index-mismatch", 0, "part of the index cannot be read (%v), and commands still trust the rest; delete the index, and the next command rebuilds it", err)
+	case rows > 0:
+		c.fault("index-mismatch", 0, "the index differs from the chain in %d of its rows, so commands may give wrong answers; delete the index, and the next command rebuilds it", rows)
+	default:
+		c.checked("the index against the chain, row by row, through event %d, where the index ends", through)
+	}
+}
+
+func (c *indexCheck) finish() {
+	if c.index == nil {
+		return
+	}
+	if indexed := c.index.Stored().Head.Seq; indexed > c.Events {
+		c.fault("index-ahead", c.Events+1, "the index is ahead of the chain, at event %d against %d: events were lost", indexed, c.Events)
+	} else {
+		c.unchecked("the index, since the replay did not reach it unharmed")
+	}
+}

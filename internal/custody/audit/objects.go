@@ -1,0 +1,209 @@
+package audit
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"io"
+	"io/fs"
+	"maps"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/internal/engine/replay"
+	"github.com/record/record/internal/rules/custody"
+	"github.com/record/record/internal/rules/work"
+)
+
+// An object is what an event says of some stored bytes.
+type object struct {
+	artifact.Content
+	seq      uint64
+	artifact bool
+}
+
+// An objectCheck hashes objects on every core while the chain is still being read.
+type objectCheck struct {
+	*Result
+	options Options
+	// seen holds 128 bits for each object, keyed at random so that no chain can be made to collide.
+	seen  map[[2]uint64]struct{}
+	seeds [2]maphash.Seed
+
+	passedOver bool // some event was changed, so what it says of objects counts for nothing
+
+	queue   chan object
+	workers *errgroup.Group
+	cancel  context.CancelFunc
+	failed  <-chan struct{}
+
+	walked       atomic.Bool
+	hashed, owed atomic.Int64 // bytes
+
+	mu       sync.Mutex
+	suspects []Fault // a redaction further on may explain them
+	leftOut  int
+}
+
+func startObjectCheck(ctx context.Context, result *Result, o Options) *objectCheck {
+	c := &objectCheck{
+		Result: result, options: o, seen: map[[2]uint64]struct{}{},
+		seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, queue: make(chan object, 4096),
+	}
+	ctx, c.cancel = context.WithCancel(ctx)
+	c.workers, ctx = errgroup.WithContext(ctx)
+	c.failed = ctx.Done()
+	// Twice the cores, so that they stay busy while some workers wait for the disk.
+	for range 2 * runtime.GOMAXPROCS(0) {
+		c.workers.Go(func() error { return c.work(ctx) })
+	}
+	return c
+}
+
+func (c *objectCheck) stop() {
+	c.cancel()
+	_ = c.workers.Wait()
+}
+
+func (c *objectCheck) see(line *replay.Line, s standing) {
+	if s == changed {
+		c.passedOver = true
+		return
+	}
+	_, isArtifact := line.Content.(work.ArtifactSubmitted)
+	for _, content := range custody.Objects(line.Content) {
+		key := [2]uint64{maphash.Comparable(c.seeds[0], content), maphash.Comparable(c.seeds[1], content)}
+		if _, seen := c.seen[key]; seen {
+			continue
+		}
+		c.seen[key] = struct{}{}
+		c.owed.Add(content.Size)
+		select {
+		case c.queue <- object{content, line.Seq, isArtifact}:
+		case <-c.failed:
+		}
+	}
+}
+
+func (c *objectCheck) work(ctx context.Context) error {
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case o, more := <-c.queue:
+			if !more {
+				return nil
+			}
+			if err := c.check(ctx, o); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (c *objectCheck) check(ctx context.Context, o object) error {
+	found, err := c.sum(ctx, o.Digest)
+	var code, what string
+	_, ofTheFile := errors.AsType[*fs.PathError](err)
+	switch {
+	case err == nil && found == o.Content:
+		return nil
+	case errors.Is(err, artifact.ErrMissing):
+		code, what = "missing-object", "is missing"
+	case ofTheFile:
+		code, what = "unreadable-object", fmt.Sprintf("cannot be read: %v", err)
+	case err != nil && !errors.Is(err, artifact.ErrCorrupt):
+		return err
+	case found.Digest == o.Digest:
+		code, what = "wrong-content", "has another SHA-256 or size than its event states"
+	case endingsConverted(ctx, c.options.Store, o.Content, found.Size):
+		code, what = "line-endings", "had its line endings converted, as git does unless .gitattributes says * -text"
+	default:
+		code, what = "bad-object", "was changed: its bytes do not match its digest"
+	}
+	owner := fmt.Sprintf("event %d", o.seq)
+	if o.artifact {
+		owner = fmt.Sprintf("a%d", o.seq)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if code == "missing-object" && c.options.LeftOut != nil && c.options.LeftOut(o.Digest) {
+		c.leftOut++
+	} else {
+		c.suspects = append(c.suspects, Fault{code, o.seq, o.Digest, fmt.Sprintf("object %s of %s %s", o.Digest, owner, what)})
+	}
+	return nil
+}
+
+func (c *objectCheck) sum(ctx context.Context, d artifact.Digest) (artifact.Content, error) {
+	r, err := c.options.Store.Open(ctx, d)
+	if err != nil {
+		return artifact.Content{}, err
+	}
+	defer r.Close()
+	return artifact.Sum(metered{ctx, r, c})
+}
+
+// metered shows progress within a large object, and can be cancelled there.
+type metered struct {
+	ctx   context.Context
+	r     io.Reader
+	check *objectCheck
+}
+
+func (m metered) Read(p []byte) (int, error) {
+	if err := m.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := m.r.Read(p)
+	if done := m.check.hashed.Add(int64(n)); m.check.walked.Load() {
+		m.check.mu.Lock()
+		defer m.check.mu.Unlock()
+		m.check.options.Progress("verifying objects", done, m.check.owed.Load())
+	}
+	return n, err
+}
+
+// finish waits for the workers. An object that is gone may have been redacted since the tip was
+// pinned, so the newer events are read before it is called a fault.
+func (c *objectCheck) finish(ctx context.Context, redacted map[artifact.Digest]bool) error {
+	c.walked.Store(true)
+	close(c.queue)
+	if err := c.workers.Wait(); err != nil {
+		return err
+	}
+	for _, d := range slices.SortedFunc(maps.Keys(redacted), func(a, b artifact.Digest) int { return bytes.Compare(a[:], b[:]) }) {
+		if r, err := c.options.Store.Open(ctx, d); err == nil {
+			c.Unerased = append(c.Unerased, d)
+			_ = r.Close()
+		}
+	}
+	c.Redacted = len(redacted)
+	if slices.ContainsFunc(c.suspects, func(f Fault) bool { return !redacted[f.Digest] }) {
+		if _, err := Redactions(ctx, c.options.Log, c.Head.Seq, redacted); err != nil {
+			return err
+		}
+	}
+	c.Objects, c.LeftOut = len(c.seen)-c.leftOut, c.leftOut
+	for _, suspect := range c.suspects {
+		if !redacted[suspect.Digest] {
+			c.add(suspect)
+		} else if suspect.Code == "missing-object" {
+			c.Objects--
+		}
+	}
+	if c.passedOver {
+		c.checked("the objects of sound events against their BLAKE3, SHA-256 and size")
+		c.unchecked("any objects of the changed events")
+	} else {
+		c.checked("every object against its BLAKE3, SHA-256 and size")
+	}
+	return nil
+}

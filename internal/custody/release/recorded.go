@@ -1,0 +1,110 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/engine/replay"
+	"github.com/record/record/internal/rules/publish"
+	"github.com/record/record/internal/rules/state"
+	"github.com/record/record/internal/rules/work"
+	"github.com/record/record/internal/storage"
+	"github.com/record/record/internal/storage/folder"
+	"github.com/record/record/manifest"
+)
+
+// Recorded is what a release's chain says of the release that it ends with.
+type Recorded struct {
+	chain.Event                            // the last one
+	publish.ReleasePublished               // with the files of all its events
+	Request                  chain.Request // from the first of them
+
+	sums    *manifest.Manifest // nil if the events of some files are damaged
+	objects map[artifact.Digest]bool
+}
+
+// ReadRecorded returns nil if the chain in dir does not end with a release. It judges nothing, and
+// passes over damaged lines: those are for an audit to report.
+func ReadRecorded(ctx context.Context, dir string) (*Recorded, error) {
+	var r *Recorded
+	records := map[string]record{}
+	for line, err := range replay.Lines(ctx, folder.NewLog(dir, folder.Options{}), 1, storage.End, replay.Bodies) {
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if line.Broken != nil && !errors.Is(line.Broken, chain.ErrLineEndings) {
+			line.Content = nil
+		}
+		part, isPart := line.Content.(publish.ReleasePublished)
+		switch {
+		case !isPart:
+			r = nil
+		case r == nil || r.Ends():
+			r = &Recorded{Event: line.Event.Event, ReleasePublished: part, Request: line.Request}
+		default:
+			part.Files = append(r.Files, part.Files...)
+			r.Event, r.ReleasePublished = line.Event.Event, part
+		}
+		if a, ok := line.Content.(work.ArtifactSubmitted); ok {
+			records[state.MakeID('a', line.Seq)] = record{a.Content, a.Parents}
+		}
+	}
+	if r == nil || !r.Ends() {
+		return nil, nil
+	}
+	r.resolve(records)
+	return r, nil
+}
+
+type record struct {
+	artifact.Content
+	parents []string
+}
+
+func (r *Recorded) resolve(records map[string]record) {
+	sums, ids := &manifest.Manifest{}, make([]string, len(r.Files))
+	for i, f := range r.Files {
+		ids[i] = f.Artifact
+		if a, known := records[f.Artifact]; known {
+			sums.Entries = append(sums.Entries, manifest.Entry{Name: f.Name, Digest: manifest.Digest(a.SHA256)})
+		}
+	}
+	if len(sums.Entries) == len(r.Files) {
+		r.sums = sums
+	}
+	r.objects = map[artifact.Digest]bool{}
+	WalkUp(ids, func(id string) []string {
+		r.objects[records[id].Digest] = true
+		return records[id].parents
+	})
+}
+
+// LeftOut reports whether the release has no call to hold an object.
+func (r *Recorded) LeftOut(d artifact.Digest) bool { return r == nil || !r.objects[d] }
+
+// LeavesOut reports whether dir is a release that has no call to hold an object.
+func LeavesOut(ctx context.Context, dir string, d artifact.Digest) bool {
+	if !Is(dir) {
+		return false
+	}
+	r, _ := ReadRecorded(ctx, dir)
+	return r != nil && r.LeftOut(d)
+}
+
+// WalkUp visits once each artifact whose object a release holds: its files, and all that they derive from.
+func WalkUp(ids []string, visit func(id string) (parents []string)) {
+	seen := map[string]bool{}
+	for todo := slices.Clone(ids); len(todo) > 0; {
+		id := todo[len(todo)-1]
+		if todo = todo[:len(todo)-1]; !seen[id] {
+			seen[id] = true
+			todo = append(todo, visit(id)...)
+		}
+	}
+}

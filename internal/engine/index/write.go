@@ -1,0 +1,108 @@
+package index
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"runtime"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/go-json-experiment/json"
+
+	"github.com/record/record/internal/rules/state"
+)
+
+const (
+	// While a rebuild goes on, its steps gather unmerged, since each merge writes all rows again. But a
+	// lookup asks every step, and each asking costs as much as merging this many bytes.
+	bytesPerProbe = 64
+	maxUnmerged   = 256
+
+	// A step this large gives each table files of its own. Tables that grow at their end then need
+	// no merging, and the others are merged side by side.
+	largeBatch = 4 << 20
+)
+
+// write stores a state's changes and their stamp in one batch.
+//
+// When the disk fails, Pebble's own goroutines retry for ever or expect the process to exit. They
+// are stopped in their tracks instead, and the store is abandoned as a crash would leave it.
+func write(dir string, s step, pace Pace) error {
+	done := make(chan error, 1)
+	finish := func(err error) {
+		select {
+		case done <- err:
+		default:
+		}
+	}
+	abandon := func(err error) {
+		finish(err)
+		select {}
+	}
+	fs := &stoppableFS{FS: vfs.Default, abandon: abandon}
+	defer fs.stop()
+	o := options(fs, abandon)
+	o.EventListener.BackgroundError = abandon
+	o.DisableAutomaticCompactions = pace != Routine
+
+	batch, err := batchOf(s.rows, s.to)
+	if err != nil {
+		return err
+	}
+	if pace != Routine || batch.Len() >= largeBatch {
+		o.Experimental.SpanPolicyFunc = endOfTable
+		o.CompactionConcurrencyRange = func() (int, int) { return runtime.GOMAXPROCS(0), runtime.GOMAXPROCS(0) }
+	}
+	go func() { finish(apply(dir, o, batch, s.wantsMerge(pace))) }()
+	return <-done
+}
+
+func endOfTable(key []byte) (pebble.SpanPolicy, []byte, error) {
+	table, _, _ := bytes.Cut(key, []byte(":"))
+	return pebble.SpanPolicy{}, []byte(state.Key(string(table) + ":").Past()), nil
+}
+
+func (s step) wantsMerge(pace Pace) func(*pebble.DB) bool {
+	return func(db *pebble.DB) bool {
+		if pace != OneOfMany {
+			return pace == LastOfMany
+		}
+		m := db.Metrics()
+		unmerged := uint64(m.Levels[0].Sublevels)
+		// Had each of them met as many lookups as this one, they would have cost that many probes.
+		probes := s.lookups * unmerged * unmerged / 2
+		return unmerged > maxUnmerged || (unmerged > 2 && probes*bytesPerProbe > m.Table.Local.LiveSize)
+	}
+}
+
+func batchOf(changes state.Journal, stamp Stamp) (*pebble.Batch, error) {
+	encoded, err := json.Marshal(stamp)
+	batch := new(pebble.Batch)
+	err = errors.Join(err, batch.Set([]byte(stampKey), encoded, nil))
+	for key, value := range changes.Rows {
+		switch {
+		case err != nil:
+		case value == nil:
+			err = batch.Delete(key, nil)
+		default:
+			err = batch.Set(key, value, nil)
+		}
+	}
+	return batch, err
+}
+
+func apply(dir string, o *pebble.Options, batch *pebble.Batch, merge func(*pebble.DB) bool) (err error) {
+	defer catch(&err)
+	db, err := pebble.Open(dir, o)
+	if err != nil {
+		return err
+	}
+	if err = db.Apply(batch, pebble.NoSync); err == nil {
+		err = db.Flush()
+	}
+	if err == nil && merge(db) {
+		err = db.Compact(context.Background(), []byte{0}, []byte{0xff}, true)
+	}
+	return errors.Join(err, db.Close())
+}

@@ -1,0 +1,114 @@
+// Package judge runs the commands of a mission's gate, on pending results and on known samples.
+package judge
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/record/record/internal/runner/missionfile"
+	"github.com/record/record/internal/runner/worker"
+	"github.com/record/record/internal/text/apierr"
+	"github.com/record/record/ledger"
+)
+
+// A Judge brings one mission's results before its gate.
+type Judge struct {
+	ledger  *ledger.Ledger
+	file    *missionfile.File
+	mission ledger.Mission
+}
+
+// New refuses a file whose verifiers are not the mission's, and an actor whose verdicts would not count.
+func New(l *ledger.Ledger, f *missionfile.File, m ledger.Mission) (*Judge, error) {
+	same := func(x, y ledger.Verifier) bool {
+		x.Program = y.Program // checked before each run, as it can change at any time
+		return x == y
+	}
+	if f.Request.Quorum != m.Quorum || !slices.EqualFunc(f.Request.Verifiers, m.Verifiers, same) {
+		return nil, apierr.New(ledger.Refused, "mission-changed", "the verifiers in %s do not match those that %s recorded, so nothing was run; use the file that started it", f.Path, m.ID)
+	}
+	if len(f.Commands) > 0 && l.Actor() != m.Actor {
+		return nil, apierr.New(ledger.Refused, "not-starter", "command verdicts in %s count only from %s, who started it, so nothing was run", m.ID, m.Actor)
+	}
+	return &Judge{ledger: l.Once(""), file: f, mission: m}, nil
+}
+
+// Sweep judges the results that are due, a number at once, and passes each to done, one at a time.
+func (j *Judge) Sweep(ctx context.Context, jobs int, done func(ledger.GatedResult)) error {
+	due, err := j.ledger.ListPending(ctx, ledger.ListPendingRequest{Mission: j.mission.ID, Due: true})
+	if err != nil {
+		return err
+	}
+	var oneAtATime sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(max(jobs, 1))
+	for _, result := range due.Items {
+		group.Go(func() error {
+			judged, err := j.judge(ctx, result)
+			// Another gate or an actor was quicker, or the need was paused meanwhile.
+			if slices.Contains([]string{"not-pending", "voted", "held", "stopped"}, ledger.Code(err)) {
+				return nil
+			}
+			if err != nil {
+				return fmt.Errorf("judging %s: %w", result.ID, err)
+			}
+			oneAtATime.Lock()
+			defer oneAtATime.Unlock()
+			done(judged)
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (j *Judge) judge(ctx context.Context, result ledger.GatedResult) (ledger.GatedResult, error) {
+	req := ledger.JudgeResultRequest{Result: result.ID}
+	for _, v := range j.mission.Verifiers {
+		c, isCommand := j.file.Command(v.Name)
+		if !isCommand || !slices.Contains(result.Awaits, v.Name) {
+			continue
+		}
+		verdict, err := j.verdict(ctx, v, c, result)
+		if err != nil {
+			return result, err
+		}
+		verdict.Reason = strings.ToValidUTF8(verdict.Reason, "\uFFFD")
+		req.Verdicts = append(req.Verdicts, ledger.CommandVerdict{Verdict: verdict, Command: c.Digest()})
+	}
+	return j.ledger.JudgeResult(ctx, req)
+}
+
+// verdict gives each command its own copy of the files, so that none can change what the next one sees.
+func (j *Judge) verdict(ctx context.Context, v ledger.Verifier, c missionfile.Command, result ledger.GatedResult) (ledger.Verdict, error) {
+	no := func(format string, args ...any) (ledger.Verdict, error) {
+		return ledger.Verdict{Verifier: v.Name, Reason: fmt.Sprintf(format, args...)}, nil
+	}
+	if program, err := c.HashProgram(); err != nil {
+		return no("it could not be run: %v", err)
+	} else if program != v.Program {
+		return no("its program %s has changed since the mission started", c.Args[0])
+	}
+	dir, err := os.MkdirTemp("", "record-gate-")
+	if err != nil {
+		return ledger.Verdict{}, err
+	}
+	defer os.RemoveAll(dir)
+	e := exhibit{GatedResult: result}
+	for _, id := range result.Files {
+		file, err := worker.Fetch(ctx, j.ledger, id, dir)
+		if worker.Unreadable(err) {
+			return no("the result cannot be read: %v", err)
+		}
+		if err != nil {
+			return ledger.Verdict{}, err
+		}
+		e.Files = append(e.Files, file)
+	}
+	return ask(ctx, c, e, dir)
+}

@@ -1,0 +1,130 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/record/record/internal/runner/proc"
+	"github.com/record/record/internal/text/apierr"
+	"github.com/record/record/ledger"
+)
+
+// The files of a job's folder.
+const (
+	taskFile     = "task.json"
+	reportFile   = "report.json"
+	stdoutFile   = "stdout"
+	inputsFolder = "inputs"
+)
+
+// A job is one claim and its command.
+type job struct {
+	Config
+	ledger  *ledger.Ledger
+	grant   ledger.Grant
+	granted time.Time
+	dir     string
+}
+
+func (j *job) path(name string) string { return filepath.Join(j.dir, name) }
+
+func (j *job) outcome(status, reason string) Outcome {
+	return Outcome{ID: j.grant.ID, Status: status, Need: j.grant.Need, Subject: j.grant.Subject, Actor: j.grant.Actor, Reason: reason}
+}
+
+func (j *job) run(interrupt context.Context) (_ Outcome, err error) {
+	// What the command did is recorded even after an interrupt.
+	writes := context.WithoutCancel(interrupt)
+	live, lose := context.WithCancelCause(interrupt)
+	defer lose(nil)
+	if j.grant.Mission != "" {
+		defer time.AfterFunc(j.untilDeadline(), func() { lose(errDeadline) }).Stop()
+	}
+	keeping, stopKeeping := context.WithCancel(writes)
+	var keeper sync.WaitGroup
+	keeper.Go(func() { j.keepLease(keeping, lose) })
+	defer keeper.Wait()
+	defer stopKeeping()
+
+	if j.dir, err = os.MkdirTemp("", "record-work-"); err == nil {
+		defer os.RemoveAll(j.dir)
+		err = j.writeTask(live)
+	}
+	if Unreadable(err) {
+		return j.submit(writes, live, ledger.SubmitRequest{Failed: "an input cannot be read: " + err.Error(), Cost: "0"})
+	}
+	if err != nil || live.Err() != nil {
+		outcome, _ := j.giveBack(writes, "the command was not started", "0")
+		if live.Err() != nil {
+			err = nil
+		}
+		return outcome, err
+	}
+
+	result, failure, err := j.execute(live)
+	if err != nil {
+		outcome, _ := j.giveBack(writes, "the command was not started", "0")
+		return outcome, err
+	}
+	said, err := readReport(j.path(reportFile))
+	if failure == "" && err != nil {
+		failure = err.Error()
+	}
+	k, _ := j.ledger.GetClaim(writes, j.grant.ID) // if the ledger is out of reach, the submit says so
+	if endedByHolder(k) {
+		outcome := j.outcome(k.Status, k.Reason)
+		outcome.Artifacts = k.Artifacts
+		return outcome, nil
+	}
+	if failure != "" && interrupt.Err() != nil {
+		return j.giveBack(writes, "the worker was interrupted", said.Cost)
+	}
+	if failure == "" {
+		failure = j.postNeeds(writes, said.Needs)
+	}
+	return j.submit(writes, live, j.submission(result, failure, said, k))
+}
+
+// execute runs the command, and says why it failed if it did. An error means that it could run for
+// no need, so that going on would use up the attempts and the budget of them all.
+func (j *job) execute(live context.Context) (result proc.Result, failure string, err error) {
+	ctx, cancel := context.WithTimeoutCause(live, j.MaxTime, stopReason(fmt.Sprintf("it ran past the cap of %s", j.MaxTime)))
+	defer cancel()
+	stdout, err := os.Create(j.path(stdoutFile))
+	if err != nil {
+		return result, "the command could not be started: " + err.Error(), nil
+	}
+	defer stdout.Close()
+	command := proc.Command{Args: j.Command, Env: j.environment(), Stdout: stdout}
+	if j.Stderr != nil {
+		lines := &lineWriter{emit: func(line string) { j.Stderr(j.grant.Need, line) }}
+		defer lines.flush()
+		command.Stderr = lines
+	}
+	result, err = proc.Run(ctx, command)
+	switch why, _ := errors.AsType[stopReason](context.Cause(ctx)); {
+	case isNoProgram(err):
+		return result, "", apierr.Invalid("the command cannot be run: %s", WhyNotRun(err))
+	case err != nil:
+		return result, "the command could not be run: " + err.Error(), nil
+	case result.Stopped:
+		return result, "the command was stopped: " + string(cmp.Or(why, "the worker was interrupted")), nil
+	case !result.OK():
+		return result, WithLastLine("the command "+result.String(), result.Stderr), nil
+	}
+	return result, "", nil
+}
+
+func (j *job) giveBack(ctx context.Context, reason string, cost ledger.Amount) (Outcome, error) {
+	k, err := j.ledger.Unclaim(ctx, ledger.UnclaimRequest{Token: j.grant.Token, Reason: reason, Cost: cost})
+	if refusal, ok := errors.AsType[*ledger.Error](err); ok && refusal.Class == ledger.Refused {
+		return j.outcome(refusal.Code, refusal.Message), nil
+	}
+	return j.outcome(k.Status, reason), err
+}

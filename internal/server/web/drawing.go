@@ -1,0 +1,109 @@
+package web
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/record/record/internal/text/apijson"
+	"github.com/record/record/ledger"
+	"github.com/record/record/lineage"
+)
+
+const (
+	maxDrawn     = 1000 // nodes
+	latestEvents = 60   // in which the latest work is looked for
+)
+
+var asViewer = lineage.Options{Format: lineage.HTML, Engine: lineage.Layered}
+
+// emptyViewer is what the page's frame loads. A frame cannot send a key, so the page fetches each
+// drawing itself and hands it over.
+func emptyViewer(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	// The viewer states the rest of its policy itself.
+	w.Header().Set("Content-Security-Policy", "frame-ancestors 'self'")
+	_ = lineage.Write(r.Context(), w, &lineage.Graph{}, asViewer)
+}
+
+// drawing lays a graph out only if it differs from the one that the browser has.
+func drawing(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
+	g, err := graphFor(r.Context(), l, strings.TrimSpace(r.URL.Query().Get("focus")))
+	if err != nil {
+		return err
+	}
+	encoded, err := apijson.Marshal(g)
+	if err != nil {
+		return err
+	}
+	tag := fmt.Sprintf(`"%x"`, sha256.Sum256(encoded))
+	w.Header().Set("ETag", tag)
+	if strings.Contains(r.Header.Get("If-None-Match"), tag) {
+		w.WriteHeader(http.StatusNotModified)
+		return nil
+	}
+	var page bytes.Buffer
+	if err := lineage.Write(r.Context(), &page, g, asViewer); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	_, _ = page.WriteTo(w)
+	return nil
+}
+
+// graphFor gives all that surrounds the focus, or as many steps of it as can be drawn at once.
+func graphFor(ctx context.Context, l *ledger.Ledger, focus string) (*lineage.Graph, error) {
+	sel := lineage.Selection{MaxNodes: maxDrawn}
+	if focus != "" {
+		sel.Focus, sel.Attempts = []string{focus}, true
+	}
+	g, err := l.Lineage(ctx, ledger.LineageRequest{Selection: sel})
+	if ledger.Code(err) != "too-large" {
+		return g, err
+	}
+	title := "Lineage of " + focus
+	if focus == "" {
+		title = "The latest work"
+		if sel.Focus, err = latestWork(ctx, l); err != nil {
+			return nil, err
+		}
+	}
+	for _, steps := range [][2]int{{3, 3}, {1, 1}, {1, 0}, {0, 0}} {
+		sel.Up, sel.Down, sel.Attempts = &steps[0], &steps[1], sel.Attempts && steps[1] > 0
+		if g, err = l.Lineage(ctx, ledger.LineageRequest{Selection: sel}); err == nil {
+			g.Title = fmt.Sprintf("%s, %d up and %d down; the whole has over %d nodes", title, steps[0], steps[1], maxDrawn)
+		}
+		if ledger.Code(err) != "too-large" {
+			break
+		}
+	}
+	return g, err
+}
+
+// latestWork names the needs and artifacts that the last events made, or else some needs that
+// are in hand or open.
+func latestWork(ctx context.Context, l *ledger.Ledger) (ids []string, err error) {
+	events, err := l.Log(ctx, ledger.LogRequest{Limit: latestEvents})
+	letters := map[string]string{"need.posted": "n", "artifact.submitted": "a"}
+	for _, e := range slices.Backward(events.Items) {
+		if letter, ok := letters[e.Type]; ok {
+			ids = append(ids, letter+strconv.FormatUint(e.Seq, 10))
+		}
+	}
+	for _, status := range []string{"claimed", "open", "all"} {
+		if err != nil || len(ids) > 0 {
+			break
+		}
+		var needs ledger.List[ledger.Need]
+		needs, err = l.ListNeeds(ctx, ledger.ListNeedsRequest{Status: status, Limit: latestEvents / 3})
+		for _, n := range needs.Items {
+			ids = append(ids, n.ID)
+		}
+	}
+	return ids, err
+}

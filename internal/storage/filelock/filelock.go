@@ -1,0 +1,88 @@
+// Package filelock lets processes take turns on a file. The system frees the lock when its holder
+// dies, and a waiter that gives up can name the holder.
+package filelock
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/record/record/internal/storage/durable"
+)
+
+// ErrTimeout reports a wait that ran out.
+var ErrTimeout = errors.New("lock wait ran out")
+
+// The holder's note has a fixed width, so it is overwritten in place, even on a full disk. It
+// starts after the first byte, which Windows locks against readers.
+const (
+	noteOffset = 1
+	noteWidth  = 96
+)
+
+// Acquire waits up to wait for the lock on path, and returns the function that frees it.
+func Acquire(ctx context.Context, path string, wait time.Duration) (func() error, error) {
+	lock := flock.New(path, flock.SetPermissions(0o666))
+	got, err := lock.TryLock()
+	if err == nil && !got {
+		err = await(ctx, lock, wait)
+	}
+	if err != nil {
+		return nil, err
+	}
+	noteHolder(path)
+	return lock.Unlock, nil
+}
+
+// await blocks in the kernel, which hands the lock over sooner and more fairly than polling does.
+func await(ctx context.Context, lock *flock.Flock, wait time.Duration) error {
+	locked := make(chan error, 1)
+	go func() { locked <- lock.Lock() }()
+	timer := time.NewTimer(wait)
+	defer timer.Stop()
+
+	var err error
+	select {
+	case err := <-locked:
+		return err
+	case <-ctx.Done():
+		err = ctx.Err()
+	case <-timer.C:
+		err = fmt.Errorf("%w after %s: %s is held by %s", ErrTimeout, wait, lock.Path(), Holder(lock.Path()))
+	}
+	go func() {
+		if <-locked == nil {
+			_ = lock.Unlock()
+		}
+	}()
+	return err
+}
+
+// noteHolder leaves the arguments out, since they may hold a token.
+func noteHolder(path string) {
+	f, err := durable.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return
+	}
+	defer f.Close()
+	note := fmt.Sprintf("process %d (%.30s) since %s", os.Getpid(), filepath.Base(os.Args[0]), time.Now().UTC().Format(time.RFC3339))
+	_, _ = f.WriteAt(fmt.Appendf(nil, "%-*s", noteWidth, note), noteOffset)
+}
+
+// Holder describes the process that took the lock last.
+func Holder(path string) string {
+	note := make([]byte, noteWidth)
+	if f, err := os.Open(path); err == nil {
+		defer f.Close()
+		if _, err := f.ReadAt(note, noteOffset); err == nil {
+			return strings.TrimSpace(string(note))
+		}
+	}
+	return "an unknown process"
+}

@@ -1,0 +1,59 @@
+// Package storage says what a place for a ledger must do. The packages below it are those places, and
+// hold every fsync and lock.
+package storage
+
+import (
+	"context"
+	"iter"
+	"math"
+	"time"
+
+	"github.com/record/record/chain"
+)
+
+// End is the last event to read for everything that is stored, sound or not.
+const End uint64 = math.MaxUint64
+
+// A Log stores a chain's lines for any number of processes.
+type Log interface {
+	// Begin waits for the writers' turn. An unfinished change is set aside first.
+	Begin(ctx context.Context) (Turn, error)
+	// Pin says how far the log is durable, and changes no event.
+	Pin(ctx context.Context) (Tip, error)
+	// Read yields the stored bytes of the events from one seq through another, unchecked.
+	Read(ctx context.Context, from, through uint64) iter.Seq2[Block, error]
+}
+
+// A Turn is the sole right to append.
+type Turn interface {
+	// Head is the last event stored.
+	Head() chain.Head
+	// Now is the time to stamp on events.
+	Now() time.Time
+	// Append stores the lines of whole changes. They are durable when it returns nil.
+	Append(ctx context.Context, lines []byte) error
+	// End passes the turn on.
+	End() error
+}
+
+// A Tip is the end of a log at one moment.
+type Tip struct {
+	Head   chain.Head // the last event that is sound, whole and durable
+	Torn   int64      // bytes after Head that belong to a change that was never finished
+	Damage error      // wraps ErrDamaged if what follows Head is no mere torn change
+	Now    time.Time  // by the clock that stamps events
+
+	// Acknowledged is an event that was once durable, if the log keeps such a note. It is ahead of
+	// Head only in a damaged log.
+	Acknowledged chain.Head
+}
+
+// A Block is a run of stored lines. Only damage or a torn change leaves its last line without LF.
+type Block struct {
+	Source string // where the lines are kept, for messages
+	Line   int    // the number of the first line there, from 1
+	Data   []byte
+}
+
+// DefaultLockWait is how long a process waits for its turn unless told otherwise.
+const DefaultLockWait = 30 * time.Second

@@ -1,0 +1,74 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/record/record/artifact"
+)
+
+// Open implements [storage.Store]. It holds one chunk at a time, and no connection in between.
+func (db *DB) Open(ctx context.Context, d artifact.Digest) (io.ReadCloser, error) {
+	r := &objectReader{ctx: ctx, db: db, digest: d}
+	if err := r.fetch(); err != nil {
+		return nil, err
+	}
+	return io.NopCloser(r), nil
+}
+
+type objectReader struct {
+	ctx        context.Context
+	db         *DB
+	digest     artifact.Digest
+	next, size int64
+	chunk      []byte
+}
+
+// fetch finds each chunk through the digest, because the same bytes may be uploaded anew meanwhile.
+func (r *objectReader) fetch() error {
+	row, err := r.db.queryRow(r.ctx, `
+		SELECT size, coalesce(data, (SELECT c.data FROM @.chunks AS c WHERE c.upload = o.upload AND start = $2::bigint))
+		FROM @.objects AS o WHERE digest = $1::bytea`, r.digest[:], bigint(r.next))
+	if err != nil {
+		return err
+	}
+	if row == nil {
+		return fmt.Errorf("%w: %s.objects has no %s", artifact.ErrMissing, r.db.schema, r.digest)
+	}
+	r.size, r.chunk = integer(row[0]), row[1]
+	// Where a chunk is lost the bytes end, as those of a file that was cut short do.
+	if r.next += int64(len(r.chunk)); len(r.chunk) < chunkSize {
+		r.size = r.next
+	}
+	return nil
+}
+
+func (r *objectReader) Read(p []byte) (int, error) {
+	for len(r.chunk) == 0 {
+		if r.next >= r.size {
+			return 0, io.EOF
+		}
+		if err := r.fetch(); err != nil {
+			return 0, err
+		}
+	}
+	n := copy(p, r.chunk)
+	r.chunk = r.chunk[n:]
+	return n, nil
+}
+
+// Erase implements [storage.Store]. It runs after the redaction's commit has freed the turn, which
+// is safe because the rules never take redacted bytes again.
+func (db *DB) Erase(ctx context.Context, d artifact.Digest) error {
+	statements := db.sql(fmt.Sprintf(`%s
+		DELETE FROM @.objects WHERE digest = decode('%[2]s', 'hex');
+		DELETE FROM @.uploads WHERE digest = decode('%[2]s', 'hex');
+		COMMIT`, beginWrite, d))
+	// The time that this takes grows with the object.
+	return db.explain(db.persist(ctx, db.wait, func() error {
+		return db.once(ctx, longestWait, func(ctx context.Context, conn *pgconn.PgConn) error { return commit(ctx, conn, statements) })
+	}))
+}
