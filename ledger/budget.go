@@ -27,12 +27,12 @@ func accountView(k work.Claim) Account {
 		return view
 	}
 	if view.Deadline = k.Deadline.Std(); k.Status == work.Live {
-		view.Left, view.Overrun = Amount(k.Reserve.Less(k.Spent)), Amount(k.Overrun)
+		view.Left, view.Overrun = Amount(k.Reserve.Minus(k.Spent)), Amount(k.Overrun)
 		return view
 	}
 	charge := mission.Charge(k)
 	if view.Charged = Amount(charge); charge.Above(k.Reserve) {
-		view.Overrun = Amount(charge.Less(k.Reserve))
+		view.Overrun = Amount(charge.Minus(k.Reserve))
 	}
 	return view
 }

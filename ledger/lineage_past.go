@@ -57,7 +57,7 @@ func readPast(r reading, seq uint64, at time.Time, read func(reading) error) (er
 		return cmp.Or(r.ctx.Err(), fmt.Errorf("%w: event %d is missing", chain.ErrDamaged, last.Seq+1))
 	}
 	r.View = &rules.View{State: past.State, Now: then}
-	defer past.Excuse(&err)
+	defer past.RecoverFailedRead(&err)
 	err = read(r)
 	return cmp.Or(past.Err(), err)
 }

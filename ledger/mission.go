@@ -68,7 +68,7 @@ func missionView(v *rules.View, m mission.Mission) Mission {
 		ID: m.ID, Status: missionStatus(v, m), Name: m.Name, Actor: m.Actor, Started: m.Time.Std(), Deadline: m.Deadline.Std(), Quorum: m.Quorum,
 		Budget: Balance{
 			Budget: Budget{Ceiling: Amount(m.Budget.Ceiling), Reserve: Amount(m.Budget.Reserve), Unit: m.Budget.Unit},
-			Spent:  Amount(m.Charged.Plus(m.Drawn)), Reserved: Amount(m.Reserved.Less(m.Drawn)),
+			Spent:  Amount(m.Charged.Plus(m.Drawn)), Reserved: Amount(m.Reserved.Minus(m.Drawn)),
 			Available: Amount(m.Available()), Overrun: Amount(m.Overrun.String()),
 		},
 		Counts: MissionCounts{Needs: m.Members, Fulfilled: m.Fulfilled, Claimed: m.Claims, Pending: m.Pending, Rejected: m.Rejected},

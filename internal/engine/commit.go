@@ -119,7 +119,7 @@ func (b *batch) add(p *pending) (err error) {
 			b.view.Rollback(savepoint)
 		}
 	}()
-	defer b.view.Excuse(&err)
+	defer b.view.RecoverFailedRead(&err)
 	c := &Change{View: b.view, Actor: p.Actor, request: p.Request, head: rules.Head(b.view.State)}
 	if err := plan(c, p.Write); err != nil {
 		return err

@@ -57,7 +57,7 @@ type Engine struct {
 // New returns an engine. It opens nothing until it is used.
 func New(config Config) *Engine {
 	alive, stop := context.WithCancel(context.Background())
-	return &Engine{Config: config, alive: alive, stop: stop, writes: queue{stirred: make(chan struct{}, 1)}}
+	return &Engine{Config: config, alive: alive, stop: stop, writes: queue{woken: make(chan struct{}, 1)}}
 }
 
 // Read runs read on the state as of the last durable event. It runs it again if the index had to be
@@ -91,7 +91,7 @@ func (e *Engine) readUnlessReplaced(x *index.Index, now time.Time, read func(*ru
 	if e.index != x || !e.checked {
 		return true, nil
 	}
-	defer x.Excuse(&err)
+	defer x.RecoverFailedRead(&err)
 	return false, read(&rules.View{State: x.State, Now: rules.At(now)})
 }
 

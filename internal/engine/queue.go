@@ -34,7 +34,7 @@ type queue struct {
 	draining bool
 	closed   bool
 	drainer  sync.WaitGroup
-	stirred  chan struct{} // by a new write, or by close
+	woken    chan struct{} // by a new write, or by close
 }
 
 // Write commits a change, and returns once it is durable. Cancelling ctx withdraws a write that
@@ -72,13 +72,13 @@ func (q *queue) add(p *pending, commitGroup func()) bool {
 		q.draining = true
 		q.drainer.Go(func() { q.drain(commitGroup) })
 	}
-	q.stir()
+	q.wakeDrainer()
 	return true
 }
 
-func (q *queue) stir() {
+func (q *queue) wakeDrainer() {
 	select {
-	case q.stirred <- struct{}{}:
+	case q.woken <- struct{}{}:
 	default:
 	}
 }
@@ -100,7 +100,7 @@ func (q *queue) drain(commitGroup func()) {
 		}
 		idle.Reset(linger)
 		select {
-		case <-q.stirred:
+		case <-q.woken:
 		case <-idle.C:
 			timedOut = true
 		}
@@ -137,6 +137,6 @@ func (q *queue) close() {
 	q.mu.Lock()
 	q.closed = true
 	q.mu.Unlock()
-	q.stir()
+	q.wakeDrainer()
 	q.drainer.Wait()
 }

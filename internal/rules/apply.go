@@ -67,7 +67,7 @@ func EndChange(s *state.State, head chain.Head) error {
 func unfinished(next string) error { return Invalid("the change must go on with %s", next) }
 
 func admit(c *Context, before progress, e Event) (err error) {
-	defer c.Excuse(&err)
+	defer c.RecoverFailedRead(&err)
 	if err := CheckName("actor", e.Actor); err != nil {
 		return err
 	}

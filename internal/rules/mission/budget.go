@@ -43,7 +43,7 @@ func (b Budget) check() error {
 func (b Budget) text(a amount.Amount) string { return strings.TrimSpace(a.String() + " " + b.Unit) }
 
 // Available is what new claims can reserve.
-func (m Mission) Available() amount.Amount { return m.Budget.Ceiling.Less(m.Charged.Plus(m.Reserved)) }
+func (m Mission) Available() amount.Amount { return m.Budget.Ceiling.Minus(m.Charged.Plus(m.Reserved)) }
 
 // Exhausted reports whether the default reservation does not fit, and no reservation can return.
 func (m Mission) Exhausted() bool {
@@ -84,9 +84,9 @@ func Charge(k work.Claim) amount.Amount {
 }
 
 func (m *Mission) settle(k work.Claim) {
-	due := Charge(k).Less(k.Overrun)
-	m.Charged, m.Overrun = m.Charged.Plus(due), m.Overrun.Plus(due.Less(k.Reserve))
-	m.Reserved, m.Drawn = m.Reserved.Less(k.Reserve), m.Drawn.Less(k.Spent)
+	due := Charge(k).Minus(k.Overrun)
+	m.Charged, m.Overrun = m.Charged.Plus(due), m.Overrun.Plus(due.Minus(k.Reserve))
+	m.Reserved, m.Drawn = m.Reserved.Minus(k.Reserve), m.Drawn.Minus(k.Spent)
 	m.Claims--
 }
 
@@ -97,10 +97,10 @@ func chargeOverrun(c *rules.Context, b work.ArtifactSubmitted) error {
 	if k.Mission == "" || k.Status != work.Live || b.Part < b.Parts || !k.Cost.Above(k.Reserve) {
 		return nil
 	}
-	overrun := k.Cost.Less(k.Reserve)
+	overrun := k.Cost.Minus(k.Reserve)
 	update(c, k.Mission, func(m *Mission) {
-		more := overrun.Less(k.Overrun)
-		m.Charged, m.Overrun, m.Drawn = m.Charged.Plus(more), m.Overrun.Plus(more), m.Drawn.Plus(k.Reserve.Less(k.Spent))
+		more := overrun.Minus(k.Overrun)
+		m.Charged, m.Overrun, m.Drawn = m.Charged.Plus(more), m.Overrun.Plus(more), m.Drawn.Plus(k.Reserve.Minus(k.Spent))
 	})
 	k.Spent, k.Overrun = k.Reserve, overrun
 	work.Claims.Put(c.State, state.ID(k.ID), k)
@@ -170,7 +170,7 @@ func (b Spent) Admit(c *rules.Context) error {
 	if k, _, err = work.Holder(c, b.Claim, b.TokenHash); err != nil {
 		return err
 	}
-	if left := k.Reserve.Less(k.Spent); b.Amount.Above(left) {
+	if left := k.Reserve.Minus(k.Spent); b.Amount.Above(left) {
 		return rules.Refuse("over-budget", "%s cannot spend %s: %s is left of its reservation of %s; submit what you have", k.ID, m.Budget.text(b.Amount), left, k.Reserve)
 	}
 	k.Spent = k.Spent.Plus(b.Amount)

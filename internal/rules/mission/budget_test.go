@@ -57,7 +57,7 @@ func TestAClaimSettlesOnceHoweverItEnds(t *testing.T) {
 					t.Fatalf("late work is %s", s.Status)
 				}
 				total = total.Plus(amount.Amount(c.charged))
-				f.wantBalance(ledger.Amount(total), "0", ledger.Amount(amount.Amount("50").Less(total)))
+				f.wantBalance(ledger.Amount(total), "0", ledger.Amount(amount.Amount("50").Minus(total)))
 			}
 			if r := f.report(); r.Budget.Overrun != "2" || len(r.Overruns) != 1 || r.Overruns[0].Charged != "12" {
 				t.Errorf("the overrun is not shown: %+v, %+v", r.Budget, r.Overruns)
@@ -241,7 +241,7 @@ func TestTheBalanceIsTheSumOfItsClaimsUnderRandomWork(t *testing.T) {
 		}
 		m, err := f.GetMission(t.Context(), "m2")
 		check(t, err)
-		if b := m.Budget; string(b.Spent) != spent.String() || string(b.Reserved) != reserved.String() || spent.Plus(reserved).Less(overrun).Above("300") {
+		if b := m.Budget; string(b.Spent) != spent.String() || string(b.Reserved) != reserved.String() || spent.Plus(reserved).Minus(overrun).Above("300") {
 			t.Fatalf("the balance is %+v, and its claims add up to %s spent and %s reserved", b, spent, reserved)
 		}
 	}

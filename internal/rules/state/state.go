@@ -60,9 +60,9 @@ func (s *State) Err() error {
 	return nil
 }
 
-// Excuse is deferred around code that may rely on a row that must exist. If a read has failed, it
+// RecoverFailedRead is deferred around code that may rely on a row that must exist. If a read has failed, it
 // turns a panic into Err. Any other panic goes on.
-func (s *State) Excuse(err *error) {
+func (s *State) RecoverFailedRead(err *error) {
 	if fault := s.Err(); fault != nil && recover() != nil {
 		*err = fault
 	}

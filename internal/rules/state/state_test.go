@@ -201,11 +201,11 @@ func TestAFailedReadIsRemembered(t *testing.T) {
 	}
 }
 
-func TestAPanicIsExcusedOnlyAfterAFailedRead(t *testing.T) {
+func TestAPanicIsRecoveredOnlyAfterAFailedRead(t *testing.T) {
 	relyOnRow := func(base Base) (escaped any, err error) {
 		defer func() { escaped = recover() }()
 		s := New(base)
-		defer s.Excuse(&err)
+		defer s.RecoverFailedRead(&err)
 		numbers.Get(s, "1")
 		panic("no row")
 	}

@@ -57,8 +57,8 @@ func (a Amount) IsPositive() bool { return a != "" && a != Zero }
 // Plus returns a+b.
 func (a Amount) Plus(b Amount) Amount { return format(new(big.Rat).Add(a.rat(), b.rat())) }
 
-// Less returns a-b, or zero if b is the larger.
-func (a Amount) Less(b Amount) Amount {
+// Minus returns a-b, or zero if b is the larger.
+func (a Amount) Minus(b Amount) Amount {
 	if !a.Above(b) {
 		return Zero
 	}

@@ -28,7 +28,7 @@ func TestSumsAreExact(t *testing.T) {
 	for range 10 {
 		sum = sum.Plus("0.1")
 	}
-	if sum != "1" || sum.Less("0.7") != "0.3" || sum.Less("2") != "0" || !amount.Amount("10").Above("9") {
+	if sum != "1" || sum.Minus("0.7") != "0.3" || sum.Minus("2") != "0" || !amount.Amount("10").Above("9") {
 		t.Errorf("ten tenths are %s", sum)
 	}
 	if amount.Max("", "0") != "0" || amount.Max("0", "") != "0" || amount.Max("", "") != "" {
@@ -39,7 +39,7 @@ func TestSumsAreExact(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add("12.50e-3")
 	f.Fuzz(func(t *testing.T, text string) {
-		if a, err := amount.Parse(text); err == nil && (!a.Valid() || a.Plus("0.7").Less("0.7") != a) {
+		if a, err := amount.Parse(text); err == nil && (!a.Valid() || a.Plus("0.7").Minus("0.7") != a) {
 			t.Errorf("%q gave %q", text, a)
 		}
 	})
