@@ -9,7 +9,7 @@ import (
 
 	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/internal/dev/testenv"
-	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/rulebook"
 )
 
 func TestTheFormatLeadsToEveryEventType(t *testing.T) {
@@ -22,7 +22,7 @@ func TestTheFormatLeadsToEveryEventType(t *testing.T) {
 	for _, link := range regexp.MustCompile(`\((format/\w+\.md)\)`).FindAllStringSubmatch(format, -1) {
 		format += read(link[1])
 	}
-	for _, name := range rules.Types() {
+	for _, name := range rulebook.Types() {
 		if !strings.Contains(format, "`"+name+"`") {
 			t.Errorf("neither docs/format.md nor a page that it links describes %s", name)
 		}

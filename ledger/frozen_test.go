@@ -17,6 +17,7 @@ import (
 	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/internal/dev/testenv"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/rulebook"
 	"github.com/record/record/ledger"
 )
 
@@ -142,13 +143,13 @@ func TestTheCompleteFrozenLedgerAndTheManualHaveEveryTypeAndMember(t *testing.T)
 	lines, err := os.ReadFile(filepath.Join(testenv.Root(), "fixtures", "format-1-complete", "chain", "000000000001.jsonl"))
 	ledgertest.Check(t, err)
 	used := map[string]bool{}
-	for _, name := range rules.Types() {
+	for _, name := range rulebook.Types() {
 		used[name] = name == rules.LedgerUpgraded{}.EventType() // it would end format 1
 	}
 	for line := range bytes.Lines(lines) {
 		event, err := chain.ParseLine(line)
 		ledgertest.Check(t, err)
-		decoded, err := rules.Decode(event)
+		decoded, err := rulebook.Decode(event)
 		ledgertest.Check(t, err)
 		used[event.Type] = true
 		noteMembers(used, event.Type, reflect.ValueOf(decoded.Content))

@@ -10,6 +10,7 @@ import (
 	"github.com/record/record/internal/engine/index"
 	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/rulebook"
 )
 
 const eventsPerReport = 4096
@@ -42,7 +43,7 @@ func readPast(r reading, seq uint64, at time.Time, read func(reading) error) (er
 			through = last.Seq
 			break
 		}
-		if err := rules.Apply(past.State, line.Event); err != nil {
+		if err := rulebook.Apply(past.State, line.Event); err != nil {
 			return cmp.Or(past.Err(), fmt.Errorf("%w at %s: %s", chain.ErrDamaged, line.Where(), err.Error()))
 		}
 		past.Keep()

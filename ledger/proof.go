@@ -11,6 +11,7 @@ import (
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/rulebook"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 )
@@ -111,7 +112,7 @@ func VerifyProof(text []byte, options VerifyProofOptions) (ProofReport, error) {
 }
 
 func (r *ProofReport) checkContent(e chain.Event, content io.Reader) error {
-	decoded, err := rules.Decode(e)
+	decoded, err := rulebook.Decode(e)
 	submitted, isArtifact := decoded.Content.(work.ArtifactSubmitted)
 	if content == nil {
 		if isArtifact {

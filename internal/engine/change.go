@@ -2,12 +2,15 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/record/record/chain"
+	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/rulebook"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/storage"
 )
@@ -25,6 +28,7 @@ type Change struct {
 	head    chain.Head // before the change
 	events  []rules.Event
 	size    int
+	lines   [][]byte
 	objects []storage.Staged
 	then    []func(context.Context) error
 	repeat  uint64
@@ -54,9 +58,12 @@ func (c *Change) Emit(body rules.Body) error {
 	if e.Seq = c.nextSeq(); len(c.events) == 0 {
 		e.Request = c.request
 	}
-	event, err := rules.Decode(e)
+	event, err := rulebook.Decode(e)
 	if err == nil {
-		err = rules.Apply(c.State, event)
+		err = replay.Apply(c.State, &event)
+	}
+	if errors.Is(err, chain.ErrNewer) && c.Format() > 0 && c.Format() < rules.Format {
+		return olderFormat(c.Format())
 	}
 	if err == nil {
 		c.events, c.size = append(c.events, event), c.size+len(encoded)
@@ -73,10 +80,10 @@ func (c *Change) Then(step func(context.Context) error) { c.then = append(c.then
 // Repeat answers, in place of any event, with the earlier events from seq to the end of their change.
 func (c *Change) Repeat(seq uint64) { c.repeat = seq }
 
-// seal ends the change and appends its lines.
-func (c *Change) seal(lines []byte) ([]byte, error) {
+// seal ends the change and makes its lines.
+func (c *Change) seal() error {
 	if len(c.events) == 0 {
-		return lines, nil
+		return nil
 	}
 	c.events[len(c.events)-1].More = false
 	head := c.head
@@ -85,9 +92,9 @@ func (c *Change) seal(lines []byte) ([]byte, error) {
 		e.Prev = head.Hash
 		line, err := chain.FormatLine(e)
 		if err != nil {
-			return nil, rules.Invalid("%v", err)
+			return rules.Invalid("%v", err)
 		}
-		lines, head = append(lines, line...), e.Head
+		c.lines, head = append(c.lines, line), e.Head
 	}
-	return lines, rules.EndChange(c.State, head)
+	return rules.EndChange(c.State, head)
 }

@@ -79,7 +79,7 @@ func (e *Engine) takeTurn(group *[]*pending) error {
 	*group = append(*group, e.writes.take()...)
 	s.Keep()
 	defer s.Rollback(0)
-	b := batch{log: e.Log, stored: turn.Head(), view: rules.View{State: s, Now: rules.At(turn.Now())}}
+	b := batch{log: e.Log, manualUpgrade: e.ManualUpgrade, stored: turn.Head(), view: rules.View{State: s, Now: rules.At(turn.Now())}}
 	b.lines, b.events = make([]byte, 0, 512*len(*group)), make([]rules.Event, 0, len(*group))
 	for _, p := range *group {
 		p.err = b.add(p)
@@ -93,6 +93,9 @@ func (e *Engine) takeTurn(group *[]*pending) error {
 		return err
 	}
 	s.Keep()
+	if b.upgraded {
+		e.Notify(fmt.Sprintf("upgraded the ledger to format %d; older releases of record cannot use it from now on", rules.Format))
+	}
 	for _, step := range b.then {
 		step(ctx)
 	}
@@ -110,6 +113,8 @@ type batch struct {
 	then    []func(context.Context)
 	// answered is set once a write of the group has succeeded, with or without new events.
 	answered bool
+
+	manualUpgrade, upgraded bool
 }
 
 func (b *batch) add(p *pending) (err error) {
@@ -120,13 +125,12 @@ func (b *batch) add(p *pending) (err error) {
 		}
 	}()
 	defer b.view.RecoverFailedRead(&err)
-	c := &Change{View: b.view, Actor: p.Actor, request: p.Request, head: rules.Head(b.view.State)}
-	if err := plan(c, p.Write); err != nil {
+	upgrade, c, err := b.plan(p.Write)
+	if err != nil {
 		return err
 	}
-	lines, err := c.seal(b.lines)
 	answered := c.events
-	if err == nil && c.repeat != 0 {
+	if c.repeat != 0 {
 		answered, err = b.earlier(c.repeat)
 	}
 	if err == nil {
@@ -136,14 +140,25 @@ func (b *batch) add(p *pending) (err error) {
 		return err
 	}
 	b.answered = true
-	b.lines, b.events, b.objects = lines, append(b.events, c.events...), append(b.objects, c.objects...)
+	if upgrade != nil {
+		b.take(upgrade)
+		b.upgraded = true
+	}
+	b.take(c)
 	for _, step := range c.then {
 		b.then = append(b.then, func(ctx context.Context) { p.err = errors.Join(p.err, step(ctx)) })
 	}
 	return nil
 }
 
-func plan(c *Change, w Write) error {
+func (b *batch) take(c *Change) {
+	for _, line := range c.lines {
+		b.lines = append(b.lines, line...)
+	}
+	b.events, b.objects = append(b.events, c.events...), append(b.objects, c.objects...)
+}
+
+func planOrRepeat(c *Change, w Write) error {
 	if w.Request.ID == "" {
 		return w.Plan(c)
 	}

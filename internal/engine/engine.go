@@ -20,15 +20,18 @@ const replayStep = 50_000
 // ErrClosed reports the use of a closed engine.
 var ErrClosed = errors.New("the ledger is closed")
 
-// Config is what an engine is made of. Every field must be set.
+// Config is what an engine is made of. Every field but the switches must be set.
 type Config struct {
 	Log      storage.Log
 	IndexDir string
 	LockWait time.Duration
 	// LeaveNoTrace makes reads use an index of their own, until the first write.
 	LeaveNoTrace bool
-	Notify       func(message string)
-	Progress     func(task string, done, total int64)
+	// ManualUpgrade refuses a write to a ledger of an older format, where it would otherwise upgrade
+	// it. It is for a ledger that other hosts may use with an older release.
+	ManualUpgrade bool
+	Notify        func(message string)
+	Progress      func(task string, done, total int64)
 }
 
 // An Engine is safe for concurrent use.

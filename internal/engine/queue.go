@@ -15,6 +15,9 @@ import (
 type Write struct {
 	Actor   string
 	Request chain.Request
+	// KeepFormat is for a write that must not upgrade the ledger, or that does so itself. Its events
+	// are judged under the format in force, so the release that wrote the ledger can still read it.
+	KeepFormat bool
 	// Plan emits the change's events. If it returns an error, nothing is written.
 	Plan func(*Change) error
 	// Reply builds the answer from those events, or from the earlier ones if this is a retry.

@@ -36,10 +36,10 @@ func Answered(s *state.State, actor, id string) (Request, bool) {
 
 // Apply judges the next event, and changes s if it is admitted. It leaves hashes and links to its
 // caller.
-func Apply(s *state.State, e Event) error {
+func (b *Book) Apply(s *state.State, e Event) error {
 	savepoint := s.Savepoint()
 	before, _ := progressRow.Get(s, "")
-	c := &Context{View: View{State: s, Now: At(e.Time)}, Seq: e.Seq, Actor: e.Actor}
+	c := &Context{View: View{State: s, Now: At(e.Time)}, Seq: e.Seq, Actor: e.Actor, Book: b}
 	if err := admit(c, before, e); err != nil {
 		s.Rollback(savepoint)
 		return err
@@ -68,6 +68,9 @@ func unfinished(next string) error { return Invalid("the change must go on with 
 
 func admit(c *Context, before progress, e Event) (err error) {
 	defer c.RecoverFailedRead(&err)
+	if err := c.Book.Types[e.Type].checkInFormat(c, e); err != nil {
+		return err
+	}
 	if err := CheckName("actor", e.Actor); err != nil {
 		return err
 	}
@@ -84,18 +87,14 @@ func admit(c *Context, before progress, e Event) (err error) {
 	if err := admitRequest(c, before, e); err != nil {
 		return err
 	}
-	for _, guard := range guards {
-		if err := guard(c, e.Content); err != nil {
-			return err
-		}
+	if err := c.Book.Before(c, e.Content); err != nil {
+		return err
 	}
 	if err := e.Content.Admit(c); err != nil {
 		return err
 	}
-	for _, after := range afters[e.Type] {
-		if err := after(c, e.Content); err != nil {
-			return err
-		}
+	if err := c.Book.After(c, e.Content); err != nil {
+		return err
 	}
 	if c.next != "" && !e.More {
 		return unfinished(c.next)

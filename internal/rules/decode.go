@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -22,14 +20,11 @@ type Event struct {
 	Content Body
 }
 
-// Types lists the event types.
-func Types() []string { return slices.Sorted(maps.Keys(decoders)) }
-
 // Decode reads an event's body. It needs no state, so many events can be read at once.
-func Decode(e chain.Event) (Event, error) {
-	decode := decoders[e.Type]
+func (b *Book) Decode(e chain.Event) (Event, error) {
+	decode := b.Types[e.Type].decode
 	if decode == nil {
-		return Event{Event: e}, fmt.Errorf("%w: unknown event type %.80q", chain.ErrNewer, e.Type)
+		return Event{Event: e}, unknownType(e.Type)
 	}
 	if size := longestText(e.Body); size > MaxText {
 		return Event{Event: e}, Invalid("a text of %d bytes is over the limit of 64 KiB; submit it as a file", size)
@@ -42,12 +37,20 @@ func decodeBody[B Body](data []byte) (Body, error) {
 	var body B
 	err := strictjson.Unmarshal(data, &body)
 	if unknown, ok := errors.AsType[*strictjson.UnknownFieldError](err); ok {
-		return nil, fmt.Errorf("%w: %w in %s", chain.ErrNewer, unknown, body.EventType())
+		return nil, unknownMember(unknown.Name, body.EventType())
 	}
 	if err != nil {
 		return nil, Invalid("the body of %s is malformed: %v", body.EventType(), err)
 	}
 	return body, nil
+}
+
+func unknownType(name string) error {
+	return fmt.Errorf("%w: unknown event type %.80q", chain.ErrNewer, name)
+}
+
+func unknownMember(name, eventType string) error {
+	return fmt.Errorf("%w: %w in %s", chain.ErrNewer, &strictjson.UnknownFieldError{Name: name}, eventType)
 }
 
 // longestText looks only into a body that is large enough to hold a text over the limit.

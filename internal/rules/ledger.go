@@ -8,18 +8,13 @@ import (
 )
 
 // Format is the newest format version that these rules know.
-const Format = 1
+const Format = 2
 
 // The ways to weigh a need's pressure.
 const (
 	ByUrgency = "urgency"
 	ByNovelty = "novelty"
 )
-
-func init() {
-	Define[LedgerCreated]()
-	Define[LedgerUpgraded]()
-}
 
 var settingsRow = state.NewTable[LedgerCreated]("ledger")
 
@@ -67,12 +62,18 @@ type LedgerUpgraded struct {
 // EventType implements Body.
 func (LedgerUpgraded) EventType() string { return "ledger.upgraded" }
 
-// Admit implements Body. While there is one format, every true upgrade is to a newer one.
-func (b LedgerUpgraded) Admit(*Context) error {
+// Admit implements Body.
+func (b LedgerUpgraded) Admit(c *Context) error {
+	settings := Settings(c.State)
 	if b.Format > Format {
 		return newerFormat(b.Format)
 	}
-	return Invalid("format %d is no upgrade", b.Format)
+	if b.Format <= settings.Format {
+		return Invalid("format %d is no upgrade", b.Format)
+	}
+	settings.Format = b.Format
+	settingsRow.Put(c.State, "", settings)
+	return nil
 }
 
 func newerFormat(format int) error {

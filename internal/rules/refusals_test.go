@@ -12,6 +12,7 @@ import (
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/gate"
+	"github.com/record/record/internal/rules/rulebook"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 )
@@ -62,9 +63,9 @@ func wantRefusal(t *testing.T, text string, steps ...any) *state.State {
 			e = step
 		}
 		e.Seq, e.Time = rules.Head(s).Seq+1, now
-		decoded, err := rules.Decode(e)
+		decoded, err := rulebook.Decode(e)
 		if err == nil {
-			err = rules.Apply(s, decoded)
+			err = rulebook.Apply(s, decoded)
 		}
 		if last := i == len(steps)-1; (err != nil) != last || (last && !strings.Contains(err.Error(), text)) {
 			t.Errorf("step %d of %d gave %v; want only the last refused, with %q", i+1, len(steps), err, text)
@@ -82,13 +83,13 @@ func refusedAfterOpening(t *testing.T, text string, steps ...any) *state.State {
 func TestKernelRefusals(t *testing.T) {
 	type settings = rules.LedgerCreated
 	wantRefusal(t, "must be ledger.created", need)
-	wantRefusal(t, "needs upgrading", with(created, func(b *settings) { b.Format = 2 }))
+	wantRefusal(t, "needs upgrading", with(created, func(b *settings) { b.Format = rules.Format + 1 }))
 	wantRefusal(t, "no format 0", with(created, func(b *settings) { b.Format = 0 }))
 	wantRefusal(t, "the pressure must be", with(created, func(b *settings) { b.Pressure = "luck" }))
 	wantRefusal(t, "ledger id is missing", with(created, func(b *settings) { b.ID = "" }))
 
 	refusedAfterOpening(t, "only the first event may be", created)
-	refusedAfterOpening(t, "needs upgrading", rules.LedgerUpgraded{Format: 2})
+	refusedAfterOpening(t, "needs upgrading", rules.LedgerUpgraded{Format: rules.Format + 1})
 	refusedAfterOpening(t, "no upgrade", rules.LedgerUpgraded{Format: 1})
 	refusedAfterOpening(t, "actor is missing", with(event(need), func(e *chain.Event) { e.Actor = " " }))
 	refusedAfterOpening(t, "must be one line", with(event(need), func(e *chain.Event) { e.Actor = "a\nb" }))

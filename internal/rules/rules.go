@@ -1,7 +1,7 @@
 // Package rules decides which events a ledger admits. The same code runs when an event is written
 // and whenever the chain is replayed. It does no I/O and reads no clock.
 //
-// Each subject is a package below this one, which defines its event types with [Define].
+// Each subject is a package below this one, and package rulebook puts them together.
 package rules
 
 import (
@@ -14,11 +14,15 @@ type View struct {
 	Now Time
 }
 
+// Format returns the format in force, which is 0 before the first event.
+func (v *View) Format() int { return Settings(v.State).Format }
+
 // A Context is the view of a rule: Now is the time of the event being judged.
 type Context struct {
 	View
 	Seq   uint64
 	Actor string
+	Book  *Book
 
 	next string
 }
@@ -36,28 +40,13 @@ type Body interface {
 	Admit(c *Context) error
 }
 
-type rule func(*Context, Body) error
-
-var (
-	decoders = map[string]func([]byte) (Body, error){}
-	guards   []rule
-	afters   = map[string][]rule{}
-)
-
-// Define adds an event type. Call it, Guard and After from init.
-func Define[B Body]() {
-	var zero B
-	if decoders[zero.EventType()] != nil {
-		panic("rules: two event types are named " + zero.EventType())
-	}
-	decoders[zero.EventType()] = decodeBody[B]
-}
-
-// Guard adds a rule that sees every event before its own rule does.
-func Guard(admit func(*Context, Body) error) { guards = append(guards, admit) }
-
-// After adds a rule that sees another subject's event once that subject has admitted it.
-func After[B Body](admit func(*Context, B) error) {
-	var zero B
-	afters[zero.EventType()] = append(afters[zero.EventType()], func(c *Context, b Body) error { return admit(c, b.(B)) })
+// A Book is all the subjects together. Its steps let a subject act on the events of one that it imports.
+type Book struct {
+	Types map[string]EventType
+	// Before and After run on either side of an event's own rule.
+	Before, After func(*Context, Body) error
+	// ClaimEnded runs once for each claim, however it ends.
+	ClaimEnded func(c *Context, claim string)
+	// MissionNeedChanged runs when a mission's need is posted or changes its status. It changes no need.
+	MissionNeedChanged func(c *Context, need, oldStatus string)
 }

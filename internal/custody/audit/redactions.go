@@ -6,8 +6,8 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
-	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/custody"
+	"github.com/record/record/internal/rules/rulebook"
 	"github.com/record/record/internal/storage"
 )
 
@@ -37,7 +37,7 @@ func RedactionsBetween(ctx context.Context, log storage.Log, after, through uint
 				continue
 			}
 			parsed, _ := chain.ParseLine(line)
-			event, _ := rules.Decode(parsed)
+			event, _ := rulebook.Decode(parsed)
 			if redaction, ok := event.Content.(custody.ArtifactRedacted); ok {
 				redacted[redaction.Digest] = true
 			}

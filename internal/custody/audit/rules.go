@@ -9,8 +9,10 @@ import (
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/engine/index"
 	"github.com/record/record/internal/engine/replay"
+	"github.com/record/record/internal/engine/views"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/custody"
+	"github.com/record/record/internal/rules/rulebook"
 )
 
 // A state of more bytes than this spills into a temporary folder.
@@ -74,7 +76,11 @@ func (c *ruleCheck) see(ctx context.Context, line *replay.Line, s standing) {
 func (c *ruleCheck) apply(line *replay.Line, s standing) {
 	err := line.Unreadable
 	if err == nil {
-		err = rules.Apply(c.state.State, line.Event)
+		err = rulebook.Apply(c.state.State, line.Event)
+	}
+	// Views have no say in whether a chain is sound. They are built only to check a stored index.
+	if err == nil && c.stored.index != nil {
+		views.Apply(c.state.State, &line.Event)
 	}
 	switch {
 	case s == changed && err != nil:

@@ -7,7 +7,9 @@ import (
 	"fmt"
 
 	"github.com/record/record/chain"
+	"github.com/record/record/internal/engine/views"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/rulebook"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/storage"
 )
@@ -27,7 +29,7 @@ func Advance(ctx context.Context, log storage.Log, s *state.State, through, most
 		if err != nil {
 			return err
 		}
-		if err := apply(s, line, head); errors.Is(err, chain.ErrNewer) {
+		if err := applyLine(s, line, head); errors.Is(err, chain.ErrNewer) {
 			return fmt.Errorf("event %d: %w", head.Seq+1, err)
 		} else if err != nil {
 			// The cause is not wrapped: a stored event's refusal is no refusal of the caller's request.
@@ -43,14 +45,23 @@ func Advance(ctx context.Context, log storage.Log, s *state.State, through, most
 	return fmt.Errorf("%w: it has no whole change from event %d through %d", chain.ErrDamaged, head.Seq, through)
 }
 
-func apply(s *state.State, line *Line, head chain.Head) error {
+func applyLine(s *state.State, line *Line, head chain.Head) error {
 	if line.Broken == nil && !line.Follows(head) {
 		return errors.New("the line does not follow the one before it")
 	}
 	if err := cmp.Or(line.Broken, line.Unreadable); err != nil {
 		return err
 	}
-	return rules.Apply(s, line.Event)
+	return Apply(s, &line.Event)
+}
+
+// Apply puts the next event to the rules and then, if they admit it, to the views.
+func Apply(s *state.State, e *rules.Event) error {
+	err := rulebook.Apply(s, *e)
+	if err == nil {
+		views.Apply(s, e)
+	}
+	return err
 }
 
 // Change reads the events from a seq to the end of its change.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/rulebook"
 )
 
 // A plain line is too short to reach the JSON reader's limit on nesting.
@@ -13,7 +14,7 @@ const longestPlainLine = 8 << 10
 // readEvent reads a line that states link.
 func readEvent(text []byte, link chain.Link) (rules.Event, error) {
 	if e, ok := splitPlain(text, link); ok {
-		if event, err := rules.Decode(e); err == nil {
+		if event, err := rulebook.Decode(e); err == nil {
 			return event, nil
 		}
 	}
@@ -21,7 +22,7 @@ func readEvent(text []byte, link chain.Link) (rules.Event, error) {
 	if err != nil {
 		return rules.Event{Event: e}, err
 	}
-	return rules.Decode(e)
+	return rulebook.Decode(e)
 }
 
 // splitPlain is chain.ParseLine without a JSON reader, for a line that is spelled as record writes

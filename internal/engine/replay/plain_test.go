@@ -9,7 +9,7 @@ import (
 
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/rules"
-	_ "github.com/record/record/internal/rules/work"
+	"github.com/record/record/internal/rules/rulebook"
 )
 
 func frozenLines(t testing.TB) [][]byte {
@@ -28,7 +28,7 @@ func wantNoShortcutShows(t *testing.T, text []byte) {
 	e, wantErr := chain.ParseLine(text)
 	want := rules.Event{Event: e}
 	if wantErr == nil {
-		want, wantErr = rules.Decode(e)
+		want, wantErr = rulebook.Decode(e)
 	}
 	if !reflect.DeepEqual(got, want) || fmt.Sprint(gotErr) != fmt.Sprint(wantErr) {
 		t.Fatalf("%q\n got %+v, %v\nwant %+v, %v", text, got, gotErr, want, wantErr)

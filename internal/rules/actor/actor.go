@@ -19,14 +19,8 @@ const namesInMessage = 20
 
 var seen = state.NewList[rules.Time]("actor")
 
-func init() {
-	rules.Define[Seen]()
-	// This runs for every event, so it writes without reading: a read would go to the index.
-	rules.Guard(func(c *rules.Context, _ rules.Body) error {
-		seen.Put(c.State, state.Key(c.Actor), c.Now)
-		return nil
-	})
-}
+// NoteSeen runs for every event, so it writes without reading: a read would go to the index.
+func NoteSeen(c *rules.Context) { seen.Put(c.State, state.Key(c.Actor), c.Now) }
 
 // Seen is a sign of life from an actor with nothing else to record.
 type Seen struct{}

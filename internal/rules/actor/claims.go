@@ -15,15 +15,15 @@ const KeptFor = 8 * time.Hour
 
 var held = state.NewList[string]("held") // actor, claim
 
-func init() {
-	rules.Define[ClaimKept]()
-	rules.Define[ClaimResumed]()
-	rules.After(func(c *rules.Context, _ work.ClaimGranted) error {
-		id := c.NewID('c')
-		held.Put(c.State, state.Text(c.Actor)+state.ID(id), id)
-		return nil
-	})
-	work.OnClaimEnd(func(c *rules.Context, k work.Claim) { held.Delete(c.State, state.Text(k.Actor)+state.ID(k.ID)) })
+// NoteClaim lists the claim that this event grants under its actor.
+func NoteClaim(c *rules.Context) {
+	id := c.NewID('c')
+	held.Put(c.State, state.Text(c.Actor)+state.ID(id), id)
+}
+
+// ForgetClaim takes a claim that has ended off its actor's list.
+func ForgetClaim(c *rules.Context, k work.Claim) {
+	held.Delete(c.State, state.Text(k.Actor)+state.ID(k.ID))
 }
 
 // Claims yields an actor's live claims, oldest first.

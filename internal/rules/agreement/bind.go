@@ -10,23 +10,22 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-func init() {
-	rules.Define[Lapse]()
-	rules.Define[Completion]()
-	rules.After(func(c *rules.Context, b mail.QuestionAsked) error {
-		if id, due := escalations.Get(c.State, state.Num(c.Seq)); due && (b.To != mail.Human || b.About != id) {
-			return rules.Invalid("the term of %s is escalate, so its lapse must go on with a question about it to human", id)
+// AdmitEscalation refuses any question but the one that a lapse just before it calls for.
+func AdmitEscalation(c *rules.Context, b mail.QuestionAsked) error {
+	if id, due := escalations.Get(c.State, state.Num(c.Seq)); due && (b.To != mail.Human || b.About != id) {
+		return rules.Invalid("the term of %s is escalate, so its lapse must go on with a question about it to human", id)
+	}
+	return nil
+}
+
+// KeepWithdrawn refuses a result for a need that a lapsed agreement has withdrawn.
+func KeepWithdrawn(c *rules.Context, body rules.Body) error {
+	if b, ok := body.(work.ArtifactSubmitted); ok && b.Status == work.Accepted {
+		if g, due := ReleaseDue(&c.View, b.Need); due {
+			return rules.Refuse(Lapsed, "%s was withdrawn when the window of %s lapsed, and that must be recorded first", b.Need, g.ID)
 		}
-		return nil
-	})
-	rules.Guard(func(c *rules.Context, body rules.Body) error {
-		if b, ok := body.(work.ArtifactSubmitted); ok && b.Status == work.Accepted {
-			if g, due := ReleaseDue(&c.View, b.Need); due {
-				return rules.Refuse(Lapsed, "%s was withdrawn when the window of %s lapsed, and that must be recorded first", b.Need, g.ID)
-			}
-		}
-		return nil
-	})
+	}
+	return nil
 }
 
 // ReleaseDue returns the agreement whose term has withdrawn a need, though no event says so yet.

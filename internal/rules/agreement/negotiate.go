@@ -9,13 +9,6 @@ import (
 	"github.com/record/record/internal/rules/state"
 )
 
-func init() {
-	rules.Define[Proposal]()
-	rules.Define[Amendment]()
-	rules.Define[Acceptance]()
-	rules.Define[Refusal]()
-}
-
 // Proposal makes an agreement, and its first version.
 type Proposal struct {
 	With []string `json:"with"`

@@ -10,11 +10,6 @@ import (
 	"github.com/record/record/internal/text/amount"
 )
 
-func init() {
-	rules.Define[ClaimHandedOff]()
-	rules.Define[NeedNoted]()
-}
-
 // HandedOff is the status of a claim that ended with a handoff.
 const HandedOff = "handed-off"
 

@@ -8,8 +8,6 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-func init() { rules.After(inherit) }
-
 // Marks are what stands against an artifact. They are counts, so that one cause can go while others
 // stay, and so that reading them never walks the lineage.
 type Marks struct {
@@ -60,7 +58,8 @@ func Contested(v *rules.View, a work.Artifact) bool {
 	return len(n.Results) > 1
 }
 
-func inherit(c *rules.Context, b work.ArtifactSubmitted) error {
+// InheritMarks passes the marks of its parents on to a new artifact.
+func InheritMarks(c *rules.Context, b work.ArtifactSubmitted) error {
 	var m Marks
 	for _, parent := range b.Parents {
 		above := MarksOf(&c.View, parent)

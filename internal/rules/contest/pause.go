@@ -6,12 +6,6 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-func init() {
-	rules.Define[NeedHeld]()
-	rules.Define[NeedUnheld]()
-	rules.Define[NeedStopped]()
-}
-
 // NeedHeld pauses everyone else's writes to a need. Its holder may hold again, to move the end.
 type NeedHeld struct {
 	Need   string     `json:"need"`

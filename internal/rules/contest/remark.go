@@ -56,12 +56,7 @@ type Remark struct {
 var (
 	remarks = state.NewTable[Remark]("r")
 	about   = state.NewList[string]("about") // need or artifact, remark
-
-	listeners []func(*rules.Context, Remark)
 )
-
-// OnRemark adds a step that runs for each new remark. Call it from init.
-func OnRemark(step func(*rules.Context, Remark)) { listeners = append(listeners, step) }
 
 // GetRemark returns a remark.
 func GetRemark(v *rules.View, id string) (Remark, error) {
@@ -74,6 +69,11 @@ func GetRemark(v *rules.View, id string) (Remark, error) {
 
 // RemarkAt returns the id of the remark that the event at seq made.
 func RemarkAt(seq uint64) string { return state.MakeID('r', seq) }
+
+// JustSaid returns the remark of the event that was applied last, if it made one.
+func JustSaid(s *state.State, seq uint64) (Remark, bool) {
+	return remarks.JustPut(s, state.ID(RemarkAt(seq)))
+}
 
 // About yields the remarks on one artifact, or on a need itself, oldest first.
 func About(v *rules.View, id string) iter.Seq[Remark] {
@@ -95,9 +95,6 @@ func say(c *rules.Context, subject string, r Remark) string {
 	r.ID, r.Status, r.Actor, r.Time = RemarkAt(c.Seq), Standing, c.Actor, c.Now
 	remarks.Put(c.State, state.ID(r.ID), r)
 	listUnder(c, subject)
-	for _, step := range listeners {
-		step(c, r)
-	}
 	return r.ID
 }
 

@@ -8,12 +8,6 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-func init() {
-	rules.Define[ArtifactForked]()
-	rules.Define[ArtifactPruned]()
-	rules.Define[ArtifactGrafted]()
-}
-
 // ArtifactForked says that the needs posted just before it are competing lines of work from one
 // artifact.
 type ArtifactForked struct {

@@ -8,11 +8,6 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-func init() {
-	rules.Define[NeedResolved]()
-	rules.Define[ArtifactMerged]()
-}
-
 // Superseded is the status of a result that lost a resolution, or went into a merge that ended a
 // contest.
 const Superseded = "superseded"

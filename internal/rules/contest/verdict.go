@@ -9,13 +9,6 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-func init() {
-	rules.Define[ArtifactConfirmed]()
-	rules.Define[ArtifactDisputed]()
-	rules.Define[ArtifactVetoed]()
-	rules.Define[VetoLifted]()
-}
-
 // An actor has at most one standing verdict and one standing veto on an artifact.
 var (
 	verdicts = state.NewList[string]("verdict") // artifact, actor

@@ -9,11 +9,6 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-func init() {
-	rules.Define[ArtifactRedacted]()
-	rules.Guard(keepErased)
-}
-
 // A Holder is an event, other than an artifact's, that names stored bytes. Audits, copies and
 // redactions then cover those bytes too.
 type Holder interface{ Objects() []artifact.Content }
@@ -69,7 +64,8 @@ func Named(v *rules.View, d artifact.Digest) bool {
 	return held
 }
 
-func keepErased(c *rules.Context, body rules.Body) error {
+// KeepErased refuses an event that names redacted bytes.
+func KeepErased(c *rules.Context, body rules.Body) error {
 	_, held := body.(Holder)
 	for _, object := range Objects(body) {
 		if err := CheckKept(&c.View, object.Digest); err != nil {

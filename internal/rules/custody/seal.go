@@ -5,12 +5,6 @@ import (
 	"github.com/record/record/internal/rules/state"
 )
 
-func init() {
-	rules.Define[LedgerSealed]()
-	rules.Define[LedgerResumed]()
-	rules.Guard(keepSealed)
-}
-
 // A Seal says where a ledger went.
 type Seal struct {
 	Seq uint64
@@ -22,7 +16,8 @@ var sealRow = state.NewTable[Seal]("seal")
 // SealOf returns the seal that the chain ends with, if it does.
 func SealOf(v *rules.View) (Seal, bool) { return sealRow.Get(v.State, "") }
 
-func keepSealed(c *rules.Context, body rules.Body) error {
+// KeepSealed refuses every event after a seal, except the one that resumes the ledger.
+func KeepSealed(c *rules.Context, body rules.Body) error {
 	_, resumes := body.(LedgerResumed)
 	if seal, sealed := SealOf(&c.View); sealed && !resumes {
 		return rules.Refuse("sealed", "this ledger was moved to %s at event %d and takes no writes; point RECORD_LEDGER there", seal.To, seal.Seq)

@@ -6,14 +6,6 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-func init() {
-	rules.Define[Sent]()
-	rules.Define[Read]()
-	rules.Define[QuestionAsked]()
-	rules.Define[QuestionAnswered]()
-	rules.Define[QuestionDefaulted]()
-}
-
 // Sent is a message that wants no answer.
 type Sent struct {
 	To    string `json:"to"`

@@ -9,17 +9,6 @@ import (
 	"github.com/record/record/internal/text/amount"
 )
 
-func init() {
-	rules.Define[Spent]()
-	rules.After(admitClaim)
-	rules.After(chargeOverrun)
-	work.OnClaimEnd(func(c *rules.Context, k work.Claim) {
-		if k.Mission != "" {
-			update(c, k.Mission, func(m *Mission) { m.settle(k) })
-		}
-	})
-}
-
 // A Budget bounds what a mission's claims are granted.
 type Budget struct {
 	Ceiling amount.Amount `json:"ceiling"`
@@ -90,9 +79,9 @@ func (m *Mission) settle(k work.Claim) {
 	m.Claims--
 }
 
-// chargeOverrun counts a cost past the reservation of a claim that goes on, as after a partial result.
+// ChargeOverrun counts a cost past the reservation of a claim that goes on, as after a partial result.
 // Left until the claim settles, budget that is known to be gone could be granted and drawn again.
-func chargeOverrun(c *rules.Context, b work.ArtifactSubmitted) error {
+func ChargeOverrun(c *rules.Context, b work.ArtifactSubmitted) error {
 	k, _ := work.GetClaim(&c.View, b.Claim)
 	if k.Mission == "" || k.Status != work.Live || b.Part < b.Parts || !k.Cost.Above(k.Reserve) {
 		return nil
@@ -117,7 +106,15 @@ func (m Mission) checkInTime(now, expires rules.Time) error {
 	return nil
 }
 
-func admitClaim(c *rules.Context, b work.ClaimGranted) error {
+// SettleClaim charges a claim that has ended to its mission, if it has one.
+func SettleClaim(c *rules.Context, k work.Claim) {
+	if k.Mission != "" {
+		update(c, k.Mission, func(m *Mission) { m.settle(k) })
+	}
+}
+
+// AdmitClaim holds a new claim to the budget and the deadline of its mission.
+func AdmitClaim(c *rules.Context, b work.ClaimGranted) error {
 	n, _ := work.Needs.Get(c.State, state.ID(b.Need))
 	m, in := Of(&c.View, n)
 	if !in && b.Reserve != "" {

@@ -9,8 +9,6 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-func init() { rules.Define[Judged]() }
-
 // Judged brings a pending result before the gate, with the verdicts of any commands that were run.
 type Judged struct {
 	Result   string           `json:"result"`

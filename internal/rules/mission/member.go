@@ -11,11 +11,6 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-func init() {
-	rules.After(admitNeed)
-	work.OnMissionNeed(recount)
-}
-
 var (
 	members   = state.NewList[string]("mneed")     // mission, need
 	followUps = state.NewTable[string]("mfollow")  // the claim's need, kind and subject
@@ -41,7 +36,8 @@ func followUpKey(k work.Claim, b work.NeedPosted) state.Key {
 	return state.ID(k.Need) + state.Long(strings.ToLower(b.Kind)+"\x00"+b.Subject)
 }
 
-func admitNeed(c *rules.Context, b work.NeedPosted) error {
+// AdmitNeed judges a need that joins a mission.
+func AdmitNeed(c *rules.Context, b work.NeedPosted) error {
 	if id, ok := listing.Get(c.State, ""); ok && (b.Mission != id || b.Under != nil) {
 		return rules.Invalid("the needs that %s starts with must follow it, and name it", id)
 	}
@@ -112,9 +108,11 @@ func withdrawFollowUps(c *rules.Context, n work.Need, rejected string) {
 	}
 }
 
-func recount(c *rules.Context, old, n work.Need) {
+// Recount follows a change in the status of a mission's need.
+func Recount(c *rules.Context, need, oldStatus string) {
+	n, _ := work.Needs.Get(c.State, state.ID(need))
 	update(c, n.Mission, func(m *Mission) {
-		m.count(old.Status, -1)
+		m.count(oldStatus, -1)
 		m.count(n.Status, 1)
 	})
 	if n.Status == work.Stopped {

@@ -12,8 +12,6 @@ import (
 	"github.com/record/record/internal/text/amount"
 )
 
-func init() { rules.Define[Started]() }
-
 // Started makes a mission. The change goes on with its needs.
 type Started struct {
 	Name     string     `json:"name"`
@@ -131,7 +129,7 @@ func Unfinished(v *rules.View) iter.Seq[Mission] {
 func update(c *rules.Context, id string, change func(*Mission)) {
 	m, ok := Missions.Get(c.State, state.ID(id))
 	if !ok {
-		return // only for a need that admitNeed goes on to refuse
+		return // only for a need that AdmitNeed goes on to refuse
 	}
 	wasBusy := m.busy()
 	change(&m)

@@ -14,8 +14,6 @@ import (
 	"github.com/record/record/internal/text/amount"
 )
 
-func init() { rules.After(openReview) }
-
 // A Review is a result before the gate.
 type Review struct {
 	Result  string // its first file
@@ -68,7 +66,8 @@ func (r Review) Awaits(m Mission) (names []string) {
 	return names
 }
 
-func openReview(c *rules.Context, b work.ArtifactSubmitted) error {
+// OpenReview brings a pending result before its gate.
+func OpenReview(c *rules.Context, b work.ArtifactSubmitted) error {
 	if b.Status != work.Pending || b.Part < b.Parts {
 		return nil
 	}

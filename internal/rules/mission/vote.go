@@ -10,15 +10,10 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-func init() {
-	rules.After(func(c *rules.Context, b contest.ArtifactConfirmed) error { return vote(c, b.Verdict, true) })
-	rules.After(func(c *rules.Context, b contest.ArtifactDisputed) error { return vote(c, b.Verdict, false) })
-}
-
-// vote counts a confirm or dispute of a pending result by an actor who sits in its gate. It takes
+// Vote counts a confirm or dispute of a pending result by an actor who sits in its gate. It takes
 // the place of that actor's earlier vote. Anyone else's is only a remark, and a producer's was refused
 // by the event's own rule.
-func vote(c *rules.Context, b contest.Verdict, pass bool) error {
+func Vote(c *rules.Context, b contest.Verdict, pass bool) error {
 	a, _ := work.GetArtifact(&c.View, b.Artifact)
 	if a.Status != work.Pending {
 		return nil

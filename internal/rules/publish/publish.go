@@ -15,8 +15,6 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-func init() { rules.Define[ReleasePublished]() }
-
 // FilesDir is the folder of a release that holds the files.
 const FilesDir = "files"
 

@@ -11,12 +11,6 @@ import (
 
 const maxPatterns = 100
 
-func init() {
-	rules.Define[Declared]()
-	rules.Define[Kept]()
-	rules.Define[GivenUp]()
-}
-
 // Declared makes a scope.
 type Declared struct {
 	Paths      []string   `json:"paths"`

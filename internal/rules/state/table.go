@@ -57,6 +57,15 @@ func (t Table[V]) Get(s *State, k Key) (V, bool) {
 	return none, false
 }
 
+// JustPut is Get for a row that can only have been put since the last Keep. It never reads the base.
+func (t Table[V]) JustPut(s *State, k Key) (row V, ok bool) {
+	r := t.in(s)
+	if i, changed := r.at[k]; changed {
+		return r.recent[i].row, r.recent[i].live
+	}
+	return row, false
+}
+
 // Put stores a row.
 func (t Table[V]) Put(s *State, k Key, row V) { t.in(s).change(k, true).row = row }
 

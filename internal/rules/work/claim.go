@@ -55,12 +55,8 @@ var (
 	// Claims holds every claim by id.
 	Claims = state.NewTable[Claim]("c")
 
-	tokens     = state.NewTable[string]("t")
-	claimEnded []func(*rules.Context, Claim)
+	tokens = state.NewTable[string]("t")
 )
-
-// OnClaimEnd adds a step that runs once for each claim, however it ends. Call it from init.
-func OnClaimEnd(step func(*rules.Context, Claim)) { claimEnded = append(claimEnded, step) }
 
 // HashToken returns what the chain stores in a token's place.
 func HashToken(token string) artifact.Digest {
@@ -181,9 +177,7 @@ func SaveCost(c *rules.Context, k Claim, cost amount.Amount) error {
 func closeClaim(c *rules.Context, k Claim) {
 	k.EndedAt = c.Seq
 	Claims.Put(c.State, state.ID(k.ID), k)
-	for _, step := range claimEnded {
-		step(c, k)
-	}
+	c.Book.ClaimEnded(c, k.ID)
 }
 
 func (n Need) unclaimed() Need {

@@ -9,8 +9,6 @@ import (
 	"github.com/record/record/internal/text/amount"
 )
 
-func init() { rules.Define[ClaimGranted]() }
-
 // ClaimGranted gives a need to whoever holds a token, until a time.
 type ClaimGranted struct {
 	Need      string          `json:"need"`

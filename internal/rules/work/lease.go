@@ -7,13 +7,6 @@ import (
 	"github.com/record/record/internal/text/amount"
 )
 
-func init() {
-	rules.Define[ClaimRenewed]()
-	rules.Define[ClaimReleased]()
-	rules.Define[ClaimRevoked]()
-	rules.Define[ClaimLapsed]()
-}
-
 // ClaimRenewed moves the end of a live lease. A hold does not stop it.
 type ClaimRenewed struct {
 	Claim     string          `json:"claim"`

@@ -8,11 +8,6 @@ import (
 	"github.com/record/record/internal/rules/state"
 )
 
-func init() {
-	rules.Define[NeedPosted]()
-	rules.Define[NeedReopened]()
-}
-
 // MaxAttempts bounds a need's allowance of failed attempts.
 const MaxAttempts = 1_000_000
 

@@ -16,14 +16,6 @@ var (
 	tallies  = state.NewList[int]("tally")        // letter, status
 )
 
-var missionSteps []func(c *rules.Context, old, n Need)
-
-// OnMissionNeed adds a step that runs when a mission's need is posted or changes its status. The
-// step must change no need. Call it from init.
-func OnMissionNeed(step func(c *rules.Context, old, n Need)) {
-	missionSteps = append(missionSteps, step)
-}
-
 // SaveNeed stores a changed need, and keeps all that is derived from it in step.
 func SaveNeed(c *rules.Context, n Need) {
 	old, _ := Needs.Get(c.State, state.ID(n.ID))
@@ -60,9 +52,7 @@ func saveNeed(c *rules.Context, old, n Need) {
 		}
 	}
 	if old.Status != n.Status && n.Mission != "" {
-		for _, step := range missionSteps {
-			step(c, old, n)
-		}
+		c.Book.MissionNeedChanged(c, n.ID, old.Status)
 	}
 }
 

@@ -11,8 +11,6 @@ import (
 	"github.com/record/record/internal/text/amount"
 )
 
-func init() { rules.Define[ArtifactSubmitted]() }
-
 // ArtifactSubmitted records bytes under a claim. Files that are submitted together are consecutive
 // events of one change, and take effect with the last.
 type ArtifactSubmitted struct {

@@ -15,17 +15,16 @@ var (
 	missions = state.NewList[string]("recent-mission")
 )
 
-func init() {
-	rules.After(func(c *rules.Context, b work.ArtifactSubmitted) error {
+// Apply notes a late submission or a mission.
+func Apply(s *state.State, e *rules.Event) {
+	switch b := e.Content.(type) {
+	case work.ArtifactSubmitted:
 		if b.Status == work.LeaseLost && b.Part <= 1 {
-			late.Put(c.State, state.Num(^c.Seq), c.NewID('a'))
+			late.Put(s, state.Num(^e.Seq), state.MakeID('a', e.Seq))
 		}
-		return nil
-	})
-	rules.After(func(c *rules.Context, _ mission.Started) error {
-		missions.Put(c.State, state.Num(^c.Seq), c.NewID('m'))
-		return nil
-	})
+	case mission.Started:
+		missions.Put(s, state.Num(^e.Seq), state.MakeID('m', e.Seq))
+	}
 }
 
 // Late yields the first artifact of each submission that came after its claim.

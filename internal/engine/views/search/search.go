@@ -1,5 +1,4 @@
-// Package search keeps the words of needs, answers, failures and remarks in the state. It refuses
-// nothing.
+// Package search keeps the words of needs, answers, failures and remarks in the state.
 package search
 
 import (
@@ -13,18 +12,20 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-func init() {
-	rules.After(func(c *rules.Context, b work.NeedPosted) error {
-		post(c.State, c.Seq, needText(b))
-		return nil
-	})
-	rules.After(func(c *rules.Context, b work.ArtifactSubmitted) error {
+// Apply indexes the text of an event, if it has one.
+func Apply(s *state.State, e *rules.Event) {
+	switch b := e.Content.(type) {
+	case work.NeedPosted:
+		post(s, e.Seq, needText(b))
+	case work.ArtifactSubmitted:
 		if b.Part <= 1 && (b.Answer != "" || b.Reason != "") {
-			post(c.State, c.Seq, artifactText(b))
+			post(s, e.Seq, artifactText(b))
 		}
-		return nil
-	})
-	contest.OnRemark(func(c *rules.Context, r contest.Remark) { post(c.State, c.Seq, remarkText(r)) })
+	default:
+		if r, said := contest.JustSaid(s, e.Seq); said {
+			post(s, e.Seq, remarkText(r))
+		}
+	}
 }
 
 func joined(parts ...string) string {

@@ -1,5 +1,5 @@
 // Package series keeps in order the needs and artifacts whose origins make them versions of one
-// thing. It refuses nothing.
+// thing.
 package series
 
 import (
@@ -15,16 +15,20 @@ const Mark = " version "
 
 var newestFirst = state.NewList[string]("series")
 
-func init() {
-	rules.After(func(c *rules.Context, b work.NeedPosted) error { return note(c, b.Origin, 'n') })
-	rules.After(func(c *rules.Context, b work.ArtifactSubmitted) error { return note(c, b.Origin, 'a') })
+// Apply notes a need or an artifact whose origin has a version.
+func Apply(s *state.State, e *rules.Event) {
+	switch b := e.Content.(type) {
+	case work.NeedPosted:
+		note(s, b.Origin, 'n', e.Seq)
+	case work.ArtifactSubmitted:
+		note(s, b.Origin, 'a', e.Seq)
+	}
 }
 
-func note(c *rules.Context, origin string, letter byte) error {
+func note(s *state.State, origin string, letter byte, seq uint64) {
 	if series, version, ok := keys(origin); ok {
-		newestFirst.Put(c.State, series+version, c.NewID(letter))
+		newestFirst.Put(s, series+version, state.MakeID(letter, seq))
 	}
-	return nil
 }
 
 // AtOrBefore returns the id of the last version in an origin's series that does not sort after it.

@@ -1,0 +1,18 @@
+// Package views lists what the engine keeps in the state for readers alone. A view refuses nothing
+// and no rule reads one, so views can change without a new format.
+package views
+
+import (
+	"github.com/record/record/internal/engine/views/recent"
+	"github.com/record/record/internal/engine/views/search"
+	"github.com/record/record/internal/engine/views/series"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/state"
+)
+
+// Apply shows every view the event that the rules have just admitted.
+func Apply(s *state.State, e *rules.Event) {
+	recent.Apply(s, e)
+	search.Apply(s, e)
+	series.Apply(s, e)
+}
