@@ -74,7 +74,7 @@ func TestTheCompleteFrozenLedgerVerifiesReadsAndGrows(t *testing.T) {
 		wantFrozenFacts(t, l)
 	})
 
-	// The fixture has no index. A write builds one, which the next session reads from and audits.
+	// The fixture has no index. A write upgrades it and builds one, which the next session reads from and audits.
 	session(func(l *ledger.Ledger) {
 		grant, err := l.Claim(ctx, ledger.ClaimRequest{Need: "n154"})
 		ledgertest.Check(t, err)
@@ -86,7 +86,7 @@ func TestTheCompleteFrozenLedgerVerifiesReadsAndGrows(t *testing.T) {
 	}
 	session(func(l *ledger.Ledger) {
 		wantFrozenFacts(t, l)
-		if report, err := l.Verify(ctx, ledger.VerifyOptions{}); err != nil || !report.OK || report.Events != 158 || len(report.Warnings) > 0 {
+		if report, err := l.Verify(ctx, ledger.VerifyOptions{}); err != nil || !report.OK || report.Events != 159 || len(report.Warnings) > 0 {
 			t.Errorf("got %+v, %v", report, err)
 		}
 	})

@@ -73,7 +73,7 @@ func TestTheIndexOfAnotherLedgerIsRebuilt(t *testing.T) {
 
 func TestWhatALaterReleaseWroteStopsReadsAndWrites(t *testing.T) {
 	for _, e := range []chain.Event{
-		{Type: "ledger.upgraded", Body: []byte(`{"format":2}`)},
+		{Type: "ledger.upgraded", Body: []byte(`{"format":99}`)},
 		{Type: "need.wished", Body: []byte(`{}`)},
 		{Type: "need.posted", Body: []byte(`{"kind":"k","subject":"s","urgency":3,"attempts":3,"colour":"red"}`)},
 	} {
