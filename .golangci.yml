@@ -59,7 +59,7 @@ linters:
             - pkg: github.com/record/record/internal/agent/hook
             - pkg: github.com/record/record/internal/agent/mcp
         front-ends-use-the-ledger:
-          files: ["${config-path}/internal/cli/*.go", "${config-path}/internal/importers/**", "${config-path}/internal/runner/worker/**", "${config-path}/internal/agent/hook/**", "${config-path}/internal/agent/mcp/**", "${config-path}/internal/server/**", "${config-path}/internal/server/web/**", "!$test"]
+          files: ["${config-path}/internal/cli/**", "${config-path}/internal/importers/**", "${config-path}/internal/runner/worker/**", "${config-path}/internal/agent/hook/**", "${config-path}/internal/agent/mcp/**", "${config-path}/internal/server/**", "${config-path}/internal/server/web/**", "!$test"]
           deny:
             - pkg: github.com/record/record/internal/rules
             - pkg: github.com/record/record/internal/engine/index

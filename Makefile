@@ -16,7 +16,7 @@ COMMIT := $(shell git rev-parse HEAD)
 DIRTY := $(if $(shell git status --porcelain),+dirty)
 endif
 VERSION := $(or $(VERSION),unknown)
-CLI = github.com/record/record/internal/cli
+CLI = github.com/record/record/internal/cli/keep
 STAMP = -X $(CLI).stampedVersion=$(VERSION)$(DIRTY) -X $(CLI).stampedCommit=$(COMMIT)
 RELEASE = record-$(VERSION)$(DIRTY)
 

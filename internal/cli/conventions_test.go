@@ -8,19 +8,21 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/record/record/internal/cli/app"
+	"github.com/record/record/internal/cli/audit"
 	"github.com/record/record/internal/text/termtext"
 	"github.com/record/record/ledger"
 	"github.com/record/record/lineage"
 )
 
 func TestTheOverviewFitsAScreenAndNamesEveryCommand(t *testing.T) {
-	root := new(app).root()
+	root := newRoot(new(app.App))
 	text := helpText(root)
 	if lines := strings.Count(text, "\n"); lines > 45 {
 		t.Errorf("record --help has %d lines", lines)
 	}
 	var listing []string
-	for line := range strings.Lines(text[strings.Index(text, groups[0].title):strings.Index(text, "Flags")]) {
+	for line := range strings.Lines(text[strings.Index(text, groups()[0].title):strings.Index(text, "Flags")]) {
 		if colon := strings.Index(line, ":"); colon >= 0 || strings.HasPrefix(line, "   ") {
 			listing = append(listing, strings.Fields(strings.ReplaceAll(line[colon+1:], ",", ""))...)
 		} else if words := strings.Fields(line); len(words) > 0 {
@@ -28,7 +30,7 @@ func TestTheOverviewFitsAScreenAndNamesEveryCommand(t *testing.T) {
 		}
 	}
 	var names []string
-	for _, command := range members(root) {
+	for _, command := range app.Members(root) {
 		names = append(names, command.Name())
 	}
 	if listing[0] != "verify" || !slices.Equal(slices.Sorted(slices.Values(listing)), names) {
@@ -37,7 +39,7 @@ func TestTheOverviewFitsAScreenAndNamesEveryCommand(t *testing.T) {
 }
 
 func TestHelpFitsItsWidth(t *testing.T) {
-	for _, command := range append(allCommands(), new(app).root()) {
+	for _, command := range append(allCommands(), newRoot(new(app.App))) {
 		for line := range strings.SplitSeq(helpText(command), "\n") {
 			if termtext.Width(line) > helpWidth {
 				t.Errorf("%s: too wide: %s", command.CommandPath(), line)
@@ -106,7 +108,7 @@ func TestArgumentsThatAreIDsOrPathsComplete(t *testing.T) {
 func TestAdviceOnALargeGraphNamesOnlyTheCommandsOwnFlags(t *testing.T) {
 	graph := &lineage.Graph{Nodes: []lineage.Node{{ID: "a4", Kind: lineage.Artifact}, {ID: "a7", Kind: lineage.Artifact}}}
 	_, err := lineage.Select(graph.Source(), lineage.Selection{MaxNodes: 1})
-	err = tooLargeFor("use --up", drawingError(err))
+	err = audit.TooLargeFor("use --up", audit.DrawingError(err))
 	if ledger.Code(err) != "too-large" || !regexp.MustCompile(`^the graph has [^-]*; use --up$`).MatchString(err.Error()) {
 		t.Errorf("got %v", err)
 	}

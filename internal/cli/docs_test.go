@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/internal/dev/testenv"
 )
@@ -33,17 +34,17 @@ func TestTheCommandReferenceIsUpToDate(t *testing.T) {
 
 func reference() string {
 	var index, pages strings.Builder
-	root := new(app).root()
-	for _, group := range groups {
+	root := newRoot(new(app.App))
+	for _, group := range groups() {
 		fmt.Fprintf(&pages, "\n## %s\n", group.title)
 		var links []string
-		for _, command := range members(root) {
-			if command.GroupID == group.id {
+		for _, command := range app.Members(root) {
+			if command.GroupID == group.title {
 				links = append(links, fmt.Sprintf("[%s](#record-%[1]s)", command.Name()))
 				pages.WriteString(referenceOf(command, "###"))
 			}
 		}
-		fmt.Fprintf(&index, "| %s | %s |\n", group.title, listed(links))
+		fmt.Fprintf(&index, "| %s | %s |\n", group.title, app.Listed(links))
 	}
 	return fmt.Sprintf("# Commands\n\n<!-- Made from the commands' help by: %s -->\n\n"+
 		"This is what `record COMMAND --help` prints. All commands share their [JSON and exit codes](work.md#in-scripts),\n"+
@@ -53,7 +54,7 @@ func reference() string {
 
 func referenceOf(command *cobra.Command, level string) string {
 	text := fmt.Sprintf("\n%s %s\n\n%s.\n", level, command.CommandPath(), command.Short)
-	for _, sub := range members(command) {
+	for _, sub := range app.Members(command) {
 		text += referenceOf(sub, level+"#")
 	}
 	if command.HasSubCommands() {
@@ -76,7 +77,7 @@ var mention = regexp.MustCompile("(?m)`record ([a-z][^`]*)`|^(?:\\$ )?record ([a
 var loneFlag = regexp.MustCompile("[ (]`(?:… )?--([a-z][a-z-]*)")
 
 func TestTheManualNamesOnlyCommandsAndFlagsThatExist(t *testing.T) {
-	root, manual := new(app).root(), os.DirFS(testenv.Root())
+	root, manual := newRoot(new(app.App)), os.DirFS(testenv.Root())
 	pages, err := fs.Glob(manual, "docs/*.md")
 	ledgertest.Check(t, err)
 	below, err := fs.Glob(manual, "docs/*/*.md")

@@ -11,14 +11,15 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
+	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/internal/dev/testenv"
 )
 
 // allCommands lists every command below record, each family before its members.
 func allCommands() (all []*cobra.Command) {
-	for _, command := range members(new(app).root()) {
-		all = append(append(all, command), members(command)...)
+	for _, command := range app.Members(newRoot(new(app.App))) {
+		all = append(append(all, command), app.Members(command)...)
 	}
 	return all
 }
@@ -89,7 +90,7 @@ func inScene(t *testing.T, dir, script string) {
 }
 
 func parseOnly(words []string) error {
-	command, rest, err := new(app).root().Find(words)
+	command, rest, err := newRoot(new(app.App)).Find(words)
 	for _, step := range []func() error{
 		func() error { return command.ParseFlags(rest) },
 		func() error { return command.ValidateArgs(command.Flags().Args()) },
@@ -138,7 +139,7 @@ func checkAnswer(t *testing.T, path string) {
 	for _, thing := range things {
 		// A proof has the id of what it proves, and says nothing of how that stands now.
 		object := thing.(map[string]any)
-		if id, _ := object["id"].(string); idLetter(id) != 0 && object["status"] == nil && object["proof"] == nil {
+		if id, _ := object["id"].(string); app.IDLetter(id) != 0 && object["status"] == nil && object["proof"] == nil {
 			t.Errorf("%s has no status", id)
 		}
 	}

@@ -8,47 +8,21 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/record/record/internal/cli/app"
 )
 
 // helpWidth is the most columns that a line of help takes.
 const helpWidth = 100
 
-// The groups of record --help.
-const (
-	groupAudit    = "audit"
-	groupWork     = "work"
-	groupRead     = "read"
-	groupContest  = "contest"
-	groupMissions = "missions"
-	groupAgents   = "agents"
-	groupKeep     = "keep"
-)
-
-// groups are in the order of record --help. It gives the everyday commands a line each, and only
-// names the others, so that it fits a screen.
-var groups = []struct {
-	id, title string
-	everyday  []string
-}{
-	{groupAudit, "Audit, lineage and manifests", []string{"verify", "checkpoint", "run", "lineage", "why", "impact", "manifest", "release"}},
-	{groupWork, "Share work", []string{"add", "need", "claim", "submit"}},
-	{groupRead, "Read the ledger", []string{"status", "show"}},
-	{groupContest, "Contest results", nil},
-	{groupMissions, "Workers and missions", nil},
-	{groupAgents, "Coding agents", nil},
-	{groupKeep, "Keep a ledger", nil},
-}
-
-func init() { register(groupKeep, helpCommand) }
-
-func helpCommand(a *app) *cobra.Command {
+func helpCommand(a *app.App) *cobra.Command {
 	return &cobra.Command{
 		Use:     "help [COMMAND...]",
 		Short:   "Explain a command",
 		Example: "  record help verify\n  record help need post",
 		ValidArgsFunction: func(command *cobra.Command, args []string, typed string) (names []string, _ cobra.ShellCompDirective) {
 			if parent, rest, err := command.Root().Find(args); err == nil && len(rest) == 0 {
-				for _, sub := range members(parent) {
+				for _, sub := range app.Members(parent) {
 					if strings.HasPrefix(sub.Name(), typed) {
 						names = append(names, cobra.CompletionWithDesc(sub.Name(), sub.Short))
 					}
@@ -59,19 +33,15 @@ func helpCommand(a *app) *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			topic, rest, err := command.Root().Find(args)
 			if err != nil || len(rest) > 0 && topic.HasSubCommands() {
-				return usagef("there is no command %q; see: %s --help", strings.Join(args, " "), topic.CommandPath())
+				return app.Usagef("there is no command %q; see: %s --help", strings.Join(args, " "), topic.CommandPath())
 			}
 			text := helpText(topic)
-			return a.answer(struct {
+			return a.Answer(struct {
 				Command string `json:"command"`
 				Text    string `json:"text"`
-			}{topic.CommandPath(), text}, func() { fmt.Fprint(a.stdout, text) })
+			}{topic.CommandPath(), text}, func() { fmt.Fprint(a.Stdout, text) })
 		},
 	}
-}
-
-func members(command *cobra.Command) []*cobra.Command {
-	return slices.DeleteFunc(slices.Clone(command.Commands()), func(sub *cobra.Command) bool { return sub.Hidden })
 }
 
 func helpText(command *cobra.Command) string {
@@ -81,7 +51,7 @@ func helpText(command *cobra.Command) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s\n\nUsage:\n  %s\n", cmp.Or(command.Long, command.Short+"."), synopsis(command))
 	if command.HasSubCommands() {
-		out.WriteString("\nCommands:\n" + summaries(members(command)))
+		out.WriteString("\nCommands:\n" + summaries(app.Members(command)))
 	}
 	fmt.Fprintf(&out, "\nExamples:\n%s\n", command.Example)
 	if flags := flagsText(command); flags != "" {
@@ -95,12 +65,12 @@ func overview(root *cobra.Command) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s.\n\nUsage: %s   To see it work: record demo   To begin: record init\n", root.Short, synopsis(root))
 	brief := false
-	for _, group := range groups {
+	for _, group := range groups() {
 		everyday, others := make([]*cobra.Command, len(group.everyday)), []string(nil)
-		for _, command := range members(root) {
+		for _, command := range app.Members(root) {
 			if at := slices.Index(group.everyday, command.Name()); at >= 0 {
 				everyday[at] = command
-			} else if command.GroupID == group.id {
+			} else if command.GroupID == group.title {
 				others = append(others, command.Name())
 			}
 		}
@@ -145,7 +115,7 @@ const quotedDefault = `(\(default\s+)"([^"]*)"\)`
 // wrapped lists names after a label, and goes on below the first name.
 func wrapped(label string, names []string) (text string) {
 	line := label
-	for _, word := range strings.Fields(listed(names)) {
+	for _, word := range strings.Fields(app.Listed(names)) {
 		if len(line)+1+len(word) > helpWidth {
 			text, line = text+line+"\n", strings.Repeat(" ", len(label))
 		}

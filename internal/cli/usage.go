@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/ledger"
 )
 
@@ -18,10 +19,10 @@ func checkArgs(check cobra.PositionalArgs) cobra.PositionalArgs {
 		}
 		for most := len(args) - 1; most >= 0; most-- {
 			if check(command, args[:most]) == nil {
-				return usagef("%.40q is one argument too many for: %s", args[most], synopsis(command))
+				return app.Usagef("%.40q is one argument too many for: %s", args[most], synopsis(command))
 			}
 		}
-		return usagef("an argument is missing from: %s", synopsis(command))
+		return app.Usagef("an argument is missing from: %s", synopsis(command))
 	}
 }
 

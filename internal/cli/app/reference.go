@@ -1,0 +1,120 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/internal/text/apierr"
+	"github.com/record/record/ledger"
+)
+
+// IDLetter returns the letter of an id such as n12, and 0 for anything else, such as v1.
+func IDLetter(text string) byte {
+	text = Squeeze(text)
+	if len(text) < 2 || len(text) > 12 || strings.IndexByte("ncarmsgqt", text[0]) < 0 || strings.Trim(text[1:], "0123456789") != "" {
+		return 0
+	}
+	return text[0]
+}
+
+// DigestOrID turns the path of a file into the digest of its bytes, and leaves an id or a digest as
+// it is. A file that is named like the id of an artifact, need or claim is written ./a14.
+func DigestOrID(arg string) (string, error) {
+	info, err := os.Stat(arg)
+	switch letter := IDLetter(arg); {
+	case letter != 0 && (err != nil || !info.Mode().IsRegular() || strings.IndexByte("anc", letter) >= 0):
+		return arg, nil
+	case err != nil && strings.Trim(Squeeze(arg), "0123456789abcdef") == "" && arg != "":
+		return arg, nil
+	case err != nil:
+		return "", apierr.New(ledger.BadInput, "not-found", "%q is no id, digest or file; an id is like n12 or a14", arg)
+	case !info.Mode().IsRegular():
+		return "", Usagef("%s is not a plain file; name one file, or give its id or digest", arg)
+	}
+	f, err := os.Open(arg)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	content, err := artifact.Sum(f)
+	return content.Digest.String(), err
+}
+
+// fileOrID adds a way on to the refusal of a word that was read as an id, and also names a file.
+func fileOrID(err error, words []string) error {
+	if refusal, ok := errors.AsType[*ledger.Error](err); !ok || refusal.Class != ledger.BadInput {
+		return err
+	}
+	for _, word := range words {
+		word = word[strings.LastIndex(word, "=")+1:]
+		if IDLetter(word) == 0 || !regexp.MustCompile(`(^|[ "])`+Squeeze(word)+`([ ",;]|$)`).MatchString(err.Error()) {
+			continue
+		}
+		if info, statErr := os.Stat(word); statErr == nil && info.Mode().IsRegular() {
+			return fmt.Errorf("%w; %s was read as an id, so for the file write ./%[2]s", err, word)
+		}
+	}
+	return err
+}
+
+// Resolve turns an id, a digest or the path of a file whose bytes are recorded into an id.
+func Resolve(ctx context.Context, l *ledger.Ledger, arg string) (string, error) {
+	// The start of a digest can look like an id, but for its length.
+	if IDLetter(arg) != 0 && len(Squeeze(arg)) < 8 {
+		return Squeeze(arg), nil
+	}
+	ref, err := DigestOrID(arg)
+	if err != nil {
+		return "", err
+	}
+	found, err := l.GetArtifact(ctx, ref)
+	switch {
+	case ledger.Code(err) == "not-found" && IDLetter(arg) != 0:
+		return Squeeze(arg), nil
+	case err != nil && ref != arg:
+		return "", fmt.Errorf("%s: %w", arg, err)
+	}
+	return found.ID, err
+}
+
+func ResolveAll(ctx context.Context, l *ledger.Ledger, args []string) ([]string, error) {
+	ids := make([]string, len(args))
+	for i, arg := range args {
+		var err error
+		if ids[i], err = Resolve(ctx, l, arg); err != nil {
+			return nil, err
+		}
+	}
+	return ids, nil
+}
+
+// FilesOf turns paths into files to record, with - for stdin. A name keeps the folders that lead
+// down to it, and none that would tell where the working folder is.
+func FilesOf(paths []string) ([]ledger.File, error) {
+	files := make([]ledger.File, len(paths))
+	for i, path := range paths {
+		switch {
+		case path == "":
+			return nil, Usagef("a file's name is empty")
+		case path == "-" && slices.Index(paths, "-") < i:
+			return nil, Usagef("stdin can be read only once")
+		case path == "-":
+			files[i] = ledger.File{Reader: StdinUntilSignal()}
+		case filepath.IsLocal(path):
+			files[i] = ledger.File{Name: filepath.ToSlash(filepath.Clean(path)), Path: path}
+		default:
+			files[i] = ledger.File{Name: filepath.Base(path), Path: path}
+		}
+	}
+	return files, nil
+}
+
+// Squeeze drops the spaces and capitals from a word that the user typed.
+func Squeeze(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), "")) }

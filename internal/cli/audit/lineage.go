@@ -1,0 +1,119 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/internal/cli/app"
+	"github.com/record/record/internal/cli/complete"
+	"github.com/record/record/internal/cli/param"
+	"github.com/record/record/internal/text/apierr"
+	"github.com/record/record/ledger"
+	"github.com/record/record/lineage"
+)
+
+func Lineage(a *app.App) *cobra.Command {
+	var (
+		req                                             ledger.LineageRequest
+		output, format, engine, direction, to, collapse string
+	)
+	command := &cobra.Command{
+		Use:   "lineage [ID]",
+		Short: "Draw the graph of needs and artifacts, or the part around one of them",
+		Long: `Draw the graph of needs and artifacts. With an id, a digest or a file, draw its ancestors and
+descendants. Whatever a selection leaves out is shown as a count.
+
+The format comes from --format, or from the name given to -o: .svg, .png, .html, .dot, .mmd
+(Mermaid), .json or .prov.json (W3C PROV). With neither, a terminal gets a list and a pipe gets SVG.`,
+		Example: `  record lineage -o lineage.svg
+  record lineage report.pdf --up 3 -o report.html
+  record lineage a4 --to a7 --format mermaid
+  record lineage --collapse type --artifacts-only -o overview.png`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: complete.Args(a, complete.Node),
+		RunE: a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
+			opts := lineage.Options{Engine: lineage.Engine(app.Squeeze(engine)), Direction: lineage.Direction(app.Squeeze(direction))}
+			if opts.Format, err = lineageFormat(a, output, format); err == nil {
+				err = opts.Validate()
+			}
+			if err == nil && to != "" {
+				req.To, err = app.DigestOrID(to)
+			}
+			if err != nil {
+				return DrawingError(err)
+			}
+			req.Collapse = lineage.Collapse(collapse)
+			if opts.Format == lineage.SVG || opts.Format == lineage.PNG || opts.Format == lineage.HTML {
+				req.MaxNodes = lineage.MaxPictureNodes
+			}
+			g, err := lineageOf(ctx, l, args, req)
+			if err != nil {
+				return err
+			}
+			if output == "" || output == "-" {
+				return printGraph(ctx, a, g, opts)
+			}
+			if err := SaveGraph(ctx, a, g, output, opts); err != nil {
+				return err
+			}
+			return a.Answer(savedGraph{output, opts.Format, len(g.Nodes), len(g.Edges), g.Cut}, func() { a.Printf("wrote %s: %s\n", output, g.Summary()) })
+		}),
+	}
+	flags := command.Flags()
+	param.OutputFlag(command, &output)
+	flags.Var(param.Text(&format), "format", "the `format`: svg, png, html, dot, mermaid, json or prov")
+	flags.Var(stepsValue{&req.Up}, "up", "how far to follow ancestors: a number, or all")
+	flags.Var(stepsValue{&req.Down}, "down", "how far to follow descendants: a number, or all; given alone, --up and --down each leave the other side out")
+	flags.Var(param.Text(&to), "to", "only the paths between ID and this `id`, digest or file")
+	flags.Var(atValue{&req}, "at", "the graph as it was after that event, or at that time")
+	flags.StringSliceVar(&req.Status, "status", nil, "only nodes with this `status` or mark; several as in failed,tainted")
+	flags.Var(param.Text(&collapse), "collapse", "fold nodes by a `field`: type, need or actor")
+	flags.BoolVar(&req.ArtifactsOnly, "artifacts-only", false, "leave needs out")
+	flags.BoolVar(&req.Attempts, "with-attempts", false, "add the other attempts at the selected needs")
+	flags.BoolVar(&req.Commands, "with-commands", false, "keep the artifacts in which record run holds its command lines")
+	flags.StringVar(&engine, "engine", "auto", "the `engine` that lays a picture out: auto, graphviz or layered")
+	flags.Var(param.Text(&direction), "direction", "the `direction` of arrows: down or right (default: whichever suits a page)")
+	complete.Suggest(command, "format", "svg", "png", "html", "dot", "mermaid", "json", "prov")
+	complete.Suggest(command, "status", "open", "claimed", "held", "parked", "pending", "fulfilled", "contested", "stopped", "accepted", "partial",
+		"failed", "lease-lost", "rejected", "superseded", "vetoed", "tainted", "disputed", "pruned", "redacted")
+	complete.Suggest(command, "collapse", "type", "need", "actor")
+	complete.Suggest(command, "engine", "auto", "graphviz", "layered")
+	complete.Suggest(command, "direction", "down", "right")
+	return command
+}
+
+// lineageOf reads the graph around each id, digest or file in args.
+func lineageOf(ctx context.Context, l *ledger.Ledger, args []string, req ledger.LineageRequest) (*lineage.Graph, error) {
+	for _, arg := range args {
+		ref, err := app.DigestOrID(arg)
+		if err != nil {
+			return nil, err
+		}
+		req.Focus = append(req.Focus, ref)
+	}
+	g, err := l.Lineage(ctx, req)
+	if len(args) == 1 {
+		err = namingFile(args[0], req.Focus[0], err)
+	}
+	return g, err
+}
+
+// TooLargeFor replaces the advice on a graph that is too large, which names flags of record lineage.
+func TooLargeFor(advice string, err error) error {
+	if ledger.Code(err) != "too-large" {
+		return err
+	}
+	fault, _, _ := strings.Cut(err.Error(), ": ")
+	return apierr.New(ledger.BadInput, "too-large", "%s; %s", fault, advice)
+}
+
+// namingFile puts a file's name into the error that its digest was not found.
+func namingFile(arg, ref string, err error) error {
+	if arg != ref && ledger.Code(err) == "not-found" && strings.Contains(err.Error(), ref[:12]) {
+		return fmt.Errorf("the bytes of %s are not recorded, or it has changed since: %w", arg, err)
+	}
+	return err
+}

@@ -1,0 +1,57 @@
+// Package describe words the things that commands of several groups print.
+package describe
+
+import (
+	"github.com/record/record/internal/cli/app"
+	"github.com/record/record/ledger"
+)
+
+func Attempts(a *app.App, title string, claims []ledger.Claim) {
+	if len(claims) == 0 {
+		return
+	}
+	a.Printf("\n%s:\n", title)
+	var rows [][]string
+	for _, k := range claims {
+		rows = append(rows, []string{"  " + k.ID, k.Actor, k.Status, app.Clip(app.Listed(k.Artifacts)), k.Reason})
+	}
+	a.Table(rows)
+}
+
+func Handoff(a *app.App, h *ledger.Handoff) {
+	if h != nil {
+		a.Printf("\nhandoff:\n")
+		a.Fields("  objective", h.Objective, "  verified", h.Verified, "  unresolved", h.Unresolved, "  next", h.Next)
+	}
+}
+
+// NeedStanding is a need's status, and what keeps an open one from being claimed.
+func NeedStanding(n ledger.Need) string {
+	switch {
+	case n.Status != "open":
+		return n.Status
+	case len(n.WaitingOn) > 0:
+		return app.Clip("open, waits for " + app.Listed(n.WaitingOn))
+	case n.Owner != "":
+		return app.Clip("open, for " + n.Owner)
+	case n.Mission != "" && n.Failures > 0:
+		return "open, in " + n.Mission + ", " + app.Counted(n.Failures, "failure")
+	case n.Mission != "":
+		return "open, in " + n.Mission
+	case n.Failures > 0:
+		return "open, " + app.Counted(n.Failures, "failure")
+	}
+	return n.Status
+}
+
+// ClaimBudget gives the names and values of a claim's part in a mission, for fields.
+func ClaimBudget(k ledger.Claim) []string {
+	return []string{
+		"mission", k.Mission, "deadline", app.Moment(k.Deadline), "reserve", string(k.Reserve), "spent", string(k.Spent),
+		"cost", string(k.Cost), "charged", string(k.Charged), "overrun", string(k.Overrun),
+	}
+}
+
+func ArtifactStanding(f ledger.Artifact) string {
+	return app.Listed(append([]string{f.Status}, f.Marks()...))
+}

@@ -1,0 +1,100 @@
+package keep
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/internal/cli/app"
+	"github.com/record/record/internal/cli/complete"
+	"github.com/record/record/internal/cli/param"
+	"github.com/record/record/ledger"
+)
+
+func Key(a *app.App) *cobra.Command {
+	return app.Family("key", "Manage the keys that record serve asks for", keyAddCommand(a), keyListCommand(a), keyRevokeCommand(a), keyShowCommand(a))
+}
+
+func keyAddCommand(a *app.App) *cobra.Command {
+	var req ledger.AddKeyRequest
+	command := &cobra.Command{
+		Use:   "add ACTOR",
+		Short: "Make a key, and print it once",
+		Long: `Make a key that acts as ACTOR, and as ACTOR/NAME for its workers. Only its hash is kept.
+
+The role read sees everything, write also works and judges, and admin also forces, redacts, moves
+the ledger and manages keys.`,
+		Example: `  export RECORD_KEY=$(record key add ana)
+  record key add dashboard --role read --for 720h --label "wall screen"`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: complete.Args(a, complete.IDOf(complete.Actors)),
+	}
+	command.Flags().Var(param.Text((*string)(&req.Role)), "role", "the key's `role`: read, write or admin (default write)")
+	complete.Suggest(command, "role", "read", "write", "admin")
+	command.Flags().Var(param.Duration(&req.For), "for", "how long it lasts (default: until it is revoked)")
+	command.Flags().StringVar(&req.Label, "label", "", "what it is for")
+	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+		req.Actor = args[0]
+		issued, err := l.AddKey(ctx, req)
+		if err != nil {
+			return err
+		}
+		return a.Answer(issued, func() {
+			a.Printf("%s\n", issued.Secret)
+			a.Advise("that is the %s key %s of %s; it is not shown again, and its holder puts it in RECORD_KEY", string(issued.Role), issued.ID, issued.Actor)
+		})
+	})
+	return command
+}
+
+func keyListCommand(a *app.App) *cobra.Command {
+	command := &cobra.Command{Use: "list", Short: "List the keys", Example: "  record key list", Args: cobra.NoArgs}
+	limit := param.LimitFlag(a, command)
+	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
+		keys, err := l.ListKeys(ctx, ledger.ListKeysRequest{Limit: limit()})
+		if err != nil {
+			return err
+		}
+		heading := []string{"ID", "ACTOR", "ROLE", "STATUS", "CREATED", "EXPIRES", "LABEL"}
+		return app.AnswerTable(a, keys, "no keys to list; make one with: record key add ACTOR", heading, func(k ledger.Key) []string {
+			return []string{k.ID, app.Clip(k.Actor), string(k.Role), k.Status, app.Moment(k.Created), app.Moment(k.Expires), app.Clip(k.Label)}
+		})
+	})
+	return command
+}
+
+func keyRevokeCommand(a *app.App) *cobra.Command {
+	return &cobra.Command{
+		Use:               "revoke KEY",
+		Short:             "End a key at once, on every server",
+		Long:              "End a key at once, on every server. KEY is its id, the key itself, or its actor if that has only\none.",
+		Example:           "  record key revoke ana",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: complete.Args(a, complete.IDOf(complete.ActiveKeys)),
+		RunE: a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+			k, err := l.RevokeKey(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return a.Answer(k, func() { a.Printf("the key %s of %s is %s\n", k.ID, k.Actor, k.Status) })
+		}),
+	}
+}
+
+func keyShowCommand(a *app.App) *cobra.Command {
+	return &cobra.Command{
+		Use:     "show",
+		Short:   "Ask a server whose key RECORD_KEY is",
+		Example: "  record key show --ledger http://127.0.0.1:7411",
+		Args:    cobra.NoArgs,
+		RunE: a.WithLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
+			k, err := l.OwnKey(ctx)
+			if err != nil {
+				return err
+			}
+			return a.Answer(k, func() {
+				a.Fields("key", k.ID, "actor", k.Actor, "role", string(k.Role), "label", k.Label, "created", app.Moment(k.Created)+" by "+k.CreatedBy, "expires", app.Moment(k.Expires))
+			})
+		}),
+	}
+}

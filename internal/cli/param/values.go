@@ -1,0 +1,135 @@
+package param
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/record/record/internal/cli/app"
+	"github.com/record/record/internal/text/amount"
+	"github.com/record/record/internal/text/duration"
+	"github.com/record/record/ledger"
+)
+
+// Duration is a flag for a time above zero. To the ledger, zero asks for the default.
+func Duration(d *time.Duration) pflag.Value { return durationValue{d} }
+
+type durationValue struct{ d *time.Duration }
+
+func (durationValue) Type() string { return "duration" }
+func (v durationValue) String() string {
+	if *v.d == 0 {
+		return ""
+	}
+	text := v.d.String()
+	for _, zero := range []string{"m0s", "h0m"} {
+		if strings.HasSuffix(text, zero) {
+			text = text[:len(text)-2]
+		}
+	}
+	return text
+}
+
+func (v durationValue) Set(text string) (err error) {
+	*v.d, err = duration.Parse(text)
+	return err
+}
+
+// Count is a flag for a whole number above zero.
+func Count(n *int) pflag.Value { return countValue{n} }
+
+type countValue struct{ n *int }
+
+func (countValue) Type() string     { return "int" }
+func (v countValue) String() string { return strconv.Itoa(*v.n) }
+
+func (v countValue) Set(text string) (err error) {
+	if *v.n, err = strconv.Atoi(strings.TrimSpace(text)); err != nil || *v.n < 1 {
+		return errors.New("give a whole number above zero")
+	}
+	return nil
+}
+
+// Text is a flag whose presence means something, so that an empty shell variable cannot pass
+// for its absence.
+func Text(s *string) pflag.Value { return textValue{s} }
+
+type textValue struct{ s *string }
+
+func (textValue) Type() string     { return "string" }
+func (v textValue) String() string { return *v.s }
+
+func (v textValue) Set(text string) error {
+	if *v.s = text; strings.TrimSpace(text) == "" {
+		return errors.New("it is empty")
+	}
+	return nil
+}
+
+// Choice is a flag for one of a few words, in any letter case.
+func Choice(s *string, choices []string) pflag.Value { return choiceValue{s, choices} }
+
+type choiceValue struct {
+	s       *string
+	choices []string
+}
+
+func (choiceValue) Type() string     { return "string" }
+func (v choiceValue) String() string { return *v.s }
+
+func (v choiceValue) Set(text string) error {
+	if *v.s = app.Squeeze(text); *v.s == "md" {
+		*v.s = "markdown"
+	}
+	if !slices.Contains(v.choices, *v.s) {
+		return fmt.Errorf("choose from %s", app.Listed(v.choices))
+	}
+	return nil
+}
+
+// Time is a flag for a moment.
+func Time(t *time.Time) pflag.Value { return timeValue{t} }
+
+type timeValue struct{ t *time.Time }
+
+func (timeValue) Type() string     { return "time" }
+func (v timeValue) String() string { return app.Moment(*v.t) }
+
+func (v timeValue) Set(text string) (err error) {
+	*v.t, err = ParseTime(text)
+	return err
+}
+
+// ParseTime reads the spellings of a time that can mean only one thing. Without a zone it is UTC.
+func ParseTime(text string) (time.Time, error) {
+	text = strings.ToUpper(strings.Join(strings.Fields(text), " "))
+	for _, date := range []string{"2006-1-2", "2006/1/2", "2006.1.2", "20060102", "2 Jan 2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006"} {
+		for _, clock := range []string{"", "T15:04:05", " 15:04:05", "T15:04", " 15:04"} {
+			for _, zone := range []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " UTC", " GMT"} {
+				if t, err := time.Parse(date+clock+zone, text); err == nil {
+					return t, nil
+				}
+			}
+		}
+	}
+	return time.Time{}, errors.New("write the year first, as in 2026-12-25 or 2026-12-25T10:00:00Z, so that day and month cannot be mixed up")
+}
+
+// Amount is a flag for an exact decimal.
+func Amount(a *ledger.Amount) pflag.Value { return amountValue{a} }
+
+type amountValue struct{ a *ledger.Amount }
+
+func (amountValue) Type() string     { return "amount" }
+func (v amountValue) String() string { return string(*v.a) }
+
+func (v amountValue) Set(text string) error {
+	parsed, err := amount.Parse(text)
+	*v.a = ledger.Amount(parsed)
+	return err
+}

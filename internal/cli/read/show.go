@@ -1,0 +1,112 @@
+package read
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/internal/cli/agents"
+	"github.com/record/record/internal/cli/app"
+	"github.com/record/record/internal/cli/complete"
+	"github.com/record/record/internal/cli/describe"
+	"github.com/record/record/internal/cli/missions"
+	"github.com/record/record/ledger"
+)
+
+// shows prints each kind of thing, by the letter of its ids.
+var shows = map[byte]func(ctx context.Context, a *app.App, l *ledger.Ledger, id string) error{
+	'n': showNeed, 'c': showClaim, 'a': showArtifact, 'r': showRemark, 'm': missions.ShowMission,
+	's': agents.ShowScope, 'g': agents.ShowAgreement, 'q': agents.ShowMessage, 't': agents.ShowMessage,
+}
+
+func Show(a *app.App) *cobra.Command {
+	return &cobra.Command{
+		Use:               "show ID",
+		Short:             "Show a need, a claim, an artifact or anything else with an id",
+		Long:              "Show one thing by its id. An artifact can also be named by its digest, or by a file with its bytes.",
+		Example:           "  record show n2\n  record show raw.csv",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: complete.Args(a, complete.AnyThing),
+		RunE: a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+			id, err := app.Resolve(ctx, l, args[0])
+			if err != nil {
+				return err
+			}
+			return shows[id[0]](ctx, a, l, id)
+		}),
+	}
+}
+
+func showNeed(ctx context.Context, a *app.App, l *ledger.Ledger, id string) error {
+	n, err := l.GetNeed(ctx, id)
+	if err != nil {
+		return err
+	}
+	attempts, err := l.ListAttempts(ctx, ledger.ListAttemptsRequest{Need: id})
+	if err != nil {
+		return err
+	}
+	remarks, err := l.ListRemarks(ctx, ledger.ListRemarksRequest{ID: id})
+	if err != nil {
+		return err
+	}
+	return a.Answer(struct {
+		ledger.Need
+		Attempts []ledger.Claim  `json:"attempts"`
+		Remarks  []ledger.Remark `json:"remarks"`
+	}{n, attempts.Items, remarks.Items}, func() {
+		var hold string
+		if n.Hold != nil {
+			hold = fmt.Sprintf("by %s until %s: %s", n.Hold.Actor, app.Moment(n.Hold.Expires), n.Hold.Reason)
+		}
+		a.Fields(withAttrs(n.Attrs, "need", n.ID, "status", describe.NeedStanding(n), "kind", n.Kind, "subject", n.Subject, "mission", n.Mission,
+			"urgency", fmt.Sprint(n.Urgency), "posted", app.Moment(n.Posted)+" by "+n.Actor, "parent", n.Parent, "after", app.Listed(n.After),
+			"hold", hold, "claim", n.Claim, "expires", app.Moment(n.Expires), "results", app.Listed(n.Results), "replications", app.Listed(n.Replications))...)
+		describe.Attempts(a, "attempts", attempts.Items)
+		printRemarks(a, remarks.Items)
+	})
+}
+
+func showClaim(ctx context.Context, a *app.App, l *ledger.Ledger, id string) error {
+	k, err := l.GetClaim(ctx, id)
+	if err != nil {
+		return err
+	}
+	return a.Answer(k, func() {
+		pairs := []string{"claim", k.ID, "status", k.Status, "reason", k.Reason, "need", k.Need, "granted", app.Moment(k.Granted) + " to " + k.Actor,
+			"expires", app.Moment(k.Expires), "ended", app.Moment(k.Ended), "artifacts", app.Listed(k.Artifacts)}
+		a.Fields(withAttrs(k.Attrs, append(pairs, describe.ClaimBudget(k)...)...)...)
+	})
+}
+
+func showArtifact(ctx context.Context, a *app.App, l *ledger.Ledger, id string) error {
+	f, err := l.GetArtifact(ctx, id)
+	if err != nil {
+		return err
+	}
+	remarks, err := l.ListRemarks(ctx, ledger.ListRemarksRequest{ID: f.ID})
+	if err != nil {
+		return err
+	}
+	return a.Answer(struct {
+		ledger.Artifact
+		Remarks []ledger.Remark `json:"remarks"`
+	}{f, remarks.Items}, func() {
+		a.Fields(withAttrs(f.Attrs, "artifact", f.ID, "status", describe.ArtifactStanding(f), "reason", f.Reason, "name", f.Name, "type", f.Type,
+			"need", f.Need, "claim", f.Claim, "submitted", app.Moment(f.Time)+" by "+f.Actor, "parents", app.Listed(f.Parents), "graft of", f.Original,
+			"answer", f.Answer, "source", f.Source, "vintage", f.Vintage, "fetched", app.Moment(f.Fetched), "replicates", f.Replicates,
+			"redacted", f.RedactedReason, "size", app.Counted(f.Size, "byte"), "blake3", f.Digest.String(), "sha256", f.SHA256.String())...)
+		printReview(a, f.Review)
+		printRemarks(a, remarks.Items)
+	})
+}
+
+func withAttrs(attrs map[string]string, pairs ...string) []string {
+	for _, name := range slices.Sorted(maps.Keys(attrs)) {
+		pairs = append(pairs, "· "+name, attrs[name])
+	}
+	return pairs
+}

@@ -1,0 +1,68 @@
+package work
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/record/record/internal/cli/app"
+	"github.com/record/record/internal/cli/complete"
+	"github.com/record/record/internal/cli/param"
+	"github.com/record/record/ledger"
+)
+
+func Claim(a *app.App) *cobra.Command {
+	req := ledger.ClaimRequest{Lease: ledger.DefaultLease}
+	command := &cobra.Command{
+		Use:   "claim [NEED]",
+		Short: "Take a need under a lease",
+		Long: `Claim a need, or the one with the most pressure that fits your skills and waits on nothing.
+
+The token proves the claim. It is shown only now: the ledger keeps nothing but its hash. The exit
+code is 3 if there is nothing to claim, or someone else holds the need.
+
+Claiming a mission's need reserves some of its budget. If the only needs that fit are in missions
+that have too little left, the exit code is 4, with over-budget.`,
+		Example: "  record claim --skill count --lease 30m\n  record claim n8 --json",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	command.ValidArgsFunction = func(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		status := "open"
+		if req.Contest {
+			status = "fulfilled"
+		}
+		return complete.Args(a, complete.IDOf(complete.Needs(status)))(command, args, typed)
+	}
+	flags := command.Flags()
+	param.ClaimFlags(command, &req)
+	flags.Var(param.Duration(&req.Lease), "lease", "how long the claim lasts unless it is renewed")
+	flags.BoolVar(&req.Contest, "contest", false, "claim a fulfilled need, to give a result of your own")
+	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+		if len(args) == 1 {
+			if req.Need = args[0]; req.Need == "" {
+				return app.Usagef("the need's id is empty; leave it out to take the best need")
+			}
+		}
+		grant, err := l.Claim(ctx, req)
+		if err != nil {
+			return err
+		}
+		warnOfOwnGate(ctx, a, l, grant)
+		return printGrant(a, grant)
+	})
+	return command
+}
+
+// warnOfOwnGate speaks before the work is done and paid for, as its rejection would come after.
+func warnOfOwnGate(ctx context.Context, a *app.App, l *ledger.Ledger, g ledger.Grant) {
+	if g.Mission == "" {
+		return
+	}
+	m, _ := l.GetMission(ctx, g.Mission) // the claim stands, with or without the warning
+	for _, v := range m.Verifiers {
+		if v.Actor == g.Actor || v.Builtin == "" && v.Actor == "" && m.Actor == g.Actor {
+			a.Hint("warning: %s gives the verdicts of %s in %s, and on its own result each is a no; run record unclaim --cost 0, then claim and submit with --as %[1]s/1", g.Actor, v.Name, m.ID)
+			return
+		}
+	}
+}
