@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -20,24 +22,19 @@ import (
 // A file system merges or overlaps the fsyncs of objects that are committed at once.
 const objectsAtOnce = 32
 
+// How long a writer that has the turn first waits for the reads in progress.
+const firstPatience = 250 * time.Millisecond
+
 // errRefresh asks for work that is too slow to do while holding the writers' turn.
 var errRefresh = errors.New("the index fell behind or failed, again and again")
 
 // commitGroup takes one turn, and commits every write that is waiting by then with one fsync.
 func (e *Engine) commitGroup() {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.LeaveNoTrace && e.index != nil {
-		_ = e.index.Close()
-		e.index = nil
-	}
-	e.LeaveNoTrace = false
-
 	var group []*pending
 	var err error
 	for attempt := range 4 {
-		if err = nil; attempt > 0 || e.index == nil || !e.checked || e.contradicted != nil {
-			_, err = e.refresh(e.alive)
+		if err = nil; attempt > 0 || !e.committing {
+			err = e.mu.with(context.Background(), toChange, func() error { return e.prepareToWrite(attempt > 0) })
 		}
 		if err == nil {
 			err = e.takeTurn(&group)
@@ -54,20 +51,53 @@ func (e *Engine) commitGroup() {
 		p.err = cmp.Or(err, p.err)
 		close(p.done)
 	}
-	if err == nil {
+	if e.committing = err == nil; e.committing {
 		e.keepUp(index.Routine)
+		e.mu.unlock(toChange)
 	}
 }
 
-func (e *Engine) takeTurn(group *[]*pending) error {
-	turn, err := e.Log.Begin(e.alive)
-	if err != nil {
-		return err
+func (e *Engine) prepareToWrite(again bool) (err error) {
+	if e.LeaveNoTrace && e.index != nil {
+		_ = e.index.Close()
+		e.index = nil
 	}
-	defer turn.End() //nolint:errcheck // the outcome is settled by then, and closing frees the lock anyway
+	if e.LeaveNoTrace = false; again || !e.trusted() {
+		_, err = e.refresh(e.alive)
+	}
+	return err
+}
 
+func (e *Engine) trusted() bool { return e.index != nil && e.checked && e.contradicted == nil }
+
+// takeTurn commits a group, and keeps the state locked if it succeeds.
+//
+// It waits for the turn without the state, so that reads go on. It does not keep the turn while it
+// waits long for the state, as that would hold up other processes, and a read may need the turn.
+func (e *Engine) takeTurn(group *[]*pending) error {
+	for patience := firstPatience; ; patience *= 2 {
+		turn, err := e.Log.Begin(e.alive)
+		if err != nil {
+			return err
+		}
+		if e.mu.lockWithin(patience) {
+			if err = e.useTurn(turn, group); err != nil {
+				e.mu.unlock(toChange)
+			}
+			return err
+		}
+		_ = turn.End()
+		_ = e.mu.with(e.alive, toChange, func() error { return nil }) // until those reads are over
+	}
+}
+
+func (e *Engine) useTurn(turn storage.Turn, group *[]*pending) error {
+	defer turn.End() //nolint:errcheck // the outcome is settled by then, and closing frees the lock anyway
+	if !e.trusted() {
+		return errRefresh
+	}
 	s := e.index.State
-	err = replay.Advance(e.alive, e.Log, s, turn.Head().Seq, replayStep)
+	err := replay.Advance(e.alive, e.Log, s, turn.Head().Seq, replayStep)
 	// What looks like damage may be an index that is no longer of this chain; a refresh tells which.
 	if s.Err() != nil || errors.Is(err, chain.ErrDamaged) || (err == nil && rules.Head(s) != turn.Head()) {
 		return errRefresh
@@ -79,7 +109,7 @@ func (e *Engine) takeTurn(group *[]*pending) error {
 	*group = append(*group, e.writes.take()...)
 	s.Keep()
 	defer s.Rollback(0)
-	b := batch{log: e.Log, manualUpgrade: e.ManualUpgrade, stored: turn.Head(), view: rules.View{State: s, Now: rules.At(turn.Now())}}
+	b := batch{log: e.Log, notify: e.Notify, manualUpgrade: e.ManualUpgrade, stored: turn.Head(), view: rules.View{State: s, Now: rules.At(turn.Now())}}
 	b.lines, b.events = make([]byte, 0, 512*len(*group)), make([]rules.Event, 0, len(*group))
 	for _, p := range *group {
 		p.err = b.add(p)
@@ -105,6 +135,7 @@ func (e *Engine) takeTurn(group *[]*pending) error {
 // A batch is the changes of one group, applied to the state but not stored yet.
 type batch struct {
 	log     storage.Log
+	notify  func(string)
 	stored  chain.Head
 	view    rules.View
 	lines   []byte
@@ -124,6 +155,7 @@ func (b *batch) add(p *pending) (err error) {
 			b.view.Rollback(savepoint)
 		}
 	}()
+	defer b.failOnPanic(&err)
 	defer b.view.RecoverFailedRead(&err)
 	upgrade, c, err := b.plan(p.Write)
 	if err != nil {
@@ -146,9 +178,23 @@ func (b *batch) add(p *pending) (err error) {
 	}
 	b.take(c)
 	for _, step := range c.then {
-		b.then = append(b.then, func(ctx context.Context) { p.err = errors.Join(p.err, step(ctx)) })
+		b.then = append(b.then, func(ctx context.Context) { p.err = errors.Join(p.err, b.run(ctx, step)) })
 	}
 	return nil
+}
+
+func (b *batch) run(ctx context.Context, step func(context.Context) error) (err error) {
+	defer b.failOnPanic(&err)
+	return step(ctx)
+}
+
+// failOnPanic is deferred around a write's own code. That runs on the queue's goroutine, where no
+// caller could recover.
+func (b *batch) failOnPanic(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("the request met a fault in record itself: %v", cause)
+		b.notify(fmt.Sprintf("%v\n%s", *err, debug.Stack()))
+	}
 }
 
 func (b *batch) take(c *Change) {

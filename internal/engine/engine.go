@@ -5,7 +5,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/record/record/chain"
@@ -43,7 +42,7 @@ type Engine struct {
 	alive context.Context // ends at Close
 	stop  context.CancelFunc
 
-	mu       sync.RWMutex // guards the fields below, and the state
+	mu       stateLock // guards the fields below, and the state
 	index    *index.Index
 	checked  bool   // the index is known to be of this chain
 	foldFrom uint64 // after a failed fold, the tail at which to try again
@@ -55,27 +54,32 @@ type Engine struct {
 	contradicted error
 
 	writes queue
+	// committing is true if the last group went through. Only the queue's goroutine uses it.
+	committing bool
 }
 
 // New returns an engine. It opens nothing until it is used.
 func New(config Config) *Engine {
 	alive, stop := context.WithCancel(context.Background())
-	return &Engine{Config: config, alive: alive, stop: stop, writes: queue{woken: make(chan struct{}, 1)}}
+	return &Engine{Config: config, alive: alive, stop: stop, mu: newStateLock(), writes: queue{woken: make(chan struct{}, 1)}}
 }
 
 // Read runs read on the state as of the last durable event. It runs it again if the index had to be
 // rebuilt. On a damaged chain it warns, and reads what comes before the damage.
 func (e *Engine) Read(ctx context.Context, read func(*rules.View) error) error {
 	for rebuilt := false; ; {
-		e.mu.Lock()
-		now, err := e.refreshToRead(ctx)
-		x := e.index
-		e.mu.Unlock()
+		var now time.Time
+		var x *index.Index
+		err := e.mu.with(ctx, toChange, func() (err error) {
+			now, err = e.refreshToRead(ctx)
+			x = e.index
+			return err
+		})
 		if err != nil {
 			return err
 		}
 
-		replaced, err := e.readUnlessReplaced(x, now, read)
+		replaced, err := e.readUnlessReplaced(ctx, x, now, read)
 		switch fault := x.Err(); {
 		case errors.Is(fault, index.ErrMoved):
 		case fault != nil && rebuilt:
@@ -88,9 +92,11 @@ func (e *Engine) Read(ctx context.Context, read func(*rules.View) error) error {
 	}
 }
 
-func (e *Engine) readUnlessReplaced(x *index.Index, now time.Time, read func(*rules.View) error) (replaced bool, err error) {
-	e.mu.RLock()
-	defer e.mu.RUnlock()
+func (e *Engine) readUnlessReplaced(ctx context.Context, x *index.Index, now time.Time, read func(*rules.View) error) (replaced bool, err error) {
+	if err := e.mu.lock(ctx, toRead); err != nil {
+		return false, err
+	}
+	defer e.mu.unlock(toRead)
 	if e.index != x || !e.checked {
 		return true, nil
 	}
@@ -101,9 +107,11 @@ func (e *Engine) readUnlessReplaced(x *index.Index, now time.Time, read func(*ru
 // ReadApart is Read on a snapshot of its own, for a long read that must not hold up this engine's
 // writes.
 func (e *Engine) ReadApart(ctx context.Context, read func(*rules.View) error) error {
-	e.mu.RLock()
+	if err := e.mu.lock(ctx, toRead); err != nil {
+		return err
+	}
 	apart := New(e.Config)
-	e.mu.RUnlock()
+	e.mu.unlock(toRead)
 	apart.holdFiles = true
 	if e.alive.Err() != nil {
 		return ErrClosed
@@ -127,8 +135,10 @@ func (e *Engine) refreshToRead(ctx context.Context) (time.Time, error) {
 func (e *Engine) Close() error {
 	e.stop()
 	e.writes.close()
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	return e.mu.with(context.Background(), toChange, e.closeIndex)
+}
+
+func (e *Engine) closeIndex() error {
 	x := e.index
 	if x == nil {
 		return nil

@@ -3,15 +3,11 @@ package engine
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"runtime"
 	"testing"
-	"time"
 
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/storage"
-	"github.com/record/record/internal/storage/folder"
 )
 
 // A pausingLog runs a step before its first turn begins, and another before that turn ends.
@@ -39,23 +35,9 @@ func (t pausingTurn) End() error {
 }
 
 func TestAWriteThatArrivesDuringAnEmptyTurnIsStored(t *testing.T) {
-	dir := t.TempDir()
-	if err := os.Mkdir(filepath.Join(dir, "chain"), 0o777); err != nil {
-		t.Fatal(err)
-	}
-	log := &pausingLog{Log: folder.NewLog(dir, folder.Options{})}
-	e := New(Config{
-		Log: log, IndexDir: filepath.Join(dir, "index"), LockWait: time.Minute,
-		Notify: func(string) {}, Progress: func(string, int64, int64) {},
-	})
-	defer e.Close()
-	create := Write{
-		Actor: "ana",
-		Plan: func(c *Change) error {
-			return c.Emit(rules.LedgerCreated{Format: 1, ID: "test", Pressure: rules.ByUrgency})
-		},
-		Reply: func(*rules.View, []rules.Event) error { return nil },
-	}
+	log := &pausingLog{}
+	e := newEngine(t, func(c *Config) { log.Log, c.Log = c.Log, log })
+	create := emitting(created(rules.Format))
 
 	impatient, giveUp := context.WithCancel(t.Context())
 	withdrawn, second := make(chan struct{}), make(chan error, 1)

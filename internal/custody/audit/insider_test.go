@@ -17,6 +17,7 @@ import (
 	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/internal/engine/index"
 	"github.com/record/record/internal/engine/replay"
+	"github.com/record/record/internal/engine/views"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
@@ -101,6 +102,9 @@ func TestATamperedIndexIsCaught(t *testing.T) {
 		"deleted early": func(s *state.State) { work.Artifacts.Delete(s, state.ID("a4")) },
 		"deleted late":  func(s *state.State) { work.Artifacts.Delete(s, state.ID("a10")) },
 		"added":         addNeed,
+		"in a view": func(s *state.State) {
+			views.Apply(s, &rules.Event{Content: work.NeedPosted{Subject: "never posted"}})
+		},
 	} {
 		s := newSample(t)
 		tamperWithIndex(t, s.Location(), index.Routine, tamper)

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync/atomic"
@@ -52,10 +53,13 @@ func (s *snapshot) stampOrNone() Stamp {
 }
 
 // catch turns Pebble's panics on bad data into errors.
-func catch(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("%v", cause)
+func catch(err *error) { *err = cmp.Or(asError(recover()), *err) }
+
+func asError(recovered any) error {
+	if recovered == nil {
+		return nil
 	}
+	return fmt.Errorf("%v", recovered)
 }
 
 // Get implements state.Base.
@@ -73,8 +77,14 @@ func (s *snapshot) Get(key string, use func([]byte)) (err error) {
 	return closer.Close()
 }
 
-// Scan implements state.Base.
+// Scan implements state.Base. A panic in yield is the caller's own, and goes on.
 func (s *snapshot) Scan(from, to string, yield func(string, []byte) bool) (err error) {
+	yielding := false
+	defer func() {
+		if !yielding {
+			err = cmp.Or(asError(recover()), err)
+		}
+	}()
 	s.lookups.Add(1)
 	rows, err := s.db.NewIter(&pebble.IterOptions{LowerBound: []byte(from), UpperBound: []byte(to)})
 	if err != nil {
@@ -83,8 +93,13 @@ func (s *snapshot) Scan(from, to string, yield func(string, []byte) bool) (err e
 	defer func() { err = errors.Join(err, rows.Close()) }()
 	for more := rows.First(); more; more = rows.Next() {
 		value, err := rows.ValueAndErr()
-		if err != nil || !yield(string(rows.Key()), value) {
+		if err != nil {
 			return err
+		}
+		yielding = true
+		goOn := yield(string(rows.Key()), value)
+		if yielding = false; !goOn {
+			break
 		}
 	}
 	return nil

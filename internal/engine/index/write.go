@@ -38,6 +38,10 @@ func write(dir string, s step, pace Pace) error {
 	}
 	abandon := func(err error) {
 		finish(err)
+		// Pebble has no way to give up. If this returned, a failed flush would be tried again at once and
+		// for ever, and what follows Fatalf would run. A panic on Pebble's goroutine ends the process.
+		// runtime.Goexit runs its deferred unlocks, though it may have let go of that mutex for the I/O
+		// that failed. So the goroutine is parked, at the cost of this one store's memory and files.
 		select {}
 	}
 	fs := &stoppableFS{FS: vfs.Default, abandon: abandon}
