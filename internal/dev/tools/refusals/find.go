@@ -26,7 +26,10 @@ type finder struct {
 }
 
 func newFinder(positions *token.FileSet, sources []source) finder {
-	f := finder{positions, map[string]bool{"Invalid": true, "NotFound": true, "Busy": true, "Refuse": true, "newerFormat": true}, map[string]bool{}, map[string]bool{}}
+	f := finder{positions, map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	for _, name := range []string{"Invalid", "NotFound", "Busy", "Refuse", "newerFormat", "unknownType", "unknownMember"} {
+		f.makers[name] = true
+	}
 	for _, s := range sources {
 		f.packages[s.tree.Name.Name] = true
 	}
