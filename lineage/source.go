@@ -41,8 +41,7 @@ func invalid(format string, args ...any) error {
 }
 
 func tooLarge(format string, args ...any) error {
-	const advice = ": select part of it (an id, with --up or --down) or fold it with --collapse type or actor"
-	return refusal{ErrTooLarge, fmt.Sprintf(format, args...) + advice}
+	return refusal{ErrTooLarge, fmt.Sprintf(format, args...)}
 }
 
 // Source lets a graph in memory be selected from. The graph must not change afterwards.

@@ -11,8 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/record/record/internal/text/textfile"
 )
 
 const (
@@ -39,7 +38,7 @@ func (e *SyntaxError) Error() string {
 //
 // If lines cannot be read, the error joins a [*SyntaxError] for each of the first ten.
 func Read(r io.Reader, file string) (*Manifest, error) {
-	text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxLineSize)
+	text := bufio.NewReaderSize(textfile.Decode(r), maxLineSize)
 	start, err := text.Peek(maxLineSize)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err

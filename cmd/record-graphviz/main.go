@@ -14,8 +14,8 @@ import (
 
 	"github.com/goccy/go-graphviz"
 	"github.com/spf13/pflag"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/record/record/internal/text/textfile"
 )
 
 const maxInput = 64 << 20
@@ -38,12 +38,9 @@ func main() {
 }
 
 func render(out io.Writer, in io.Reader, format graphviz.Format) error {
-	dot, err := io.ReadAll(transform.NewReader(io.LimitReader(in, maxInput+1), unicode.BOMOverride(transform.Nop)))
+	dot, err := textfile.ReadAll(in, "the input", maxInput)
 	if err != nil {
 		return err
-	}
-	if len(dot) > maxInput {
-		return errors.New("the input is larger than 64 MiB")
 	}
 	if len(bytes.TrimSpace(dot)) == 0 {
 		return errors.New("stdin is empty: give it a graph in the DOT language")

@@ -12,6 +12,8 @@ import (
 	"github.com/record/record/ledger"
 )
 
+type tree = map[string]any
+
 var document = sync.OnceValue(describe)
 
 func openAPI(w http.ResponseWriter, _ *http.Request, _ *ledger.Ledger) error {
@@ -19,7 +21,7 @@ func openAPI(w http.ResponseWriter, _ *http.Request, _ *ledger.Ledger) error {
 }
 
 func describe() tree {
-	s := schemas{}
+	s := components{}
 	paths := otherPaths(s)
 	for _, op := range ledger.Operations() {
 		paths[wire.Operations+op.Name] = describeOperation(s, op)
@@ -44,7 +46,7 @@ func describe() tree {
 	}
 }
 
-func describeOperation(s schemas, op ledger.Operation) tree {
+func describeOperation(s components, op ledger.Operation) tree {
 	id, request := strings.ReplaceAll(op.Name, ".", "_"), s.of(op.Request)
 	answer := body("The reply.", "application/json", s.of(op.Reply))
 	actor := tree{"$ref": "#/components/parameters/actor"}
@@ -80,10 +82,14 @@ func holdsFiles(m apijson.Member) bool {
 }
 
 func isNested(m apijson.Member) bool {
-	return jsonType(m.Type) == "object" || (jsonType(m.Type) == "array" && jsonType(m.Type.Elem()) == "object")
+	schema := schemaOf(m.Type)
+	if schema.Items != nil {
+		schema = schemaOf(m.Type.Elem())
+	}
+	return schema.Type == "object"
 }
 
-func otherPaths(s schemas) tree {
+func otherPaths(s components) tree {
 	text, count, binary := tree{"type": "string"}, tree{"type": "integer", "minimum": 0}, tree{"type": "string", "format": "binary"}
 	offset := input("query", "offset", "How many stored bytes to leave out, to resume a transfer.", count)
 	probe := route("health", "Say whether the server can reach a sound chain. It answers 503 if not.", body("Healthy.", "application/json", s.of(reflect.TypeFor[health]())))
@@ -117,10 +123,10 @@ func route(id, summary string, answer tree, parameters ...any) tree {
 	}
 }
 
-func body(description, mediaType string, schema tree) tree {
+func body(description, mediaType string, schema any) tree {
 	return tree{"description": description, "content": tree{mediaType: tree{"schema": schema}}}
 }
 
-func input(in, name, description string, schema tree) tree {
+func input(in, name, description string, schema any) tree {
 	return tree{"in": in, "name": name, "description": description, "required": in == "path", "schema": schema}
 }

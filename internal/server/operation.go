@@ -11,10 +11,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/record/record/internal/text/apierr"
+	"github.com/record/record/internal/text/textfile"
 	"github.com/record/record/ledger"
 )
 
@@ -94,7 +93,7 @@ func (c *call) run(w http.ResponseWriter, r *http.Request, l *ledger.Ledger, op 
 
 // readJSON takes a request as an editor or a shell may have saved it. None at all is {}.
 func (c *call) readJSON(body io.Reader) ([]byte, error) {
-	body = transform.NewReader(body, unicode.BOMOverride(transform.Nop))
+	body = textfile.Decode(body)
 	var request bytes.Buffer
 	_, err := request.ReadFrom(io.LimitReader(body, largeJSON))
 	if err == nil && request.Len() == largeJSON {

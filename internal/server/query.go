@@ -24,7 +24,7 @@ func queryAsJSON(query string, request reflect.Type) ([]byte, error) {
 		switch {
 		case at < 0:
 			return nil, apierr.Invalid("there is no parameter %.40q here; see %s", name, openAPIPath)
-		case jsonType(known[at].Type) == "array":
+		case schemaOf(known[at].Type).Items != nil:
 			var list []any
 			for _, text := range texts {
 				list = append(list, parameter(text, known[at].Type.Elem()))
@@ -45,7 +45,7 @@ func queryAsJSON(query string, request reflect.Type) ([]byte, error) {
 
 // parameter leaves a text that does not fit its type for the operation to refuse.
 func parameter(text string, t reflect.Type) any {
-	if value := jsontext.Value(text); jsonType(t) != "string" && value.IsValid() {
+	if value := jsontext.Value(text); schemaOf(t).Type != "string" && value.IsValid() {
 		return value
 	}
 	return text

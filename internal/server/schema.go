@@ -1,110 +1,100 @@
 package server
 
 import (
-	"encoding"
+	"encoding/json"
 	"path"
 	"reflect"
-	"slices"
 	"strings"
+	"sync"
 	"time"
 
-	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/record/record/artifact"
+	"github.com/record/record/chain"
 	"github.com/record/record/internal/text/apijson"
 	"github.com/record/record/ledger"
+	"github.com/record/record/manifest"
 )
 
-type tree = map[string]any
+// ownJSON describes the types whose JSON is not that of their Go kind.
+var ownJSON = sync.OnceValue(func() *jsonschema.ForOptions {
+	return &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[time.Time]():       {Type: "string", Format: "date-time"},
+		reflect.TypeFor[time.Duration]():   {Type: "string", Description: "A length of time.", Examples: []any{"90s", "15m", "2h", "7d"}},
+		reflect.TypeFor[ledger.Amount]():   {Type: "string", Description: "An exact decimal.", Examples: []any{"12.5"}},
+		reflect.TypeFor[ledger.Access]():   {Type: "string", Enum: []any{ledger.ReadAccess, ledger.WriteAccess, ledger.AdminAccess}},
+		reflect.TypeFor[artifact.Digest](): {Type: "string"},
+		reflect.TypeFor[manifest.Digest](): {Type: "string"},
+		reflect.TypeFor[chain.Hash]():      {Type: "string"},
+		reflect.TypeFor[jsontext.Value]():  {Description: "Any JSON value."},
+		reflect.TypeFor[json.RawMessage](): {Description: "Any JSON value."},
+	}}
+})
 
-// jsonType returns the JSON Schema type of t, or "" for any value.
-func jsonType(t reflect.Type) string {
-	switch kind := t.Kind(); {
-	case kind == reflect.Pointer:
-		return jsonType(t.Elem())
-	case kind == reflect.String || t == reflect.TypeFor[time.Duration]() || t.Implements(reflect.TypeFor[encoding.TextMarshaler]()):
-		return "string"
-	case kind == reflect.Interface || t.Implements(reflect.TypeFor[json.Marshaler]()):
-		return ""
-	case kind == reflect.Bool:
-		return "boolean"
-	case kind == reflect.Float32 || kind == reflect.Float64:
-		return "number"
-	case (kind == reflect.Slice || kind == reflect.Array) && t.Elem().Kind() == reflect.Uint8:
-		return "string"
-	case kind == reflect.Slice || kind == reflect.Array:
-		return "array"
-	case kind == reflect.Struct || kind == reflect.Map:
-		return "object"
-	}
-	return "integer"
-}
-
-// schemas collects the named structs, so that a generated client has one type for each.
-type schemas tree
-
-func (s schemas) of(t reflect.Type) tree {
+func schemaOf(t reflect.Type) *jsonschema.Schema {
 	if t.Kind() == reflect.Pointer {
-		return s.of(t.Elem())
+		t = t.Elem()
 	}
-	switch t {
-	case reflect.TypeFor[time.Time]():
-		return tree{"type": "string", "format": "date-time"}
-	case reflect.TypeFor[time.Duration]():
-		return tree{"type": "string", "description": "A length of time.", "examples": []string{"90s", "15m", "2h", "7d"}}
-	case reflect.TypeFor[ledger.Amount]():
-		return tree{"type": "string", "description": "An exact decimal.", "examples": []string{"12.5"}}
-	case reflect.TypeFor[ledger.Access]():
-		return tree{"type": "string", "enum": []ledger.Access{ledger.ReadAccess, ledger.WriteAccess, ledger.AdminAccess}}
+	schema, err := jsonschema.ForType(t, ownJSON())
+	if err != nil {
+		panic(err) // the tests describe every operation
 	}
-	switch kind := jsonType(t); {
-	case kind == "":
-		return tree{}
-	case kind == "array":
-		return tree{"type": kind, "items": s.of(t.Elem())}
-	case kind == "integer":
-		return tree{"type": kind, "format": "int64"}
-	case kind != "object":
-		return tree{"type": kind}
+	return schema
+}
+
+// components holds the schemas of named structs, so that a generated client has one type for each.
+type components map[string]*jsonschema.Schema
+
+func (c components) of(t reflect.Type) *jsonschema.Schema { return c.share(t, schemaOf(t)) }
+
+// share moves each named struct out of the schema of t, and leaves a reference in its place.
+func (c components) share(t reflect.Type, schema *jsonschema.Schema) *jsonschema.Schema {
+	if schema.Types != nil {
+		schema.Type, schema.Types = schema.Types[len(schema.Types)-1], nil // nil lists are sent as []
+	}
+	switch {
+	case t.Kind() == reflect.Pointer:
+		return c.share(t.Elem(), schema)
+	case schema.Type == "integer":
+		schema.Format = "int64"
+	case schema.Items != nil:
+		schema.Items = c.share(t.Elem(), schema.Items)
 	case t.Kind() == reflect.Map:
-		return tree{"type": kind, "additionalProperties": s.of(t.Elem())}
-	case t.Name() == "":
-		return s.ofStruct(t)
-	}
-	name := schemaName(t)
-	if s[name] == nil {
-		s[name] = tree{} // it may refer to itself
-		s[name] = s.ofStruct(t)
-	}
-	return tree{"$ref": "#/components/schemas/" + name}
-}
-
-func (s schemas) ofStruct(t reflect.Type) tree {
-	properties, required := tree{}, []string{}
-	for _, m := range apijson.Members(t) {
-		properties[m.Key] = s.of(m.Type)
-		if m.Type.Kind() == reflect.Pointer && !m.Optional {
-			properties[m.Key] = tree{"anyOf": []any{properties[m.Key], tree{"type": "null"}}}
+		schema.AdditionalProperties = c.share(t.Elem(), schema.AdditionalProperties)
+	case schema.Type == "object":
+		schema.AdditionalProperties, schema.Required = nil, nil // a newer server may add members
+		for _, m := range apijson.Members(t) {
+			member := c.share(m.Type, schema.Properties[m.Key])
+			if !m.Optional {
+				if schema.Required = append(schema.Required, m.Key); m.Type.Kind() == reflect.Pointer {
+					member = &jsonschema.Schema{AnyOf: []*jsonschema.Schema{member, {Type: "null"}}}
+				}
+			}
+			schema.Properties[m.Key] = member
 		}
-		if !m.Optional {
-			required = append(required, m.Key)
+		if t.Name() != "" {
+			name := componentName(t)
+			if other := c[name]; other != nil && !reflect.DeepEqual(other, schema) {
+				panic("two types of the API are called " + name)
+			}
+			c[name] = schema
+			return &jsonschema.Schema{Ref: "#/components/schemas/" + name}
 		}
 	}
-	return tree{"type": "object", "properties": properties, "required": required}
+	return schema
 }
 
-// schemaName calls ledger.List[ledger.Need] NeedList, and lineage.Graph LineageGraph.
-func schemaName(t reflect.Type) string {
-	name, argument, _ := strings.Cut(strings.TrimSuffix(t.Name(), "]"), "[")
+// componentName calls List[Need] NeedList, and lineage.Graph LineageGraph.
+func componentName(t reflect.Type) (name string) {
+	own, argument, _ := strings.Cut(strings.TrimSuffix(t.Name(), "]"), "[")
 	from := path.Base(t.PkgPath())
-	if slices.Contains([]string{"ledger", "server", "wire"}, from) {
+	if from == "ledger" || strings.Contains(t.PkgPath(), "/internal/") && !strings.Contains(t.PkgPath(), "/rules/") {
 		from = ""
 	}
-	return capital(from) + capital(argument[strings.LastIndexByte(argument, '.')+1:]) + capital(name)
-}
-
-func capital(word string) string {
-	if word == "" {
-		return ""
+	for word := range strings.FieldsSeq(from + " " + argument[strings.LastIndexByte(argument, '.')+1:] + " " + own) {
+		name += strings.ToUpper(word[:1]) + word[1:]
 	}
-	return strings.ToUpper(word[:1]) + word[1:]
+	return name
 }

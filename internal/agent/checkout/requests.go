@@ -40,7 +40,7 @@ func (c Checkout) NameFiles(ctx context.Context, scopes ...ledger.Scope) {
 		return
 	}
 	// Without git an overlap still has its example.
-	files, _ := c.GitPaths(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	files, _ := c.Git().Fields(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 	for _, s := range scopes {
 		for i := range s.Overlaps {
 			o := &s.Overlaps[i]

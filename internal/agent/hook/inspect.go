@@ -37,7 +37,10 @@ const (
 func (r Runtime) file(ctx context.Context, c checkout.Checkout) (string, error) {
 	switch {
 	case r.IsGit():
-		dir, err := c.Git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+		if !c.InGit() {
+			return "", apierr.Invalid("%s is in no git repository", c.Dir)
+		}
+		dir, err := c.Git().Run(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
 		return filepath.Join(dir, "pre-commit"), err
 	case r.shared:
 		return filepath.Join(c.Primary(), r.settings), nil

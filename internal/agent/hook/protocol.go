@@ -9,8 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/record/record/internal/text/textfile"
 )
 
 const maxInput = 64 << 20
@@ -29,7 +29,7 @@ type input struct {
 }
 
 func readInput(stdin io.Reader) (in input, err error) {
-	text := transform.NewReader(io.LimitReader(stdin, maxInput), unicode.BOMOverride(transform.Nop))
+	text := textfile.Decode(io.LimitReader(stdin, maxInput))
 	// An edit's text may hold half a surrogate pair, and that is no reason to miss its path.
 	err = json.UnmarshalDecode(jsontext.NewDecoder(text, jsontext.AllowInvalidUTF8(true)), &in)
 	return in, err

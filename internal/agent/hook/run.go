@@ -168,7 +168,7 @@ func (r *run) toolCall(ctx context.Context, event string, in input) error {
 }
 
 func (r *run) commit(ctx context.Context) error {
-	paths, err := r.GitPaths(ctx, "diff", "--cached", "--name-only", "--no-renames", "-z")
+	paths, err := r.Git().Fields(ctx, "diff", "--cached", "--name-only", "--no-renames", "-z")
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/record/record/internal/workspace/git"
 	"github.com/record/record/ledger"
 )
 
@@ -64,12 +65,11 @@ func (t trial) stage(ctx context.Context) error {
 	if err = errors.Join(err, l.Close(), os.WriteFile(filepath.Join(t.dir, trialFile), nil, 0o666)); err != nil {
 		return err
 	}
-	for _, args := range [][]string{{"git", "init", "--quiet", "--template="}, {"git", "add", "--force", trialFile}} {
-		if out, err := t.process(ctx, args...).CombinedOutput(); err != nil {
-			return fmt.Errorf("%w: %s", err, out)
-		}
+	sample := git.Runner{Dir: t.dir, Unset: []string{"GIT_"}}
+	if _, err = sample.Run(ctx, "init", "--quiet", "--template="); err == nil {
+		_, err = sample.Run(ctx, "add", "--force", trialFile)
 	}
-	return nil
+	return err
 }
 
 func (t trial) process(ctx context.Context, args ...string) *exec.Cmd {

@@ -9,25 +9,21 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/record/record/internal/text/duration"
+	"github.com/record/record/internal/text/textfile"
 	"github.com/record/record/ledger"
 )
 
 const maxSize = 1 << 20
 
 // Read reads one plan. It refuses keys that it does not know, and leaves the rest to the rules.
-func Read(r io.Reader, parseDuration func(string) (time.Duration, error)) (plan ledger.Plan, err error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxSize+1))
+func Read(r io.Reader) (plan ledger.Plan, err error) {
+	text, err := textfile.ReadAll(r, "the plan", maxSize)
 	if err != nil {
 		return plan, err
-	}
-	if len(text) > maxSize {
-		return plan, errors.New("a plan may have at most 1 MiB")
 	}
 	top, err := onlyDocument(text)
 	if err != nil {
@@ -38,7 +34,7 @@ func Read(r io.Reader, parseDuration func(string) (time.Duration, error)) (plan 
 		"target_branch":   scalar(&plan.TargetBranch),
 		"on_lease_expiry": scalar(&plan.OnLeaseExpiry),
 		"window": func(n *yaml.Node) (err error) {
-			if plan.Window, err = parseDuration(n.Value); err != nil {
+			if plan.Window, err = duration.Parse(n.Value); err != nil {
 				return fmt.Errorf("line %d: the window %.40q: %w", n.Line, n.Value, err)
 			}
 			return nil

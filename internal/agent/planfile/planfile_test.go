@@ -33,7 +33,7 @@ func TestSpellingsReadAlike(t *testing.T) {
 		"{\n\t\"text\":\"Caf\\u00e9 first\",\"window\":\"2h\",\"on_lease_expiry\":\"recover\",\"commitments\":[" +
 			`{"id":"1","owner":"ana","text":"no","depends_on":[]},{"id":"b","owner":"ana","text":"two","depends_on":["1"]}]}`,
 	} {
-		if got, err := Read(strings.NewReader(text), time.ParseDuration); err != nil || !cmp.Equal(got, want) {
+		if got, err := Read(strings.NewReader(text)); err != nil || !cmp.Equal(got, want) {
 			t.Errorf("%q gave %+v, %v", text, got, err)
 		}
 	}
@@ -49,9 +49,9 @@ func TestRefusals(t *testing.T) {
 		"expected a text":                "text: [a]",
 		"expected the keys depends_on":   "commitments: [a]",
 		"an alias":                       "commitments: [&a {id: a}, *a]",
-		"at most 1 MiB":                  strings.Repeat("#", maxSize+1),
+		"more than 1048576 bytes":                  strings.Repeat("#", maxSize+1),
 	} {
-		if _, err := Read(strings.NewReader(text), time.ParseDuration); err == nil || !strings.Contains(err.Error(), words) {
+		if _, err := Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want %q", err, words)
 		}
 	}
@@ -60,7 +60,7 @@ func TestRefusals(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(sample)
 	f.Fuzz(func(t *testing.T, text string) {
-		if plan, err := Read(strings.NewReader(text), time.ParseDuration); err == nil && len(plan.Commitments) > len(text) {
+		if plan, err := Read(strings.NewReader(text)); err == nil && len(plan.Commitments) > len(text) {
 			t.Fatalf("%d bytes gave %d commitments", len(text), len(plan.Commitments))
 		}
 	})

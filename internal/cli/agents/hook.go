@@ -105,10 +105,7 @@ func hookUninstallCommand(a *app.App) *cobra.Command {
 				return err
 			}
 			at, err := r.Uninstall(command.Context(), c)
-			if err != nil {
-				return err
-			}
-			return a.Answer(at, func() {
+			return a.AnswerUnless(err, at, func() {
 				a.Printf("%s %s\n", map[bool]string{true: "removed the hook from", false: "there was no hook in"}[at.Changed], at.File)
 			})
 		},

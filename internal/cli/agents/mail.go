@@ -35,10 +35,7 @@ which stands if there is no answer by the deadline.`,
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		req.Text = strings.Join(args, " ")
 		q, err := l.Ask(ctx, req)
-		if err != nil {
-			return err
-		}
-		return a.Answer(q, func() {
+		return a.AnswerUnless(err, q, func() {
 			if a.Printf("asked %s as %s\n", q.To, q.ID); q.Default != "" {
 				a.Printf("from %s on the default stands: %s\n", app.Moment(q.Deadline), q.Default)
 			}
@@ -79,20 +76,14 @@ func Tell(a *app.App) *cobra.Command {
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		req.Text = strings.Join(args, " ")
 		m, err := l.Tell(ctx, req)
-		if err != nil {
-			return err
-		}
-		return a.Answer(m, func() { a.Printf("told %s, as %s\n", m.To, m.ID) })
+		return a.AnswerUnless(err, m, func() { a.Printf("told %s, as %s\n", m.To, m.ID) })
 	})
 	return command
 }
 
 func ShowMessage(ctx context.Context, a *app.App, l *ledger.Ledger, id string) error {
 	m, err := l.GetMessage(ctx, id)
-	if err != nil {
-		return err
-	}
-	return a.Answer(m, func() {
+	return a.AnswerUnless(err, m, func() {
 		read := "not yet"
 		if m.Read {
 			read = app.Moment(m.ReadAt) + " by " + m.ReadBy

@@ -106,10 +106,7 @@ func scopeReleaseCommand(a *app.App) *cobra.Command {
 		ValidArgsFunction: complete.Args(a, complete.IDOf(complete.OwnScopes)),
 		RunE: a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 			released, err := l.ReleaseScopes(ctx, ledger.ReleaseScopesRequest{IDs: args})
-			if err != nil {
-				return err
-			}
-			return a.Answer(released, func() {
+			return a.AnswerUnless(err, released, func() {
 				for _, s := range released {
 					a.Printf("released %s: %s\n", s.ID, ScopePaths(s))
 				}

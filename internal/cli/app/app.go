@@ -18,8 +18,9 @@ type App struct {
 	JSON                       bool
 
 	Stdout   *bufio.Writer
-	Started  bool // a command's own code is running
-	Answered bool // the one JSON value is out
+	Started  bool   // a command's own code is running
+	Answered bool   // the one JSON value is out
+	idOrFile string // an argument that was read as an id, and also names a file
 	Progress progressBar
 }
 
@@ -30,7 +31,7 @@ func (a *App) WithLedger(run func(ctx context.Context, l *ledger.Ledger, args []
 		if err != nil {
 			return err
 		}
-		return a.CloseAfter(l, fileOrID(run(command.Context(), l, args), os.Args[1:]))
+		return a.CloseAfter(l, a.fileOrID(run(command.Context(), l, args)))
 	}
 }
 

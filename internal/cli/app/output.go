@@ -24,6 +24,14 @@ func (a *App) Answer(value any, text func()) error {
 	return nil
 }
 
+// AnswerUnless is Answer for a result that came with err, which it returns instead if there is one.
+func (a *App) AnswerUnless(err error, value any, text func()) error {
+	if err != nil {
+		return err
+	}
+	return a.Answer(value, text)
+}
+
 // AnswerTable prints a list as a row for each item, or says what there is instead.
 func AnswerTable[T any](a *App, list ledger.List[T], nothing string, heading []string, row func(T) []string) error {
 	return AnswerList(a, list, func() {

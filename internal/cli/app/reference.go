@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -26,11 +25,11 @@ func IDLetter(text string) byte {
 
 // DigestOrID turns the path of a file into the digest of its bytes, and leaves an id or a digest as
 // it is. A file that is named like the id of an artifact, need or claim is written ./a14.
-func DigestOrID(arg string) (string, error) {
+func (a *App) DigestOrID(arg string) (string, error) {
 	info, err := os.Stat(arg)
 	switch letter := IDLetter(arg); {
 	case letter != 0 && (err != nil || !info.Mode().IsRegular() || strings.IndexByte("anc", letter) >= 0):
-		return arg, nil
+		return a.readAsID(arg), nil
 	case err != nil && strings.Trim(Squeeze(arg), "0123456789abcdef") == "" && arg != "":
 		return arg, nil
 	case err != nil:
@@ -47,30 +46,29 @@ func DigestOrID(arg string) (string, error) {
 	return content.Digest.String(), err
 }
 
-// fileOrID adds a way on to the refusal of a word that was read as an id, and also names a file.
-func fileOrID(err error, words []string) error {
-	if refusal, ok := errors.AsType[*ledger.Error](err); !ok || refusal.Class != ledger.BadInput {
-		return err
+// readAsID notes an id that also names a file, in case it is refused.
+func (a *App) readAsID(arg string) string {
+	if info, err := os.Stat(arg); err == nil && info.Mode().IsRegular() {
+		a.idOrFile = arg
 	}
-	for _, word := range words {
-		word = word[strings.LastIndex(word, "=")+1:]
-		if IDLetter(word) == 0 || !regexp.MustCompile(`(^|[ "])`+Squeeze(word)+`([ ",;]|$)`).MatchString(err.Error()) {
-			continue
-		}
-		if info, statErr := os.Stat(word); statErr == nil && info.Mode().IsRegular() {
-			return fmt.Errorf("%w; %s was read as an id, so for the file write ./%[2]s", err, word)
-		}
+	return arg
+}
+
+// fileOrID adds a way on to bad input, if a word that was read as an id also names a file.
+func (a *App) fileOrID(err error) error {
+	if refusal, ok := errors.AsType[*ledger.Error](err); ok && refusal.Class == ledger.BadInput && a.idOrFile != "" {
+		return fmt.Errorf("%w; %s was read as an id, so for the file write ./%[2]s", err, a.idOrFile)
 	}
 	return err
 }
 
 // Resolve turns an id, a digest or the path of a file whose bytes are recorded into an id.
-func Resolve(ctx context.Context, l *ledger.Ledger, arg string) (string, error) {
+func (a *App) Resolve(ctx context.Context, l *ledger.Ledger, arg string) (string, error) {
 	// The start of a digest can look like an id, but for its length.
 	if IDLetter(arg) != 0 && len(Squeeze(arg)) < 8 {
-		return Squeeze(arg), nil
+		return Squeeze(a.readAsID(arg)), nil
 	}
-	ref, err := DigestOrID(arg)
+	ref, err := a.DigestOrID(arg)
 	if err != nil {
 		return "", err
 	}
@@ -84,11 +82,11 @@ func Resolve(ctx context.Context, l *ledger.Ledger, arg string) (string, error) 
 	return found.ID, err
 }
 
-func ResolveAll(ctx context.Context, l *ledger.Ledger, args []string) ([]string, error) {
+func (a *App) ResolveAll(ctx context.Context, l *ledger.Ledger, args []string) ([]string, error) {
 	ids := make([]string, len(args))
 	for i, arg := range args {
 		var err error
-		if ids[i], err = Resolve(ctx, l, arg); err != nil {
+		if ids[i], err = a.Resolve(ctx, l, arg); err != nil {
 			return nil, err
 		}
 	}

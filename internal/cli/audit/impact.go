@@ -42,12 +42,12 @@ those bytes.`,
 		} else if down != nil && *down != lineage.All {
 			req.Down = *down
 		}
-		if req.ID, err = app.DigestOrID(args[0]); err != nil {
+		if req.ID, err = a.DigestOrID(args[0]); err != nil {
 			return err
 		}
 		list, err := l.Impact(ctx, req)
 		if err != nil {
-			return TooLargeFor("follow fewer descendants, as with --down 3", namingFile(args[0], req.ID, err))
+			return TooLargeFor("follow fewer descendants, as with --down 3", namingFile(ctx, l, args[0], req.ID, err))
 		}
 		if chosen == "csv" {
 			err = printImpactCSV(a, list.Items)

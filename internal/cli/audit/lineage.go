@@ -3,14 +3,12 @@ package audit
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/complete"
 	"github.com/record/record/internal/cli/param"
-	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/ledger"
 	"github.com/record/record/lineage"
 )
@@ -35,12 +33,15 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: complete.Args(a, complete.Node),
 		RunE: a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
+			defer func() {
+				err = TooLargeFor("select part of it (an id, with --up or --down) or fold it with --collapse type or actor", err)
+			}()
 			opts := lineage.Options{Engine: lineage.Engine(app.Squeeze(engine)), Direction: lineage.Direction(app.Squeeze(direction))}
 			if opts.Format, err = lineageFormat(a, output, format); err == nil {
 				err = opts.Validate()
 			}
 			if err == nil && to != "" {
-				req.To, err = app.DigestOrID(to)
+				req.To, err = a.DigestOrID(to)
 			}
 			if err != nil {
 				return DrawingError(err)
@@ -49,7 +50,7 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 			if opts.Format == lineage.SVG || opts.Format == lineage.PNG || opts.Format == lineage.HTML {
 				req.MaxNodes = lineage.MaxPictureNodes
 			}
-			g, err := lineageOf(ctx, l, args, req)
+			g, err := lineageOf(ctx, a, l, args, req)
 			if err != nil {
 				return err
 			}
@@ -86,9 +87,9 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 }
 
 // lineageOf reads the graph around each id, digest or file in args.
-func lineageOf(ctx context.Context, l *ledger.Ledger, args []string, req ledger.LineageRequest) (*lineage.Graph, error) {
+func lineageOf(ctx context.Context, a *app.App, l *ledger.Ledger, args []string, req ledger.LineageRequest) (*lineage.Graph, error) {
 	for _, arg := range args {
-		ref, err := app.DigestOrID(arg)
+		ref, err := a.DigestOrID(arg)
 		if err != nil {
 			return nil, err
 		}
@@ -96,24 +97,26 @@ func lineageOf(ctx context.Context, l *ledger.Ledger, args []string, req ledger.
 	}
 	g, err := l.Lineage(ctx, req)
 	if len(args) == 1 {
-		err = namingFile(args[0], req.Focus[0], err)
+		err = namingFile(ctx, l, args[0], req.Focus[0], err)
 	}
 	return g, err
 }
 
-// TooLargeFor replaces the advice on a graph that is too large, which names flags of record lineage.
+// TooLargeFor adds a command's own way on to the refusal of a graph that is too large.
 func TooLargeFor(advice string, err error) error {
 	if ledger.Code(err) != "too-large" {
 		return err
 	}
-	fault, _, _ := strings.Cut(err.Error(), ": ")
-	return apierr.New(ledger.BadInput, "too-large", "%s; %s", fault, advice)
+	return fmt.Errorf("%w; %s", err, advice)
 }
 
 // namingFile puts a file's name into the error that its digest was not found.
-func namingFile(arg, ref string, err error) error {
-	if arg != ref && ledger.Code(err) == "not-found" && strings.Contains(err.Error(), ref[:12]) {
-		return fmt.Errorf("the bytes of %s are not recorded, or it has changed since: %w", arg, err)
+func namingFile(ctx context.Context, l *ledger.Ledger, arg, ref string, err error) error {
+	if arg == ref || ledger.Code(err) != "not-found" {
+		return err
 	}
-	return err
+	if _, unknown := l.GetArtifact(ctx, ref); ledger.Code(unknown) != "not-found" {
+		return err
+	}
+	return fmt.Errorf("the bytes of %s are not recorded, or it has changed since: %w", arg, err)
 }

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/record/record/internal/cli/app"
-	"github.com/record/record/internal/cli/param"
+	"github.com/record/record/internal/text/date"
 	"github.com/record/record/ledger"
 	"github.com/record/record/lineage"
 )
@@ -44,7 +44,7 @@ func (v atValue) Set(text string) error {
 		v.req.AtSeq = seq
 		return nil
 	}
-	if v.req.AtTime, err = param.ParseTime(text); err != nil || v.req.AtTime.IsZero() {
+	if v.req.AtTime, err = date.Parse(text); err != nil || v.req.AtTime.IsZero() {
 		return errors.New("give an event's number, or a time with the year first, as in 2026-12-25T10:00:00Z")
 	}
 	return nil

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 
@@ -41,8 +42,14 @@ func readManifest(path string) (*manifest.Manifest, error) {
 		name = path
 	}
 	m, err := manifest.Read(f, name)
-	if _, malformed := errors.AsType[*manifest.SyntaxError](err); malformed {
-		return nil, app.Usagef("%s", strings.ReplaceAll(err.Error(), "\n"+name+": ", ". Also "))
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		faults := []string{joined.Unwrap()[0].Error()}
+		for _, fault := range joined.Unwrap()[1:] {
+			if syntax, ok := errors.AsType[*manifest.SyntaxError](fault); ok {
+				faults = append(faults, fmt.Sprintf("line %d: %s", syntax.Line, syntax.Reason))
+			}
+		}
+		return nil, app.Usagef("%s", strings.Join(faults, ". Also "))
 	}
 	return m, err
 }

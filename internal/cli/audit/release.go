@@ -39,7 +39,7 @@ with record log --json.`,
 		if dir := args[0]; strings.IndexByte("an", app.IDLetter(dir)) >= 0 && !isFolder(dir) {
 			return app.Usagef("the folder comes first: record release DIR %s; for a folder of that name, write ./%[1]s", dir)
 		}
-		if options.IDs, err = app.ResolveAll(ctx, l, args[1:]); err != nil {
+		if options.IDs, err = a.ResolveAll(ctx, l, args[1:]); err != nil {
 			return err
 		}
 		r, err := l.Release(ctx, args[0], options)

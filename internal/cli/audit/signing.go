@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/record/record/internal/cli/app"
+	"github.com/record/record/internal/cli/complete"
 	"github.com/record/record/internal/cli/param"
 	"github.com/record/record/internal/storage/durable"
 	"github.com/record/record/internal/text/termtext"
@@ -52,4 +54,57 @@ func printSigned(a *app.App, output string, value any, text, publicKey, what, fl
 		a.Printf("wrote %s to %s\npublic key: %s\n", what, output, publicKey)
 		a.Advise("check it with: record verify %s %s --trust %s", flag, app.PathArgument(output), publicKey)
 	})
+}
+
+func Checkpoint(a *app.App) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "checkpoint",
+		Short: "Sign the ledger's size and root, to keep elsewhere",
+		Long: `Sign the ledger's size and Merkle root as a C2SP checkpoint, and print the public key. Keep both
+where the ledger's writers cannot change them: record verify then exposes a cut tail or a rewrite.
+
+The private key is made on first use, in your configuration folder. A ledger that does not extend
+the last checkpoint that this key signed is refused.`,
+		Example: "  record checkpoint -o monday.checkpoint",
+		Args:    cobra.NoArgs,
+	}
+	signing := signingFlags(command)
+	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
+		c, err := l.Checkpoint(ctx, signing.SignOptions)
+		if err != nil {
+			return err
+		}
+		return printSigned(a, signing.output, c, c.Text, c.PublicKey, "a checkpoint of "+app.Counted(c.Size, "event"), "--checkpoint")
+	})
+	return command
+}
+
+func Prove(a *app.App) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "prove ID",
+		Short: "Write a small proof that one event is in the ledger",
+		Long: `Write a proof that the ledger holds the event which made a thing. Anyone who has your public key can
+check it, and an artifact's file against it, with no ledger at hand.
+
+ID is an id, an event's number, a digest or a recorded file. The proof discloses that one event, and
+signs a checkpoint as record checkpoint does.`,
+		Example:           "  record prove a4 -o a4.tlog-proof",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: complete.Args(a, complete.AnyThing),
+	}
+	signing := signingFlags(command)
+	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
+		ref := args[0]
+		if strings.Trim(app.Squeeze(ref), "0123456789") != "" {
+			if ref, err = a.DigestOrID(ref); err != nil {
+				return err
+			}
+		}
+		proof, err := l.Prove(ctx, ref, signing.SignOptions)
+		if err != nil {
+			return err
+		}
+		return printSigned(a, signing.output, proof, proof.Text, proof.PublicKey, "a proof of "+proof.ID, "--proof")
+	})
+	return command
 }

@@ -26,7 +26,7 @@ gives a tree for each record of those bytes.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: complete.Args(a, complete.Node),
 		RunE: a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
-			g, err := lineageOf(ctx, l, args, req)
+			g, err := lineageOf(ctx, a, l, args, req)
 			if err != nil {
 				return TooLargeFor(advice, err)
 			}

@@ -30,10 +30,7 @@ and submits again afterwards.`,
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		req.Need = args[0]
 		n, err := l.Hold(ctx, req)
-		if err != nil {
-			return err
-		}
-		return a.Answer(n, func() {
+		return a.AnswerUnless(err, n, func() {
 			if n.Hold == nil { // a retry, after the hold
 				a.Printf("%s is no longer on hold\n", n.ID)
 				return
@@ -63,10 +60,7 @@ func Unhold(a *app.App) *cobra.Command {
 			unhold = l.BreakHold
 		}
 		n, err := unhold(ctx, req)
-		if err != nil {
-			return err
-		}
-		return a.Answer(n, func() { a.Printf("the hold is over, and %s is %s\n", n.ID, n.Status) })
+		return a.AnswerUnless(err, n, func() { a.Printf("the hold is over, and %s is %s\n", n.ID, n.Status) })
 	})
 	return command
 }
@@ -85,10 +79,7 @@ func Stop(a *app.App) *cobra.Command {
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		req.Need = args[0]
 		n, err := l.Stop(ctx, req)
-		if err != nil {
-			return err
-		}
-		return a.Answer(n, func() { a.Printf("%s is stopped\n", n.ID) })
+		return a.AnswerUnless(err, n, func() { a.Printf("%s is stopped\n", n.ID) })
 	})
 	return command
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/complete"
+	"github.com/record/record/internal/cli/param"
 	"github.com/record/record/ledger"
 )
 
@@ -25,10 +26,33 @@ func Note(a *app.App) *cobra.Command {
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		req.Need, req.Text = args[0], strings.Join(args[1:], " ")
 		r, err := l.Note(ctx, req)
-		if err != nil {
-			return err
-		}
-		return a.Answer(r, func() { a.Printf("noted on %s (%s)\n", r.Need, r.ID) })
+		return a.AnswerUnless(err, r, func() { a.Printf("noted on %s (%s)\n", r.Need, r.ID) })
+	})
+	return command
+}
+
+func Handoff(a *app.App) *cobra.Command {
+	var req ledger.HandoffRequest
+	command := &cobra.Command{
+		Use:   "handoff --token TOKEN --objective TEXT --verified TEXT --unresolved TEXT --next TEXT",
+		Short: "Give a need back, and brief the next claimant",
+		Long: `End a claim and reopen its need. The next claimant gets all four parts of the handoff. That does not
+count as a failed attempt.`,
+		Example: `  record handoff --token "$TOKEN" --objective "count the wells" --verified "the north has 212" \
+    --unresolved "the south's table is a scan" --next "transcribe page 4"`,
+		Args: cobra.NoArgs,
+	}
+	token := param.TokenFlag(command)
+	flags := command.Flags()
+	flags.StringVar(&req.Objective, "objective", "", "what the work is to achieve")
+	flags.StringVar(&req.Verified, "verified", "", "what is known so far")
+	flags.StringVar(&req.Unresolved, "unresolved", "", "what is not")
+	flags.StringVar(&req.Next, "next", "", "the step to take")
+	param.CostFlag(command, &req.Cost)
+	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
+		req.Token = token()
+		k, err := l.Handoff(ctx, req)
+		return a.AnswerUnless(err, k, func() { a.Printf("%s by %s is handed off, and %s is free\n", k.ID, k.Actor, k.Need) })
 	})
 	return command
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/complete"
+	"github.com/record/record/internal/cli/describe"
 	"github.com/record/record/internal/cli/param"
 	"github.com/record/record/ledger"
 )
@@ -31,14 +32,11 @@ func Fork(a *app.App) *cobra.Command {
 			return app.Usagef("give a --subject for each line of work")
 		}
 		req.Subjects, req.Token = append(req.Subjects, args[1:]...), token()
-		if req.Artifact, err = app.Resolve(ctx, l, args[0]); err != nil {
+		if req.Artifact, err = a.Resolve(ctx, l, args[0]); err != nil {
 			return err
 		}
 		needs, err := l.Fork(ctx, req)
-		if err != nil {
-			return err
-		}
-		return a.Answer(needs, func() {
+		return a.AnswerUnless(err, needs, func() {
 			var rows [][]string
 			for _, n := range needs {
 				rows = append(rows, []string{n.ID, app.Clip(n.Kind), app.Clip(n.Subject)})
@@ -61,14 +59,11 @@ func Prune(a *app.App) *cobra.Command {
 	}
 	param.ReasonFlag(command, &req.Reason)
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
-		if req.Artifact, err = app.Resolve(ctx, l, args[0]); err != nil {
+		if req.Artifact, err = a.Resolve(ctx, l, args[0]); err != nil {
 			return err
 		}
 		f, err := l.Prune(ctx, req)
-		if err != nil {
-			return err
-		}
-		return a.Answer(f, func() { a.Printf("%s is pruned\n", f.ID) })
+		return a.AnswerUnless(err, f, func() { a.Printf("%s is pruned\n", f.ID) })
 	})
 	return command
 }
@@ -89,16 +84,57 @@ func Graft(a *app.App) *cobra.Command {
 		if req.Onto == "" {
 			return app.Usagef("name the new parent with --onto")
 		}
-		ids, err := app.ResolveAll(ctx, l, []string{args[0], req.Onto})
+		ids, err := a.ResolveAll(ctx, l, []string{args[0], req.Onto})
 		if err != nil {
 			return err
 		}
 		req.Artifact, req.Onto = ids[0], ids[1]
 		f, err := l.Graft(ctx, req)
+		return a.AnswerUnless(err, f, func() { a.Printf("%s is %s grafted onto %s\n", f.ID, f.Original, app.Listed(f.Parents)) })
+	})
+	return command
+}
+
+func Merge(a *app.App) *cobra.Command {
+	var req ledger.MergeRequest
+	var with string
+	command := &cobra.Command{
+		Use:   "merge A B",
+		Short: "Make one result of two",
+		Long: `Make a result with A and B as its parents. If they are rival results of a contested need, it takes
+their place there.
+
+JSON objects merge by key against their common ancestor. Where both changed a key, the conflict is
+named, nothing is written and the exit code is 4. Merge anything else yourself, and give --with or
+--answer.`,
+		Example:           "  record merge a13 a15\n  record merge a13 a15 --with combined.csv",
+		Args:              cobra.ExactArgs(2),
+		ValidArgsFunction: complete.Args(a, complete.Result, complete.Result),
+	}
+	flags := command.Flags()
+	flags.Var(param.Text(&with), "with", "the `file` that you merged them into; - is stdin")
+	flags.Var(param.Text(&req.Base), "base", "the `artifact` to compare both with (default: their common ancestor)")
+	param.ReasonFlag(command, &req.Reason)
+	param.AnswerFlags(command, &req.Answer, &req.Source, &req.Vintage)
+	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+		sides, err := a.ResolveAll(ctx, l, args)
+		if err == nil && req.Base != "" {
+			req.Base, err = a.Resolve(ctx, l, req.Base)
+		}
 		if err != nil {
 			return err
 		}
-		return a.Answer(f, func() { a.Printf("%s is %s grafted onto %s\n", f.ID, f.Original, app.Listed(f.Parents)) })
+		if req.A, req.B = sides[0], sides[1]; with != "" {
+			files, err := app.FilesOf([]string{with})
+			if err != nil {
+				return err
+			}
+			req.With = &files[0]
+		}
+		f, err := l.Merge(ctx, req)
+		return a.AnswerUnless(err, f, func() {
+			a.Printf("%s merges %s and %s for %s: %s\n", f.ID, f.Parents[0], f.Parents[1], f.Need, describe.ArtifactStanding(f))
+		})
 	})
 	return command
 }

@@ -45,14 +45,11 @@ func verdictCommand(a *app.App, give func(*ledger.Ledger, context.Context, ledge
 	command.Flags().StringVar(&req.Source, "source", "", "the `source` that you checked it against, such as a URL")
 	param.ReasonFlag(command, &req.Reason)
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
-		if req.Artifact, err = app.Resolve(ctx, l, args[0]); err != nil {
+		if req.Artifact, err = a.Resolve(ctx, l, args[0]); err != nil {
 			return err
 		}
 		r, err := give(l, ctx, req)
-		if err != nil {
-			return err
-		}
-		return a.Answer(r, func() { a.Printf("%s is %s by %s (%s)\n", r.Artifact, done, r.Actor, r.ID) })
+		return a.AnswerUnless(err, r, func() { a.Printf("%s is %s by %s (%s)\n", r.Artifact, done, r.Actor, r.ID) })
 	})
 	return command
 }
@@ -68,14 +65,38 @@ func Unveto(a *app.App) *cobra.Command {
 	}
 	param.ReasonFlag(command, &req.Reason)
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
-		if req.Artifact, err = app.Resolve(ctx, l, args[0]); err != nil {
+		if req.Artifact, err = a.Resolve(ctx, l, args[0]); err != nil {
 			return err
 		}
 		r, err := l.Unveto(ctx, req)
-		if err != nil {
-			return err
+		return a.AnswerUnless(err, r, func() { a.Printf("the veto on %s by %s is lifted\n", r.Artifact, r.Actor) })
+	})
+	return command
+}
+
+func Resolve(a *app.App) *cobra.Command {
+	var req ledger.ResolveRequest
+	command := &cobra.Command{
+		Use:   "resolve NEED --pick ARTIFACT --reason REASON",
+		Short: "Pick the result that stands",
+		Long: `Settle a need that is contested, or whose result is vetoed or disputed. The pick stands, and the
+vetoes and disputes on it are lifted. Other results are kept as superseded.
+
+You cannot pick a result that you produced or replicated.`,
+		Example:           `  record resolve n11 --pick a15 --reason "it uses the revised table"`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: complete.Args(a, complete.IDOf(complete.Needs("contested", "fulfilled"))),
+	}
+	command.Flags().StringVar(&req.Pick, "pick", "", "the `artifact` that stands, by id, digest or path")
+	param.ReasonFlag(command, &req.Reason)
+	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
+		if req.Need = args[0]; req.Pick != "" {
+			if req.Pick, err = a.Resolve(ctx, l, req.Pick); err != nil {
+				return err
+			}
 		}
-		return a.Answer(r, func() { a.Printf("the veto on %s by %s is lifted\n", r.Artifact, r.Actor) })
+		n, err := l.Resolve(ctx, req)
+		return a.AnswerUnless(err, n, func() { a.Printf("%s is %s by %s\n", n.ID, n.Status, app.Listed(n.Results)) })
 	})
 	return command
 }

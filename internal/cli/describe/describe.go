@@ -7,15 +7,9 @@ import (
 )
 
 func Attempts(a *app.App, title string, claims []ledger.Claim) {
-	if len(claims) == 0 {
-		return
-	}
-	a.Printf("\n%s:\n", title)
-	var rows [][]string
-	for _, k := range claims {
-		rows = append(rows, []string{"  " + k.ID, k.Actor, k.Status, app.Clip(app.Listed(k.Artifacts)), k.Reason})
-	}
-	a.Table(rows)
+	app.Section(a, title, claims, func(k ledger.Claim) []string {
+		return []string{k.ID, k.Actor, k.Status, app.Clip(app.Listed(k.Artifacts)), k.Reason}
+	})
 }
 
 func Handoff(a *app.App, h *ledger.Handoff) {

@@ -36,10 +36,7 @@ the ledger and manages keys.`,
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		req.Actor = args[0]
 		issued, err := l.AddKey(ctx, req)
-		if err != nil {
-			return err
-		}
-		return a.Answer(issued, func() {
+		return a.AnswerUnless(err, issued, func() {
 			a.Printf("%s\n", issued.Secret)
 			a.Advise("that is the %s key %s of %s; it is not shown again, and its holder puts it in RECORD_KEY", string(issued.Role), issued.ID, issued.Actor)
 		})
@@ -73,10 +70,7 @@ func keyRevokeCommand(a *app.App) *cobra.Command {
 		ValidArgsFunction: complete.Args(a, complete.IDOf(complete.ActiveKeys)),
 		RunE: a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 			k, err := l.RevokeKey(ctx, args[0])
-			if err != nil {
-				return err
-			}
-			return a.Answer(k, func() { a.Printf("the key %s of %s is %s\n", k.ID, k.Actor, k.Status) })
+			return a.AnswerUnless(err, k, func() { a.Printf("the key %s of %s is %s\n", k.ID, k.Actor, k.Status) })
 		}),
 	}
 }
@@ -89,10 +83,7 @@ func keyShowCommand(a *app.App) *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: a.WithLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
 			k, err := l.OwnKey(ctx)
-			if err != nil {
-				return err
-			}
-			return a.Answer(k, func() {
+			return a.AnswerUnless(err, k, func() {
 				a.Fields("key", k.ID, "actor", k.Actor, "role", string(k.Role), "label", k.Label, "created", app.Moment(k.Created)+" by "+k.CreatedBy, "expires", app.Moment(k.Expires))
 			})
 		}),

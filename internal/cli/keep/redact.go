@@ -26,14 +26,11 @@ Leave the secret out of the reason.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: complete.Args(a, complete.Result),
 		RunE: a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
-			if req.ID, err = app.DigestOrID(args[0]); err != nil {
+			if req.ID, err = a.DigestOrID(args[0]); err != nil {
 				return err
 			}
 			r, err := l.Redact(ctx, req)
-			if err != nil {
-				return err
-			}
-			return a.Answer(r, func() {
+			return a.AnswerUnless(err, r, func() {
 				a.Printf("erased %s, by event %d\n", r.Digest, r.Seq)
 				a.Fields("records", app.Listed(r.Artifacts))
 			})

@@ -47,10 +47,7 @@ If a verifier fails its test, nothing is posted and the exit code is 1.`,
 		ValidArgsFunction: complete.Args(a, complete.Path),
 		RunE: a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 			_, m, err := startMission(ctx, a, l, args[0], false)
-			if err != nil {
-				return err
-			}
-			return a.Answer(m, func() {
+			return a.AnswerUnless(err, m, func() {
 				printMission(a, m)
 				a.Advise("to work on it: record mission run %s -j 4 -- COMMAND", args[0])
 			})
@@ -83,10 +80,7 @@ func startMission(ctx context.Context, a *app.App, l *ledger.Ledger, path string
 
 func ShowMission(ctx context.Context, a *app.App, l *ledger.Ledger, id string) error {
 	m, err := l.GetMission(ctx, id)
-	if err != nil {
-		return err
-	}
-	return a.Answer(m, func() { printMission(a, m) })
+	return a.AnswerUnless(err, m, func() { printMission(a, m) })
 }
 
 func printMission(a *app.App, m ledger.Mission) { a.Fields(missionFields(m)...) }

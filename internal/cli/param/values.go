@@ -12,6 +12,7 @@ import (
 
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/text/amount"
+	"github.com/record/record/internal/text/date"
 	"github.com/record/record/internal/text/duration"
 	"github.com/record/record/ledger"
 )
@@ -101,23 +102,8 @@ func (timeValue) Type() string     { return "time" }
 func (v timeValue) String() string { return app.Moment(*v.t) }
 
 func (v timeValue) Set(text string) (err error) {
-	*v.t, err = ParseTime(text)
+	*v.t, err = date.Parse(text)
 	return err
-}
-
-// ParseTime reads the spellings of a time that can mean only one thing. Without a zone it is UTC.
-func ParseTime(text string) (time.Time, error) {
-	text = strings.ToUpper(strings.Join(strings.Fields(text), " "))
-	for _, date := range []string{"2006-1-2", "2006/1/2", "2006.1.2", "20060102", "2 Jan 2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006"} {
-		for _, clock := range []string{"", "T15:04:05", " 15:04:05", "T15:04", " 15:04"} {
-			for _, zone := range []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " UTC", " GMT"} {
-				if t, err := time.Parse(date+clock+zone, text); err == nil {
-					return t, nil
-				}
-			}
-		}
-	}
-	return time.Time{}, errors.New("write the year first, as in 2026-12-25 or 2026-12-25T10:00:00Z, so that day and month cannot be mixed up")
 }
 
 // Amount is a flag for an exact decimal.

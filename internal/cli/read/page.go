@@ -42,10 +42,7 @@ Files of those names are replaced.`,
 			return writePages(ctx, a, l, dir)
 		}
 		page, err := l.GetPage(ctx, args[0])
-		if err != nil {
-			return err
-		}
-		return a.Answer(page, func() { fmt.Fprint(a.Stdout, taskpage.Markdown(page)) })
+		return a.AnswerUnless(err, page, func() { fmt.Fprint(a.Stdout, taskpage.Markdown(page)) })
 	})
 	return command
 }

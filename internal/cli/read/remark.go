@@ -12,10 +12,7 @@ import (
 
 func showRemark(ctx context.Context, a *app.App, l *ledger.Ledger, id string) error {
 	r, err := l.GetRemark(ctx, id)
-	if err != nil {
-		return err
-	}
-	return a.Answer(r, func() {
+	return a.AnswerUnless(err, r, func() {
 		var ended string
 		if r.EndedBy != "" {
 			ended = app.Moment(r.Ended) + " by " + r.EndedBy
@@ -27,12 +24,7 @@ func showRemark(ctx context.Context, a *app.App, l *ledger.Ledger, id string) er
 }
 
 func printRemarks(a *app.App, remarks []ledger.Remark) {
-	if len(remarks) == 0 {
-		return
-	}
-	a.Printf("\nremarks:\n")
-	var rows [][]string
-	for _, r := range remarks {
+	app.Section(a, "remarks", remarks, func(r ledger.Remark) []string {
 		deed, said := taskpage.Deed(r), r.Text+r.Reason
 		if r.EndedBy != "" {
 			deed += ", " + r.Status
@@ -40,7 +32,41 @@ func printRemarks(a *app.App, remarks []ledger.Remark) {
 		if r.Handoff != nil {
 			said = "next: " + r.Handoff.Next
 		}
-		rows = append(rows, []string{"  " + r.ID, r.Actor, app.Clip(deed), strings.TrimSpace(said + "  " + r.Source + r.Link)})
+		return []string{r.ID, r.Actor, app.Clip(deed), strings.TrimSpace(said + "  " + r.Source + r.Link)}
+	})
+}
+
+// printReview prints what was reported with a result, and what the gate has said of it.
+func printReview(a *app.App, r ledger.Review) {
+	var rows [][]string
+	if r.Cost != "" {
+		rows = append(rows, []string{"cost", string(r.Cost)})
 	}
-	a.Table(rows)
+	for _, f := range r.Findings {
+		rows = append(rows, []string{"finding", findingText(f)})
+	}
+	for _, v := range r.Verdicts {
+		rows = append(rows, []string{"verdict", verdictText(v)})
+	}
+	if len(r.Awaits) > 0 {
+		rows = append(rows, []string{"awaits", app.Listed(r.Awaits)})
+	}
+	if len(rows) > 0 {
+		a.Printf("\n")
+		a.Table(rows)
+	}
+}
+
+func findingText(f ledger.Finding) string {
+	if f.Evidence == "" {
+		return f.Text + " (no evidence)"
+	}
+	return f.Text + " (evidence: " + f.Evidence + ")"
+}
+
+func verdictText(v ledger.Verdict) string {
+	if v.Pass {
+		return v.Verifier + ": pass"
+	}
+	return v.Verifier + ": fail, " + v.Reason
 }

@@ -31,7 +31,7 @@ func Show(a *app.App) *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: complete.Args(a, complete.AnyThing),
 		RunE: a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
-			id, err := app.Resolve(ctx, l, args[0])
+			id, err := a.Resolve(ctx, l, args[0])
 			if err != nil {
 				return err
 			}
@@ -72,10 +72,7 @@ func showNeed(ctx context.Context, a *app.App, l *ledger.Ledger, id string) erro
 
 func showClaim(ctx context.Context, a *app.App, l *ledger.Ledger, id string) error {
 	k, err := l.GetClaim(ctx, id)
-	if err != nil {
-		return err
-	}
-	return a.Answer(k, func() {
+	return a.AnswerUnless(err, k, func() {
 		pairs := []string{"claim", k.ID, "status", k.Status, "reason", k.Reason, "need", k.Need, "granted", app.Moment(k.Granted) + " to " + k.Actor,
 			"expires", app.Moment(k.Expires), "ended", app.Moment(k.Ended), "artifacts", app.Listed(k.Artifacts)}
 		a.Fields(withAttrs(k.Attrs, append(pairs, describe.ClaimBudget(k)...)...)...)

@@ -31,10 +31,7 @@ spend. Those questions then count as read, unless --json or --ledger is given.`,
 		Args:    cobra.NoArgs,
 		RunE: a.WithLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
 			s, err := l.Status(ctx)
-			if err != nil {
-				return err
-			}
-			return a.Answer(s, func() {
+			return a.AnswerUnless(err, s, func() {
 				a.Fields("ledger", l.Location(), "head", fmt.Sprintf("%s (%s)", s.Head, app.Counted(s.Events, "event")),
 					"needs", tally(s.Needs), "artifacts", tally(s.Artifacts))
 				panels := statusPanels(s)

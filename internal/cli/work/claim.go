@@ -7,6 +7,7 @@ import (
 
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/complete"
+	"github.com/record/record/internal/cli/describe"
 	"github.com/record/record/internal/cli/param"
 	"github.com/record/record/ledger"
 )
@@ -64,5 +65,43 @@ func warnOfOwnGate(ctx context.Context, a *app.App, l *ledger.Ledger, g ledger.G
 			a.Hint("warning: %s gives the verdicts of %s in %s, and on its own result each is a no; run record unclaim --cost 0, then claim and submit with --as %[1]s/1", g.Actor, v.Name, m.ID)
 			return
 		}
+	}
+}
+
+func printGrant(a *app.App, g ledger.Grant) error {
+	return a.Answer(g, func() {
+		a.Fields(append([]string{"claim", g.ID, "need", g.Need, "kind", g.Kind, "subject", g.Subject, "build on", app.Listed(g.Parents),
+			"token", g.Token, "expires", app.Moment(g.Expires)}, describe.ClaimBudget(g.Claim)...)...)
+		describe.Attempts(a, "earlier attempts", g.Attempts)
+		describe.Handoff(a, g.Handoff)
+		_ = a.Stdout.Flush()
+		var cost string
+		if g.Mission != "" {
+			cost = " --cost AMOUNT"
+		}
+		a.Hint("when you are done: record submit FILE --need %s --token %s%s", g.Need, g.Token, cost)
+	})
+}
+
+func Resume(a *app.App) *cobra.Command {
+	return &cobra.Command{
+		Use:   "resume [NEED|CLAIM]",
+		Short: "Get a new token for your own live claim",
+		Long: `Carry on after losing a claim's token. The claim gets a new one and the old one is void, so of two
+copies of one agent only the last to resume can finish: the other's work is kept as lease-lost.`,
+		Example:           "  record resume n9",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: complete.Args(a, complete.IDOf(complete.OwnNeeds)),
+		RunE: a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+			var req ledger.ResumeClaimRequest
+			if len(args) == 1 {
+				req.ID = args[0]
+			}
+			grant, err := l.ResumeClaim(ctx, req)
+			if err != nil {
+				return err
+			}
+			return printGrant(a, grant)
+		}),
 	}
 }

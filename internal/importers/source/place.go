@@ -9,9 +9,12 @@ import (
 	"io/fs"
 	"reflect"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/record/record/internal/text/date"
 )
 
 // Place is a line of a file, or the whole file if Line is 0.
@@ -72,6 +75,15 @@ func (p Place) Decode(data []byte, v any) error {
 		return p.Errorf("%s", explain(err))
 	}
 	return nil
+}
+
+// Time reads a field's time. One with no zone is taken as UTC.
+func (p Place) Time(field, text string) (time.Time, error) {
+	t, err := date.Parse(text)
+	if err != nil {
+		return t, p.Errorf("%q is %.60q, which is not a time: %v", field, text, err)
+	}
+	return t, nil
 }
 
 func explain(err error) string {

@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/record/record/internal/text/textfile"
 )
 
 // MaxRecord is the size of the largest line or event that is read.
@@ -39,7 +39,7 @@ func withText(path string, read func(io.Reader) error) error {
 		return Unreadable(err)
 	}
 	defer file.Close()
-	return read(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	return read(textfile.Decode(file))
 }
 
 func lines(path string, text io.Reader, visit Visit) error {

@@ -2,6 +2,7 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,11 +11,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/record/record/internal/runner/lease"
 	"github.com/record/record/internal/runner/proc"
 	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/ledger"
@@ -90,15 +93,27 @@ func Run(ctx context.Context, l *ledger.Ledger, req Request) (Result, error) {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	lease := &keeper{ledger: l, warn: r.Warn, stopCommand: stop}
-	defer lease.end()
+	var submitting atomic.Bool // which ends the claim, and says so itself if it was lost
+	keep := func(k ledger.Claim) func() {
+		held := lease.Lease{Claim: k.ID, Token: r.Token, Length: k.Expires.Sub(cmp.Or(k.Renewed, k.Granted)), Renewed: time.Now()}
+		return held.Keep(ctx, l, func(loss lease.Loss) {
+			switch {
+			case submitting.Load():
+			case loss.Claim.Status == "stopped":
+				r.Warn("%s is stopped; stopping the command", k.Need)
+				stop()
+			default:
+				r.Warn("%s; the command goes on, and its outputs will be kept but not accepted", loss.Reason)
+			}
+		})
+	}
 	if r.Need != "" {
 		// Hashing the inputs may take longer than the lease has left.
 		claim, err := l.Renew(ctx, ledger.RenewRequest{Token: r.Token})
 		if err != nil {
 			return Result{}, err
 		}
-		lease.start(ctx, r.Token, claim.Expires)
+		defer keep(claim)()
 	}
 	begun, err := r.begin(ctx)
 	if err != nil {
@@ -106,12 +121,12 @@ func Run(ctx context.Context, l *ledger.Ledger, req Request) (Result, error) {
 	}
 	if r.Need == "" {
 		r.Need, r.Token = begun.Claim.Need, begun.Token
-		lease.start(ctx, r.Token, begun.Claim.Expires)
+		defer keep(begun.Claim)()
 	}
 	r.before.settle()
 	started := time.Now()
 	ended, err := proc.Run(ctx, proc.Command{Args: r.Args, Stdin: r.Stdin, Stdout: r.Stdout, Stderr: r.Stderr, Interactive: true})
-	lease.hush()
+	submitting.Store(true)
 	err = r.finish(ctx, ended, err, time.Since(started))
 	return r.result, err
 }

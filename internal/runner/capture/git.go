@@ -2,8 +2,9 @@ package capture
 
 import (
 	"context"
-	"os/exec"
 	"strings"
+
+	"github.com/record/record/internal/workspace/git"
 )
 
 // checkout is the state of the git worktree that a command ran in.
@@ -15,13 +16,13 @@ type checkout struct {
 // currentCheckout returns nil outside a repository, before its first commit, or without git.
 func currentCheckout(ctx context.Context) *checkout {
 	// Without the first option, status takes the index lock, and could fail the user's own git.
-	out, err := exec.CommandContext(ctx, "git", "--no-optional-locks", "status",
-		"--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no").Output()
+	out, err := git.Runner{}.Run(ctx, "--no-optional-locks", "status",
+		"--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no")
 	if err != nil {
 		return nil
 	}
 	var c checkout
-	for line := range strings.Lines(string(out)) {
+	for line := range strings.Lines(out) {
 		if commit, ok := strings.CutPrefix(line, "# branch.oid "); ok {
 			c.Commit = strings.TrimSpace(commit)
 		}

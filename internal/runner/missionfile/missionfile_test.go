@@ -42,7 +42,7 @@ func TestSpellingsOfOneMissionAgree(t *testing.T) {
 		"built-ins": plain + "verifiers: [{builtin: Output}, {builtin: evidence}, {builtin: cost}]\nquorum: 0\n",
 		"days":      strings.Replace(plain, "30m", "0d 30m", 1),
 		"merge key": strings.Replace(plain, "kind: count", "<<: {kind: count, subject: other}", 1),
-		"json": "{\n\t\"name\":\"survey\",\n\t\"budget\":{\"ceiling\":3e-1,\"reserve\":\"0.1\"},\"deadline\":\"30 M\",\n" +
+		"json": "{\n\t\"name\":\"survey\",\n\t\"budget\":{\"ceiling\":3e-1,\"reserve\":\"0.1\"},\"deadline\":\"30 m\",\n" +
 			`"needs":[{"kind":"count","subject":"007 \ud83d\ude42"}]}`,
 	} {
 		f, err := load(t, text)

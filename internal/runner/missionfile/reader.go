@@ -150,7 +150,7 @@ func (m mapping) amount(key string) ledger.Amount {
 func (m mapping) duration(key string) time.Duration {
 	d, err := duration.Parse(m.text(key))
 	if m.has(key) && err != nil {
-		m.fail(m.values[key], "the %s must be a time above zero with its unit, such as 90s, 30m, 2h or 7d, not %.40q", key, m.text(key))
+		m.fail(m.values[key], "the %s is %.40q: %v", key, m.text(key), err)
 	}
 	return d
 }

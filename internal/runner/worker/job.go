@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
 	"time"
 
+	"github.com/record/record/internal/runner/lease"
 	"github.com/record/record/internal/runner/proc"
 	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/ledger"
@@ -22,6 +22,13 @@ const (
 	stdoutFile   = "stdout"
 	inputsFolder = "inputs"
 )
+
+// A stopReason is why the worker itself stopped a command, as opposed to being interrupted.
+type stopReason string
+
+func (r stopReason) Error() string { return string(r) }
+
+const errDeadline = stopReason("the mission's deadline passed")
 
 // A job is one claim and its command.
 type job struct {
@@ -44,13 +51,17 @@ func (j *job) run(interrupt context.Context) (_ Outcome, err error) {
 	live, lose := context.WithCancelCause(interrupt)
 	defer lose(nil)
 	if j.grant.Mission != "" {
-		defer time.AfterFunc(j.untilDeadline(), func() { lose(errDeadline) }).Stop()
+		// This is measured from the grant, since the ledger's clock may not be this machine's.
+		defer time.AfterFunc(j.grant.Deadline.Sub(j.grant.Granted)-time.Since(j.granted), func() { lose(errDeadline) }).Stop()
 	}
-	keeping, stopKeeping := context.WithCancel(writes)
-	var keeper sync.WaitGroup
-	keeper.Go(func() { j.keepLease(keeping, lose) })
-	defer keeper.Wait()
-	defer stopKeeping()
+	held := lease.Lease{Claim: j.grant.ID, Token: j.grant.Token, Length: j.Claim.Lease, Renewed: j.granted}
+	defer held.Keep(interrupt, j.ledger, func(loss lease.Loss) {
+		if k := loss.Claim; k.Status == "lapsed" && k.Expires.Equal(k.Deadline) {
+			lose(errDeadline)
+		} else {
+			lose(stopReason(loss.Reason))
+		}
+	})()
 
 	if j.dir, err = os.MkdirTemp("", "record-work-"); err == nil {
 		defer os.RemoveAll(j.dir)
@@ -77,7 +88,7 @@ func (j *job) run(interrupt context.Context) (_ Outcome, err error) {
 		failure = err.Error()
 	}
 	k, _ := j.ledger.GetClaim(writes, j.grant.ID) // if the ledger is out of reach, the submit says so
-	if endedByHolder(k) {
+	if lease.EndedByHolder(k) {
 		outcome := j.outcome(k.Status, k.Reason)
 		outcome.Artifacts = k.Artifacts
 		return outcome, nil

@@ -18,6 +18,9 @@ func TestDurationsAreReadAsOnTheCommandLine(t *testing.T) {
 			t.Errorf("%q gave %v, %v", text, got, err)
 		}
 	}
+	if err := apijson.Unmarshal([]byte(`"1M"`), new(time.Duration)); err == nil || !strings.Contains(err.Error(), "minutes or months") {
+		t.Errorf("1M gave %v", err)
+	}
 	for _, text := range []string{"", "15", "soon", "-1d", "999999999d"} {
 		if err := apijson.Unmarshal([]byte(strconv.Quote(text)), new(time.Duration)); err == nil || !strings.Contains(err.Error(), "such as 90s") {
 			t.Errorf("%q gave %v", text, err)

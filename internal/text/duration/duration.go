@@ -9,11 +9,16 @@ import (
 	"time"
 )
 
-var errNoDuration = errors.New("give a time above zero, such as 90s, 15m, 2h or 7d")
+var (
+	errNoDuration = errors.New("give a time above zero with its unit, such as 90s, 15m, 2h or 7d")
+	errCapitalM   = errors.New("M can mean minutes or months; write minutes as in 1m, and months in days, as in 30d")
+)
 
-// Parse reads a time above zero in Go's units or in days, whatever its spacing and letter case.
+// Parse reads a time above zero in Go's units or in days, whatever its spacing. The case of a
+// letter matters only where it can change the meaning.
 func Parse(text string) (time.Duration, error) {
-	days, rest, found := strings.Cut(strings.ToLower(strings.Join(strings.Fields(text), "")), "d")
+	text = strings.Join(strings.Fields(text), "")
+	days, rest, found := strings.Cut(strings.ToLower(text), "d")
 	if !found {
 		days, rest = "0", days
 	}
@@ -22,6 +27,9 @@ func Parse(text string) (time.Duration, error) {
 	more, restErr := time.ParseDuration(cmp.Or(rest, "0"))
 	if daysErr != nil || restErr != nil || strings.ContainsAny(days, "-hms") || more < 0 || d > (math.MaxInt64-more)/24 || 24*d+more == 0 {
 		return 0, errNoDuration
+	}
+	if strings.Contains(strings.NewReplacer("MS", "", "Ms", "").Replace(text), "M") {
+		return 0, errCapitalM
 	}
 	return 24*d + more, nil
 }

@@ -7,8 +7,8 @@ import (
 	"io"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/record/record/internal/text/textfile"
 )
 
 // The limits of a document.
@@ -32,7 +32,7 @@ type Value struct {
 
 // Read reads one JSON object.
 func Read(r io.Reader) (*Value, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxSize+1))
+	data, err := io.ReadAll(io.LimitReader(textfile.Decode(r), MaxSize+1))
 	if err != nil {
 		return nil, err
 	}

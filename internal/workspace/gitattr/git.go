@@ -1,15 +1,16 @@
 package gitattr
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/record/record/internal/workspace/git"
+	"github.com/record/record/internal/workspace/gitdir"
 )
 
 // ErrNoRepository is returned for a path that is in no git work tree.
@@ -21,10 +22,7 @@ type workTree string
 // locate returns the work tree that holds a path, and the path's name in it. It runs no program, so
 // a file outside git costs next to nothing.
 func locate(path string) (workTree, string, error) {
-	path, err := filepath.Abs(path)
-	if err == nil {
-		path, err = filepath.EvalSymlinks(path)
-	}
+	path, err := gitdir.Real(path)
 	if err != nil {
 		return "", "", err
 	}
@@ -43,25 +41,13 @@ func locate(path string) (workTree, string, error) {
 // git runs a command that prints NUL-ended fields, with the given fields as its input. Exit status
 // 1 means that nothing was found.
 func (w workTree) git(ctx context.Context, input []string, args ...string) ([]string, error) {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", string(w)}, args...)...)
 	// Inside a git hook these name the hook's repository, which may not be this one.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
-		name, _, _ := strings.Cut(v, "=")
-		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
-	})
-	if input != nil {
-		cmd.Stdin = strings.NewReader(strings.Join(input, "\x00") + "\x00")
+	ofTheHook := []string{"GIT_DIR=", "GIT_WORK_TREE=", "GIT_INDEX_FILE="}
+	fields, err := git.Runner{Dir: string(w), Unset: ofTheHook, Input: input}.Fields(ctx, args...)
+	if git.SaidNo(err) {
+		return fields, nil
 	}
-	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		if exit.ExitCode() != 1 {
-			return nil, fmt.Errorf("git failed in %s: %s", w, bytes.TrimSpace(exit.Stderr))
-		}
-	} else if err != nil {
-		return nil, err
-	}
-	fields := strings.Split(string(out), "\x00")
-	return fields[:len(fields)-1], nil
+	return fields, err
 }
 
 // attributes are a file's line-ending attributes, as git check-attr prints them.

@@ -20,14 +20,14 @@ func newRepo(t *testing.T, files map[string]string) string {
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	dir := t.TempDir()
-	git(t, dir, "init", "-q")
+	runGit(t, dir, "init", "-q")
 	for name, text := range files {
 		write(t, filepath.Join(dir, name), text)
 	}
 	return dir
 }
 
-func git(t *testing.T, dir string, args ...string) {
+func runGit(t *testing.T, dir string, args ...string) {
 	t.Helper()
 	if out, err := exec.Command("git", append([]string{"-C", dir}, args...)...).CombinedOutput(); err != nil {
 		t.Fatalf("git %v: %v\n%s", args, err, out)
@@ -53,7 +53,7 @@ func read(t *testing.T, path string) string {
 func checkout(t *testing.T, repo string, settings ...string) string {
 	t.Helper()
 	dir := t.TempDir()
-	git(t, repo, append(settings, "checkout-index", "-a", "--prefix="+filepath.ToSlash(dir)+"/")...)
+	runGit(t, repo, append(settings, "checkout-index", "-a", "--prefix="+filepath.ToSlash(dir)+"/")...)
 	return dir
 }
 
@@ -72,13 +72,13 @@ func TestConversionsAgreeWithGit(t *testing.T) {
 	}
 	for _, autoCRLF := range []string{"false", "true", "input"} {
 		repo := newRepo(t, files)
-		git(t, repo, "config", "core.autocrlf", autoCRLF)
+		runGit(t, repo, "config", "core.autocrlf", autoCRLF)
 		t.Chdir(repo)
 		found, err := Conversions(t.Context(), names)
 		if err != nil {
 			t.Fatal(err)
 		}
-		git(t, repo, "add", ".")
+		runGit(t, repo, "add", ".")
 		here := checkout(t, repo, "-c", "core.eol=lf")
 		unix := checkout(t, repo, "-c", "core.autocrlf=false", "-c", "core.eol=lf")
 		windows := checkout(t, repo, "-c", "core.autocrlf=false", "-c", "core.eol=crlf")
@@ -96,8 +96,8 @@ func TestConversionsAgreeWithGit(t *testing.T) {
 
 func TestFilesThatGitLeavesAlone(t *testing.T) {
 	repo := newRepo(t, map[string]string{".gitignore": "ignored\n", "ignored": "a\n", "stored": "a\r\n", "new": "a\r\n"})
-	git(t, repo, "-c", "core.autocrlf=false", "add", "stored")
-	git(t, repo, "config", "core.autocrlf", "yes")
+	runGit(t, repo, "-c", "core.autocrlf=false", "add", "stored")
+	runGit(t, repo, "config", "core.autocrlf", "yes")
 	outside := filepath.Join(t.TempDir(), "outside")
 	write(t, outside, "a\n")
 	t.Chdir(repo)
@@ -126,7 +126,7 @@ func TestPinnedFilesSurviveAndOthersAreUntouched(t *testing.T) {
 			}
 		}
 	}
-	git(t, repo, "add", ".")
+	runGit(t, repo, "add", ".")
 	clone := checkout(t, repo, "-c", "core.autocrlf=true")
 	for _, name := range slices.Concat(pinned, inFolder, others) {
 		if text := read(t, filepath.Join(clone, name)); (text != "a\n") != slices.Contains(others, name) {

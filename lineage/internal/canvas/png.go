@@ -5,7 +5,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/fogleman/gg"
+	"git.sr.ht/~sbinet/gg"
 )
 
 // Pixels draws on an image.
