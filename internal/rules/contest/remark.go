@@ -72,7 +72,7 @@ func RemarkAt(seq uint64) string { return state.MakeID('r', seq) }
 
 // JustSaid returns the remark of the event that was applied last, if it made one.
 func JustSaid(s *state.State, seq uint64) (Remark, bool) {
-	return remarks.JustPut(s, state.ID(RemarkAt(seq)))
+	return remarks.JustPut(s, state.IDAt('r', seq))
 }
 
 // About yields the remarks on one artifact, or on a need itself, oldest first.

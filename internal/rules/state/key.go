@@ -37,6 +37,9 @@ func ID(id string) Key {
 	return Key(b[:])
 }
 
+// IDAt is the key of the id that MakeID gives.
+func IDAt(letter byte, seq uint64) Key { return Num(seq<<8 | uint64(letter)) }
+
 func idBytes(id string) (b [8]byte) {
 	if seq := Seq(id); seq != 0 {
 		binary.BigEndian.PutUint64(b[:], seq<<8|uint64(id[0]))

@@ -67,7 +67,7 @@ func Files(v *rules.View, first string) []Artifact {
 		if files = append(files, a); a.Part >= a.Parts {
 			break
 		}
-		a, ok = Artifacts.Get(v.State, state.ID(state.MakeID('a', state.Seq(a.ID)+1)))
+		a, ok = Artifacts.Get(v.State, state.IDAt('a', state.Seq(a.ID)+1))
 	}
 	return files
 }

@@ -137,7 +137,7 @@ func checkPart(c *rules.Context, a Artifact) error {
 	if (a.Part != 0 || a.Parts != 0) && (a.Part < 1 || a.Part > a.Parts || a.Parts < 2) {
 		return rules.Invalid("there is no file %d of %d", a.Part, a.Parts)
 	}
-	prev, _ := Artifacts.Get(c.State, state.ID(state.MakeID('a', c.Seq-1)))
+	prev, _ := Artifacts.Get(c.State, state.IDAt('a', c.Seq-1))
 	continues := a.Part == prev.Part+1 && a.Parts == prev.Parts && a.Claim == prev.Claim &&
 		a.Status == prev.Status && a.Mode == prev.Mode && a.Actor == prev.Actor
 	if (a.Part > 1 || prev.Part < prev.Parts) && !continues {

@@ -64,10 +64,10 @@ func Find(v *rules.View, q Query) iter.Seq[Hit] {
 }
 
 func madeAt(v *rules.View, seq uint64) Hit {
-	if n, ok := work.Needs.Get(v.State, state.ID(state.MakeID('n', seq))); ok {
+	if n, ok := work.Needs.Get(v.State, state.IDAt('n', seq)); ok {
 		return Hit{n.ID, "need", n.ID, n.Actor, n.Posted, needText(n.NeedPosted)}
 	}
-	if a, ok := work.Artifacts.Get(v.State, state.ID(state.MakeID('a', seq))); ok {
+	if a, ok := work.Artifacts.Get(v.State, state.IDAt('a', seq)); ok {
 		what := "answer"
 		if a.Mode == work.Failed {
 			what = "failure"
