@@ -66,6 +66,10 @@ linters:
             - pkg: github.com/record/record/internal/engine
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # A command is documented by its help, which stands where the comment would.
+      - path: ^internal/cli/(agents|app|audit|complete|contest|describe|keep|missions|param|read|work)/
+        text: should have comment
 
 formatters:
   enable: [gofmt]

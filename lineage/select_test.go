@@ -188,7 +188,7 @@ func TestSourceErrorsAreReturned(t *testing.T) {
 
 func TestTooManyNodesAreRefusedUnlessCollapsed(t *testing.T) {
 	src := chain{length: lineage.MaxNodes + 1, read: map[string]bool{}}
-	if _, err := lineage.Select(src, sel{}); !errors.Is(err, lineage.ErrTooLarge) || !strings.Contains(err.Error(), "--collapse") || len(src.read) > 0 {
+	if _, err := lineage.Select(src, sel{}); !errors.Is(err, lineage.ErrTooLarge) || !strings.Contains(err.Error(), "collapse") || len(src.read) > 0 {
 		t.Errorf("got %v after reading %d nodes", err, len(src.read))
 	}
 	for _, s := range []sel{{MaxNodes: 12}, {MaxNodes: 6, ArtifactsOnly: true}, {MaxNodes: 5, Collapse: lineage.ByNeed}, {MaxNodes: 8, Focus: []string{"a6"}}} {

@@ -41,7 +41,7 @@ func invalid(format string, args ...any) error {
 }
 
 func tooLarge(format string, args ...any) error {
-	return refusal{ErrTooLarge, fmt.Sprintf(format, args...)}
+	return refusal{ErrTooLarge, fmt.Sprintf(format, args...) + ": select part of it, or collapse it"}
 }
 
 // Source lets a graph in memory be selected from. The graph must not change afterwards.

@@ -257,7 +257,7 @@ func TestWriteRefuses(t *testing.T) {
 		{story(), lineage.Options{Direction: "up"}, lineage.ErrInvalid, "not a direction"},
 		{dangling, lineage.Options{}, lineage.ErrInvalid, `no node "n1"`},
 		{twice, lineage.Options{}, lineage.ErrInvalid, "empty or taken"},
-		{many(lineage.MaxPictureNodes + 1), lineage.Options{}, lineage.ErrTooLarge, "--collapse"},
+		{many(lineage.MaxPictureNodes + 1), lineage.Options{}, lineage.ErrTooLarge, "collapse"},
 		{many(5001), lineage.Options{Engine: lineage.Graphviz}, lineage.ErrTooLarge, "--engine layered"},
 		{many(1000), lineage.Options{Format: lineage.PNG, Engine: lineage.Layered}, lineage.ErrTooLarge, "as a PNG"},
 	} {

@@ -49,7 +49,7 @@ func TestRefusals(t *testing.T) {
 		"expected a text":                "text: [a]",
 		"expected the keys depends_on":   "commitments: [a]",
 		"an alias":                       "commitments: [&a {id: a}, *a]",
-		"more than 1048576 bytes":                  strings.Repeat("#", maxSize+1),
+		"more than 1048576 bytes":        strings.Repeat("#", maxSize+1),
 	} {
 		if _, err := Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want %q", err, words)

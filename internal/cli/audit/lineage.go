@@ -34,7 +34,7 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 		ValidArgsFunction: complete.Args(a, complete.Node),
 		RunE: a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
 			defer func() {
-				err = TooLargeFor("select part of it (an id, with --up or --down) or fold it with --collapse type or actor", err)
+				err = TooLargeFor("give an id with --up or --down, or use --collapse type or actor", err)
 			}()
 			opts := lineage.Options{Engine: lineage.Engine(app.Squeeze(engine)), Direction: lineage.Direction(app.Squeeze(direction))}
 			if opts.Format, err = lineageFormat(a, output, format); err == nil {

@@ -26,8 +26,8 @@ const (
 // An offer is a word for the shell, and what it stands for.
 type offer struct{ word, status, about string }
 
-// things is one sort of thing that a ledger can offer.
-type things struct {
+// Things is one sort of thing that a ledger can offer.
+type Things struct {
 	letter   string   // that their ids start with; names have none
 	statuses []string // those that suit the command; none means any
 	list     func(context.Context, *ledger.Ledger) (ledger.List[offer], error)
@@ -72,8 +72,8 @@ func plainWord(word string) bool {
 	return word != ""
 }
 
-func offersOf(ctx context.Context, a *app.App, sorts []things, typed string) (offers []offer) {
-	sorts = slices.DeleteFunc(slices.Clone(sorts), func(t things) bool {
+func offersOf(ctx context.Context, a *app.App, sorts []Things, typed string) (offers []offer) {
+	sorts = slices.DeleteFunc(slices.Clone(sorts), func(t Things) bool {
 		number, fits := strings.CutPrefix(strings.ToLower(typed), t.letter)
 		return t.letter != "" && typed != "" && (!fits || strings.Trim(number, "0123456789") != "")
 	})
@@ -105,7 +105,7 @@ func offersOf(ctx context.Context, a *app.App, sorts []things, typed string) (of
 	return offers
 }
 
-func (t things) getAll(ctx context.Context, l *ledger.Ledger, ids []string) (offers []offer) {
+func (t Things) getAll(ctx context.Context, l *ledger.Ledger, ids []string) (offers []offer) {
 	for _, id := range ids {
 		if o, err := t.get(ctx, l, id); err == nil {
 			offers = append(offers, o)

@@ -12,7 +12,7 @@ import (
 // A Completer says what the word that is being typed may become.
 type Completer struct {
 	words  []string
-	things []things
+	things []Things
 	// otherwise is what the shell does when neither fits. The zero value completes paths.
 	otherwise cobra.ShellCompDirective
 }
@@ -29,9 +29,9 @@ var (
 
 func OneOf(words ...string) Completer { return Completer{words: words, otherwise: NoWord.otherwise} }
 
-func IDOf(kinds ...things) Completer { return Completer{things: kinds, otherwise: NoWord.otherwise} }
+func IDOf(kinds ...Things) Completer { return Completer{things: kinds, otherwise: NoWord.otherwise} }
 
-func IDOrPathOf(kinds ...things) Completer { return Completer{things: kinds} }
+func IDOrPathOf(kinds ...Things) Completer { return Completer{things: kinds} }
 
 // byValueName completes a flag by what its help calls its value. Any other value is free text.
 var byValueName = map[string]Completer{

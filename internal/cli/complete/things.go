@@ -51,7 +51,7 @@ func lately(ctx context.Context, l *ledger.Ledger, eventType string, describe fu
 }
 
 // NamedBy narrows things to those that late events of one type name, and that have a status now.
-func (t things) NamedBy(eventType, status string) things {
+func (t Things) NamedBy(eventType, status string) Things {
 	t.statuses = []string{status}
 	t.list = func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
 		named, err := lately(ctx, l, eventType, func(_ ledger.Event, gist eventGist) offer { return offer{word: cmp.Or(gist.Artifact, gist.Need)} })
@@ -67,8 +67,8 @@ func (t things) NamedBy(eventType, status string) things {
 func needOffer(n ledger.Need) offer { return offer{n.ID, n.Status, n.Subject} }
 
 // Needs takes statuses by which the ledger lists needs without a scan, which held is not.
-func Needs(statuses ...string) things {
-	return things{"n", statuses, func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
+func Needs(statuses ...string) Things {
+	return Things{"n", statuses, func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
 		var all ledger.List[ledger.Need]
 		for _, status := range statuses {
 			list, err := l.ListNeeds(ctx, ledger.ListNeedsRequest{Status: status, Limit: MaxRows})
@@ -85,7 +85,7 @@ var (
 	UnfinishedNeeds = Needs("claimed", "open", "pending", "parked")
 	HeldNeeds       = UnfinishedNeeds.NamedBy("need.held", "held")
 
-	anyNeeds = things{letter: "n", get: UnfinishedNeeds.get, list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
+	anyNeeds = Things{letter: "n", get: UnfinishedNeeds.get, list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
 		unfinished, _ := UnfinishedNeeds.list(ctx, l)
 		posted, err := lately(ctx, l, "need.posted", func(e ledger.Event, gist eventGist) offer {
 			return offer{word: fmt.Sprint("n", e.Seq), about: gist.Subject}
@@ -93,12 +93,12 @@ var (
 		return ledger.List[offer]{Items: append(unfinished.Items, posted.Items...), Cut: posted.Cut}, err
 	}}
 
-	kindsOfNeed = things{list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
+	kindsOfNeed = Things{list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
 		list, err := l.ListNeeds(ctx, ledger.ListNeedsRequest{Limit: MaxRows})
 		return offered(list, err, func(n ledger.Need) offer { return offer{word: n.Kind, about: "such as " + n.Subject} })
 	}}
 
-	Artifacts = things{letter: "a", list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
+	Artifacts = Things{letter: "a", list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
 		return lately(ctx, l, "artifact.submitted", func(e ledger.Event, gist eventGist) offer {
 			return offer{word: fmt.Sprint("a", e.Seq), about: artifactAbout(gist.Name, gist.Answer, gist.Need)}
 		})
@@ -110,13 +110,13 @@ var (
 		return o
 	})}
 
-	claims = things{letter: "c", list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
+	claims = Things{letter: "c", list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
 		return lately(ctx, l, "claim.granted", func(e ledger.Event, gist eventGist) offer {
 			return offer{word: fmt.Sprint("c", e.Seq), about: e.Actor + " on " + gist.Need}
 		})
 	}, get: byID((*ledger.Ledger).GetClaim, func(k ledger.Claim) offer { return offer{word: k.ID, about: k.Actor + " on " + k.Need} })}
 
-	OwnNeeds = things{letter: "n", list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
+	OwnNeeds = Things{letter: "n", list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
 		brief, err := l.Brief(ctx)
 		return offered(brief.Claims, err, needOffer)
 	}}
@@ -139,8 +139,8 @@ func listMissions(describe func(ledger.Mission) offer) func(context.Context, *le
 }
 
 var (
-	Missions     = things{letter: "m", list: listMissions(missionOffer), get: byID((*ledger.Ledger).GetMission, missionOffer)}
-	MissionNames = things{list: listMissions(func(m ledger.Mission) offer { return offer{m.Name, m.Status, m.ID} })}
+	Missions     = Things{letter: "m", list: listMissions(missionOffer), get: byID((*ledger.Ledger).GetMission, missionOffer)}
+	MissionNames = Things{list: listMissions(func(m ledger.Mission) offer { return offer{m.Name, m.Status, m.ID} })}
 )
 
 func scopeOffer(s ledger.Scope) offer { return offer{word: s.ID, about: s.Actor + ": " + s.What} }
@@ -149,15 +149,15 @@ func agreementOffer(g ledger.Agreement) offer { return offer{g.ID, g.Status, g.T
 
 func messageOffer(m ledger.Message) offer { return offer{m.ID, m.Status, m.Text} }
 
-func Agreements(statuses ...string) things {
-	return things{"g", statuses, func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
+func Agreements(statuses ...string) Things {
+	return Things{"g", statuses, func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
 		list, err := l.ListAgreements(ctx, ledger.ListAgreementsRequest{Limit: MaxRows})
 		return offered(list, err, agreementOffer)
 	}, byID((*ledger.Ledger).GetAgreement, agreementOffer)}
 }
 
-func mail(statuses []string, boxes ...ledger.InboxRequest) things {
-	return things{"q", statuses, func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
+func mail(statuses []string, boxes ...ledger.InboxRequest) Things {
+	return Things{"q", statuses, func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
 		var all ledger.List[ledger.Message]
 		for _, box := range boxes {
 			box.Limit = MaxRows
@@ -176,33 +176,33 @@ var (
 	Questions     = mail(nil, ledger.InboxRequest{Sent: true}, ledger.InboxRequest{}, ledger.InboxRequest{Human: true})
 	OpenQuestions = mail([]string{"open", "overdue"}, ledger.InboxRequest{}, ledger.InboxRequest{Human: true})
 
-	scopes = things{letter: "s", list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
+	scopes = Things{letter: "s", list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
 		list, err := l.ListScopes(ctx, ledger.ListScopesRequest{Limit: MaxRows})
 		return offered(list, err, scopeOffer)
 	}, get: byID((*ledger.Ledger).GetScope, scopeOffer)}
 
-	OwnScopes = things{letter: "s", list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
+	OwnScopes = Things{letter: "s", list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
 		brief, err := l.Brief(ctx)
 		return offered(brief.Scopes, err, scopeOffer)
 	}}
 
-	Commitments = things{list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
+	Commitments = Things{list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
 		brief, err := l.Brief(ctx)
 		return offered(brief.Commitments, err, func(m ledger.Commitment) offer { return offer{m.Agreement + "/" + m.ID, m.Status, m.Text} })
 	}}
 
-	Actors = things{list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
+	Actors = Things{list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
 		list, err := l.Who(ctx, ledger.WhoRequest{Limit: MaxRows})
 		return offered(list, err, func(p ledger.Presence) offer { return offer{word: p.Actor, status: p.Status} })
 	}}
 
-	addressees = things{list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
+	addressees = Things{list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
 		list, err := Actors.list(ctx, l)
 		list.Items = append(list.Items, offer{word: ledger.Human, about: "whoever reads record status"})
 		return list, err
 	}}
 
-	ActiveKeys = things{statuses: []string{"active"}, list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
+	ActiveKeys = Things{statuses: []string{"active"}, list: func(ctx context.Context, l *ledger.Ledger) (ledger.List[offer], error) {
 		list, err := l.ListKeys(ctx, ledger.ListKeysRequest{})
 		return offered(list, err, func(k ledger.Key) offer { return offer{k.ID, k.Status, k.Actor + " " + k.Label} })
 	}}

@@ -52,7 +52,8 @@ func (j *job) run(interrupt context.Context) (_ Outcome, err error) {
 	defer lose(nil)
 	if j.grant.Mission != "" {
 		// This is measured from the grant, since the ledger's clock may not be this machine's.
-		defer time.AfterFunc(j.grant.Deadline.Sub(j.grant.Granted)-time.Since(j.granted), func() { lose(errDeadline) }).Stop()
+		left := j.grant.Deadline.Sub(j.grant.Granted) - time.Since(j.granted)
+		defer time.AfterFunc(left, func() { lose(errDeadline) }).Stop()
 	}
 	held := lease.Lease{Claim: j.grant.ID, Token: j.grant.Token, Length: j.Claim.Lease, Renewed: j.granted}
 	defer held.Keep(interrupt, j.ledger, func(loss lease.Loss) {

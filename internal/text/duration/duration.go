@@ -11,7 +11,7 @@ import (
 
 var (
 	errNoDuration = errors.New("give a time above zero with its unit, such as 90s, 15m, 2h or 7d")
-	errCapitalM   = errors.New("M can mean minutes or months; write minutes as in 1m, and months in days, as in 30d")
+	errCapitalM   = errors.New("a capital M can mean minutes or months; write minutes as in 1m, and months in days, as in 30d")
 )
 
 // Parse reads a time above zero in Go's units or in days, whatever its spacing. The case of a
