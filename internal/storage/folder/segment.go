@@ -86,7 +86,7 @@ func seek(f *os.File, want uint64) (int64, error) {
 	r := bufio.NewReaderSize(nil, 2048)
 	for high-low > firstBlock {
 		middle := (low + high) / 2
-		r.Reset(io.NewSectionReader(f, middle, chain.MaxLine+int64(linkStart)+32))
+		r.Reset(io.NewSectionReader(f, middle, chain.MaxLine+linkStart))
 		// A failed read only makes the search start lower; the scan below reports it.
 		rest, _ := r.ReadBytes('\n')
 		start, _ := r.Peek(linkStart)
