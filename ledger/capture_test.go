@@ -9,14 +9,16 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/steps"
 	"github.com/record/record/ledger"
 )
 
-func runReading(name, text string) ledger.BeginRunRequest {
+func runReading(name, text string) steps.BeginRunRequest {
 	content, _ := artifact.Sum(strings.NewReader(text))
-	return ledger.BeginRunRequest{
+	return steps.BeginRunRequest{
 		Subject: "a step", Command: "{}", Files: []ledger.File{{Text: text}},
-		Inputs: []ledger.RunInput{{Name: name, Digest: content.Digest}},
+		Inputs: []steps.RunInput{{Name: name, Digest: content.Digest}},
 	}
 }
 
@@ -27,7 +29,7 @@ func TestRunsAtOnceShareOneSource(t *testing.T) {
 	for i := range inputs {
 		handle := l.Another()
 		group.Go(func() {
-			begun, err := handle.BeginRun(t.Context(), runReading("raw.csv", "1,2"))
+			begun, err := steps.BeginRun.Call(t.Context(), (*op.Handle)(handle), runReading("raw.csv", "1,2"))
 			if err != nil {
 				t.Error(err)
 				return
@@ -51,7 +53,7 @@ func TestAnInputPrefersAcceptedWork(t *testing.T) {
 	_, err := l.Submit(t.Context(), late)
 	ledgertest.WantCode(t, err, "lease-lost")
 
-	ids, err := l.MatchInputs(t.Context(), runReading("renamed.csv", "1,2").Inputs)
+	ids, err := steps.FindInputs.Call(t.Context(), (*op.Handle)(l.Ledger), steps.InputsQuery{Inputs: runReading("renamed.csv", "1,2").Inputs})
 	if err != nil || ids[0] != accepted.ID {
 		t.Fatalf("matched %q, %v; want %s", ids, err, accepted.ID)
 	}
@@ -61,11 +63,11 @@ func TestARetriedBeginGetsTheFirstAnswer(t *testing.T) {
 	l := ledgertest.New(t)
 	req := runReading("raw.csv", "1,2")
 	req.Token = strings.Repeat("t", 30)
-	first, err := l.Once("r").BeginRun(t.Context(), req)
+	first, err := steps.BeginRun.Call(t.Context(), (*op.Handle)(l.Once("r")), req)
 	ledgertest.Check(t, err)
 	_, err = l.Add(t.Context(), ledger.AddRequest{Subject: "a newer record", Files: []ledger.File{{Name: "raw.csv", Text: "1,2"}}})
 	ledgertest.Check(t, err)
-	again, err := l.Once("r").BeginRun(t.Context(), req)
+	again, err := steps.BeginRun.Call(t.Context(), (*op.Handle)(l.Once("r")), req)
 	if err != nil || again.Command != first.Command || again.Inputs[0] != first.Inputs[0] {
 		t.Fatalf("got %+v, %v; want %+v", again, err, first)
 	}
@@ -76,15 +78,15 @@ func TestBeginRunRefusals(t *testing.T) {
 	lapsed := l.Take(l.Post("numbers"))
 	l.Clock.Step(time.Hour)
 	events := l.Audit().Events
-	for want, spoil := range map[string]func(*ledger.BeginRunRequest){
-		"do not have its digest":  func(r *ledger.BeginRunRequest) { r.Files[0].Text = "changed" },
-		"must have a command":     func(r *ledger.BeginRunRequest) { r.Command = "" },
-		"a subject or a need":     func(r *ledger.BeginRunRequest) { r.Need = lapsed.Need },
-		"would be lease-lost, so": func(r *ledger.BeginRunRequest) { r.Subject, r.Need, r.Token = "", lapsed.Need, lapsed.Token },
+	for want, spoil := range map[string]func(*steps.BeginRunRequest){
+		"do not have its digest":  func(r *steps.BeginRunRequest) { r.Files[0].Text = "changed" },
+		"must have a command":     func(r *steps.BeginRunRequest) { r.Command = "" },
+		"a subject or a need":     func(r *steps.BeginRunRequest) { r.Need = lapsed.Need },
+		"would be lease-lost, so": func(r *steps.BeginRunRequest) { r.Subject, r.Need, r.Token = "", lapsed.Need, lapsed.Token },
 	} {
 		req := runReading("raw.csv", "1,2")
 		spoil(&req)
-		if _, err := l.BeginRun(t.Context(), req); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := steps.BeginRun.Call(t.Context(), (*op.Handle)(l.Ledger), req); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v; want %q", err, want)
 		}
 	}

@@ -20,7 +20,7 @@
 //   - Contested results: [Ledger.Confirm], [Ledger.Veto], [Ledger.Hold], [Ledger.Resolve], [Ledger.Merge].
 //   - Missions: [Ledger.StartMission], [Ledger.Spend], [Ledger.JudgeResult], [Ledger.ReportMission].
 //   - Agents: [Ledger.DeclareScope], [Ledger.ProposeAgreement], [Ledger.Ask], [Ledger.Inbox].
-//   - Front ends that serve others: [Operations], [Ledger.Call], [Ledger.SignIn], [Ledger.Stored].
+//   - Front ends that serve others: [Operations], [Ledger.Call].
 //
 // A Request is what an operation takes, and has the same JSON over HTTP and MCP. Options are for
 // what runs in the caller's process. In both, an optional field may be left zero.

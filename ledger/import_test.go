@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/steps"
 	"github.com/record/record/ledger"
 )
 
@@ -60,7 +62,7 @@ func TestARefFindsTheVersionAtOrBeforeIt(t *testing.T) {
 		reader.Files[0].Text = version
 		added, err := l.Import(t.Context(), reader)
 		ledgertest.Check(t, err)
-		ids, err := l.MatchInputs(t.Context(), runReading("", version).Inputs)
+		ids, err := steps.FindInputs.Call(t.Context(), (*op.Handle)(l.Ledger), steps.InputsQuery{Inputs: runReading("", version).Inputs})
 		ledgertest.Check(t, err)
 		a, err := l.GetArtifact(t.Context(), ids[0])
 		ledgertest.Check(t, err)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/ledger"
 )
 
@@ -13,14 +14,14 @@ func TestALapseThatAnEventReliedOnOutlivesAClockSteppingBack(t *testing.T) {
 	for _, witness := range []string{"a newer claim", "a late submit"} {
 		l := ledgertest.New(t)
 		first := l.Take(l.Post("words"))
-		l.Clock.Step(ledger.DefaultLease)
+		l.Clock.Step(op.DefaultLease)
 		if witness == "a newer claim" {
 			l.By("ben").Take(first.Need)
 		} else {
 			_, err := l.Submit(t.Context(), ledgertest.Result(first, "late"))
 			ledgertest.WantCode(t, err, "lease-lost")
 		}
-		l.Clock.Step(-ledger.DefaultLease)
+		l.Clock.Step(-op.DefaultLease)
 
 		_, err := l.Renew(t.Context(), ledger.RenewRequest{Token: first.Token})
 		ledgertest.WantCode(t, err, "lease-lost")
@@ -38,11 +39,11 @@ func TestLapsesParkANeedUntilItIsReopened(t *testing.T) {
 	need := l.Post("words")
 	_, err := l.ReopenNeed(ctx, need)
 	ledgertest.WantCode(t, err, "not-parked")
-	for range ledger.DefaultAttempts {
+	for range op.DefaultAttempts {
 		l.Clock.Step(time.Minute)
 		_, err := l.Claim(ctx, ledger.ClaimRequest{})
 		ledgertest.Check(t, err)
-		l.Clock.Step(ledger.DefaultLease)
+		l.Clock.Step(op.DefaultLease)
 		_, err = l.Claim(ctx, ledger.ClaimRequest{})
 		ledgertest.WantCode(t, err, "nothing-to-claim")
 	}
@@ -65,7 +66,7 @@ func TestRenewingKeepsAClaimAndGivingBackCostsNoAttempt(t *testing.T) {
 	l, ctx := ledgertest.New(t), t.Context()
 	grant := l.Take(l.Post("words"))
 	for range 3 {
-		l.Clock.Step(ledger.DefaultLease - time.Millisecond)
+		l.Clock.Step(op.DefaultLease - time.Millisecond)
 		_, err := l.Renew(ctx, ledger.RenewRequest{Token: grant.Token})
 		ledgertest.Check(t, err)
 	}

@@ -1,112 +1,64 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"time"
+	"slices"
 
-	"github.com/record/record/internal/engine"
-	"github.com/record/record/internal/storage"
-	"github.com/record/record/internal/text/address"
+	"github.com/record/record/internal/ops"
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/text/apierr"
 )
 
-// Options are the settings of a handle. Each may be left zero.
-type Options struct {
-	// Actor is the name that writes are recorded under. The default is [DefaultActor].
-	Actor string
-	// Key is for a ledger behind a server, where it decides the actor. The default is RECORD_KEY.
-	Key string
-	// LockWait bounds the wait for other writers. The default is [chain.DefaultLockWait].
-	LockWait time.Duration
-	// Now is the clock of a ledger in a folder. A database or a server uses its own.
-	Now func() time.Time
-	// Notify is told what a user should know though nothing failed, such as a rebuilt index.
-	Notify func(message string)
-	// Progress is told how far a long task is. Neither it nor Notify may use the ledger.
-	Progress func(task string, done, total int64)
-}
-
 // A Ledger is a handle on a ledger, and an actor to write as.
-type Ledger struct {
-	*shared
-	actor     string
-	requestID string
-	holder    *keyHolder // set if the handle is bound by a key
-}
+type Ledger op.Handle
 
-// shared is what the handles made by As and Once have in common.
-type shared struct {
-	address string // as it was given, with any password; a folder is absolute
-	options Options
-
-	// A handle on a server has remote in place of engine, and can only read its log and store.
-	log    storage.Log
-	store  storage.Store
-	engine *engine.Engine
-	remote *remote
-
-	release func() error // frees the back end's connections, if it has any
-}
+func (l *Ledger) handle() *op.Handle { return (*op.Handle)(l) }
 
 // Open opens the ledger in a folder or at a URL. See [Find] for the one that the record command
 // would use.
 func Open(ctx context.Context, location string, options Options) (*Ledger, error) {
-	kind, location, err := backEndFor(location)
-	if err != nil {
-		return nil, asError(err)
-	}
-	return newHandle(ctx, kind.open, location, options)
+	l, err := op.Open(ctx, location, options)
+	return (*Ledger)(l), err
 }
 
-func newHandle(ctx context.Context, open opener, location string, options Options) (*Ledger, error) {
-	options.LockWait = cmp.Or(options.LockWait, storage.DefaultLockWait)
-	if options.Notify == nil {
-		options.Notify = func(string) {}
-	}
-	if options.Progress == nil {
-		options.Progress = func(string, int64, int64) {}
-	}
-	if options.Actor == "" {
-		options.Actor = DefaultActor(".")
-	}
-	s := &shared{address: location, options: options}
-	if err := open(ctx, s); err != nil {
-		return nil, asError(err)
-	}
-	return &Ledger{shared: s, actor: s.options.Actor}, nil
+// Init makes a ledger in a folder that is new or empty, or in a PostgreSQL database, and opens it.
+// If there is a ledger already, as there is behind any server, the error's code is "exists".
+func Init(ctx context.Context, location string, settings Settings, options Options) (*Ledger, error) {
+	l, err := op.Init(ctx, location, settings, options)
+	return (*Ledger)(l), err
 }
+
+// Find returns the ledger that serves the folder dir: the one named by RECORD_LEDGER, else the
+// nearest .record upwards within the repository, else record in git's common directory.
+func Find(dir string) (string, error) { return op.Find(dir) }
 
 // Location returns where the ledger is, fit to be shown: a URL has no password in it.
-func (l *Ledger) Location() string { return address.Public(l.address) }
-
-// Address returns what another process needs in RECORD_LEDGER to open this ledger. It may hold a
-// password, so it is never to be shown or stored.
-func (l *Ledger) Address() string { return l.address }
+func (l *Ledger) Location() string { return l.handle().Location() }
 
 // Actor returns the name that this handle writes under.
-func (l *Ledger) Actor() string { return l.actor }
+func (l *Ledger) Actor() string { return l.handle().Actor() }
 
 // As returns a handle that writes as another actor. It shares l's resources, and closing either
 // closes both.
-func (l *Ledger) As(actor string) *Ledger {
-	return &Ledger{shared: l.shared, actor: actor, requestID: l.requestID, holder: l.holder}
-}
+func (l *Ledger) As(actor string) *Ledger { return (*Ledger)(l.handle().As(actor)) }
 
 // Once returns a handle for one write that is safe to retry. The same actor, request id and request
 // get the first answer again; another request under that id is refused. An empty id asks for none
 // of this.
-func (l *Ledger) Once(requestID string) *Ledger {
-	return &Ledger{shared: l.shared, actor: l.actor, requestID: requestID, holder: l.holder}
-}
+func (l *Ledger) Once(requestID string) *Ledger { return (*Ledger)(l.handle().Once(requestID)) }
 
 // Close waits for writes that have begun, and frees the handle's resources.
-func (l *Ledger) Close() (err error) {
-	if l.engine != nil {
-		err = l.engine.Close()
-	}
-	if l.release != nil {
-		err = errors.Join(err, l.release())
-	}
-	return asError(err)
+func (l *Ledger) Close() error { return l.handle().Close() }
+
+// Operations lists the operations by name.
+func Operations() []Operation { return slices.Clone(ops.All()) }
+
+// Call runs an operation by name on a request in JSON, in which a duration is a text such as "15m".
+// It returns a value of the operation's reply type. Beside an error that value is nil, unless the
+// ledger kept the work that it refused.
+func (l *Ledger) Call(ctx context.Context, name string, request []byte) (any, error) {
+	return ops.Call(ctx, l.handle(), name, request, nil)
 }
+
+// Code returns the code of the [*Error] in err, or "" if there is none.
+func Code(err error) string { return apierr.Code(err) }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/ops/messages"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/mail"
 	"github.com/record/record/ledger"
@@ -34,7 +35,7 @@ func TestADefaultThatIsRecordedOutlivesAClockSteppingBack(t *testing.T) {
 	l, ctx := ledgertest.New(t), t.Context()
 	q, err := l.Ask(ctx, ledger.AskRequest{To: ledger.Human, Text: "Drop v1?", Default: "keep it"})
 	ledgertest.Check(t, err)
-	l.Clock.Step(ledger.DefaultAnswerWithin)
+	l.Clock.Step(messages.DefaultAnswerWithin)
 	if s, err := l.Status(ctx); err != nil || len(s.Questions) != 0 {
 		t.Fatalf("got %+v, %v", s.Questions, err)
 	}
@@ -57,7 +58,7 @@ func TestStatusShowsANoteToPeopleUntilItIsRead(t *testing.T) {
 	ledgertest.Check(t, err)
 	note, err := l.Tell(ctx, ledger.TellRequest{To: ledger.Human, Text: "v2 is out"})
 	ledgertest.Check(t, err)
-	l.Clock.Step(ledger.DefaultAnswerWithin)
+	l.Clock.Step(messages.DefaultAnswerWithin)
 	for _, want := range []int{1, 0} {
 		if s, err := l.Status(ctx); err != nil || len(s.Questions) != want || want == 1 && s.Questions[0].ID != note.ID {
 			t.Fatalf("got %+v, %v", s.Questions, err)

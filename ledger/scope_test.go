@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/scopes"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/actor"
 	"github.com/record/record/internal/rules/scope"
@@ -44,14 +46,14 @@ func TestAScopeEndsWithItsLeaseOrItsClaim(t *testing.T) {
 	_, err = l.DeclareScope(t.Context(), ledger.DeclareScopeRequest{Paths: []string{"e"}, What: "x", Need: done})
 	ledgertest.WantCode(t, err, "fulfilled")
 
-	l.Clock.Step(ledger.DefaultLease)
+	l.Clock.Step(op.DefaultLease)
 	wantScope(t, l, ofDropped, "ended")
 	wantScope(t, l, scopeFor(t, l, dropped, "f"), "active")
 	wantScope(t, l, ofLater, "active")
 	l.Fulfil(l.Take(later), "13")
 	wantScope(t, l, ofLater, "ended")
 
-	l.Clock.Step(ledger.DefaultScopeLease - ledger.DefaultLease)
+	l.Clock.Step(scopes.DefaultScopeLease - op.DefaultLease)
 	wantScope(t, l, plain, "lapsed")
 	l.WantSound()
 }

@@ -9,18 +9,12 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/engine/index"
 	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/storage"
 )
-
-// A file system merges or overlaps the fsyncs of objects that are committed at once.
-const objectsAtOnce = 32
 
 // How long a writer that has the turn first waits for the reads in progress.
 const firstPatience = 250 * time.Millisecond
@@ -227,28 +221,19 @@ func (b *batch) earlier(from uint64) ([]rules.Event, error) {
 	return events[:slices.IndexFunc(events, func(e rules.Event) bool { return !e.More })+1], nil
 }
 
-// commit makes the objects durable, and then the events that name them.
+// commit also runs for a group of mere retries, whose answers rest on events that were only read.
 func (b *batch) commit(ctx context.Context, turn storage.Turn) error {
-	if tx, ok := turn.(transaction); ok {
-		return b.commitTo(ctx, tx)
-	}
-	var commits errgroup.Group
-	commits.SetLimit(objectsAtOnce)
-	seen := map[artifact.Digest]bool{}
-	for _, object := range b.objects {
-		if digest := object.Content().Digest; !seen[digest] {
-			seen[digest] = true
-			commits.Go(func() error { return object.Commit(ctx) })
-		}
-	}
-	if err := commits.Wait(); err != nil {
-		return fmt.Errorf("storing an artifact: %w", err)
-	}
-	if len(b.lines) == 0 {
+	if !b.answered {
 		return nil
 	}
-	if err := turn.Append(ctx, b.lines); err != nil {
-		return fmt.Errorf("appending to the chain: %w", err)
+	lost, err := turn.Commit(ctx, b.objects, b.lines)
+	if lost {
+		return lostTurn{err}
 	}
-	return nil
+	return err
 }
+
+// A lostTurn is a failure after which the group is planned again.
+type lostTurn struct{ error }
+
+func (l lostTurn) Unwrap() []error { return []error{l.error, errRefresh} }

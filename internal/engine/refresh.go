@@ -14,7 +14,10 @@ import (
 	"github.com/record/record/internal/storage/filelock"
 )
 
-var errForeignIndex = errors.New("it belongs to another ledger")
+var (
+	errForeignIndex = errors.New("it belongs to another ledger")
+	errRewound      = errors.New("the database has failed over, and lacks events that were read from it before")
+)
 
 // refresh brings the state up to the log's tip, without the writers' turn. If the error wraps
 // chain.ErrDamaged, the state can still be read.
@@ -138,7 +141,7 @@ func (e *Engine) checkIndex(ctx context.Context, tip storage.Tip) error {
 			return errForeignIndex
 		}
 	}
-	if e.rewound(ctx) {
+	if e.Log.Rewound(ctx) {
 		return errRewound
 	}
 	// The index is now the best witness of what was acknowledged: it is kept, and reads may use it.

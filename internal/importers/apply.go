@@ -6,6 +6,8 @@ import (
 	"maps"
 
 	"github.com/record/record/internal/importers/plan"
+	"github.com/record/record/internal/ops/imports"
+	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/ledger"
 )
 
@@ -44,7 +46,7 @@ func Apply(ctx context.Context, l *ledger.Ledger, p *plan.Plan, progress func(do
 func newSteps(ctx context.Context, l *ledger.Ledger, p *plan.Plan) (steps []plan.Step, err error) {
 	for rest := p.Steps; len(rest) > 0; {
 		req := request(p, rest)
-		positions, err := l.NotImported(ctx, req.Steps)
+		positions, err := imports.NotImported.Call(ctx, (*op.Handle)(l), imports.ImportQuery{Steps: req.Steps})
 		if err != nil {
 			return nil, blame(ctx, l, rest, req.Steps, err)
 		}
@@ -59,7 +61,7 @@ func newSteps(ctx context.Context, l *ledger.Ledger, p *plan.Plan) (steps []plan
 // blame adds the line of the step that contradicts an earlier import.
 func blame(ctx context.Context, l *ledger.Ledger, steps []plan.Step, sent []ledger.ImportStep, refusal error) error {
 	for i := 0; i < len(sent) && ledger.Code(refusal) == "changed"; i++ {
-		if _, err := l.NotImported(ctx, sent[i:i+1]); err != nil {
+		if _, err := imports.NotImported.Call(ctx, (*op.Handle)(l), imports.ImportQuery{Steps: sent[i : i+1]}); err != nil {
 			return fmt.Errorf("%s: %w", steps[i].At, err)
 		}
 	}

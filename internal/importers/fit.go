@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"github.com/record/record/internal/importers/plan"
-	"github.com/record/record/ledger"
+	"github.com/record/record/internal/ops/op"
 )
 
 // Within these limits the ledger admits every step, so a source is never refused half way through.
@@ -46,8 +46,8 @@ func fit(p *plan.Plan) error {
 					return step.At.Errorf("%d parents are over the limit of %d for one artifact", len(a.Parents), mostParents)
 				}
 			}
-			if len(t.Artifacts) > ledger.MaxFiles {
-				return step.At.Errorf("%d outputs are over the limit of %d for one run", len(t.Artifacts), ledger.MaxFiles)
+			if len(t.Artifacts) > op.MaxFiles {
+				return step.At.Errorf("%d outputs are over the limit of %d for one run", len(t.Artifacts), op.MaxFiles)
 			}
 		}
 		switch {

@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/ops/upkeep"
 	"github.com/record/record/internal/storage"
 	"github.com/record/record/internal/storage/wire"
 	"github.com/record/record/internal/text/apierr"
@@ -59,7 +60,7 @@ func object(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 	if err != nil {
 		return err
 	}
-	stored, err := l.Stored().Open(r.Context(), d)
+	stored, err := upkeep.OpenObject(r.Context(), handle(l), d)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return apierr.New(ledger.Failed, wire.Unreadable, "the server cannot open the object %s: %v", d, cause.Err)
 	}
@@ -85,7 +86,7 @@ func skip(r io.Reader, n int64) (err error) {
 }
 
 func tip(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
-	pinned, err := l.Stored().Pin(r.Context())
+	pinned, err := handle(l).Pin(r.Context())
 	if err != nil {
 		return err
 	}
@@ -115,7 +116,7 @@ func blocks(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 		return err == nil
 	}
 	last := wire.Frame{End: true}
-	for block, err := range l.Stored().Read(r.Context(), from, through) {
+	for block, err := range handle(l).Read(r.Context(), from, through) {
 		if err != nil {
 			failure := toWire(err)
 			last = wire.Frame{Error: &failure}

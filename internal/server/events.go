@@ -25,7 +25,7 @@ func (s *server) events(w http.ResponseWriter, r *http.Request, l *ledger.Ledger
 	if most := max(s.MaxConnections/2, 1); s.streams.Add(1) > int64(most) {
 		return apierr.New(ledger.Failed, "overloaded", "the server has its %d event streams open; try again, or raise its --max-connections", most)
 	}
-	pinned, err := l.Stored().Pin(r.Context())
+	pinned, err := handle(l).Pin(r.Context())
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (s *server) follow(w http.ResponseWriter, r *http.Request, next, head uint6
 	for r.Method != http.MethodHead {
 		latest, moved := s.heads.latest()
 		// The key is checked after the head is known, so no event from after its revocation goes out.
-		l, err := s.ledger.SignIn(ctx, keyOf(r))
+		l, err := s.signIn(ctx, keyOf(r))
 		if head = max(head, latest.Head.Seq); err == nil && next <= head {
 			next, err = s.sendEvents(ctx, w, l, next, head)
 		}
@@ -95,7 +95,7 @@ func (s *server) follow(w http.ResponseWriter, r *http.Request, next, head uint6
 // sendEvents returns the first seq that it did not send. It breaks off when the server stops.
 func (s *server) sendEvents(ctx context.Context, w io.Writer, l *ledger.Ledger, next, through uint64) (uint64, error) {
 	var out []byte
-	for block, err := range l.Stored().Read(ctx, next, through) {
+	for block, err := range handle(l).Read(ctx, next, through) {
 		if err != nil {
 			return next, err
 		}

@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/storage"
-	"github.com/record/record/ledger"
 )
 
 // Other processes write without telling this one, so the log is polled. The pause between two looks
@@ -18,7 +18,7 @@ const (
 
 // heads looks at the chain's head for all streams together, and only while there are any.
 type heads struct {
-	stored ledger.Stored
+	stored *op.Handle
 	poked  chan struct{}
 
 	mu       sync.Mutex
@@ -28,7 +28,7 @@ type heads struct {
 	stop     context.CancelFunc
 }
 
-func newHeads(stored ledger.Stored) *heads {
+func newHeads(stored *op.Handle) *heads {
 	return &heads{stored: stored, poked: make(chan struct{}, 1), moved: make(chan struct{})}
 }
 

@@ -102,7 +102,7 @@ type health struct {
 }
 
 func probe(ctx context.Context, l *ledger.Ledger) string {
-	switch tip, err := l.Stored().Pin(ctx); {
+	switch tip, err := handle(l).Pin(ctx); {
 	case err != nil:
 		return "unreachable"
 	case tip.Damage != nil:

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/record/record/internal/ops/keys"
 	"github.com/record/record/internal/server/web"
 	"github.com/record/record/internal/storage/wire"
 	"github.com/record/record/internal/text/apierr"
@@ -92,7 +93,7 @@ func keyOf(r *http.Request) string {
 
 func (s *server) withKey(h handler) handler {
 	return func(w http.ResponseWriter, r *http.Request, _ *ledger.Ledger) error {
-		l, err := s.ledger.SignIn(r.Context(), keyOf(r))
+		l, err := s.signIn(r.Context(), keyOf(r))
 		if err != nil {
 			return s.toStranger(r, err)
 		}
@@ -117,7 +118,7 @@ func (s *server) toStranger(r *http.Request, err error) error {
 }
 
 func (s *server) signIn(w http.ResponseWriter, r *http.Request, _ *ledger.Ledger) error {
-	issued, err := s.ledger.TradeLink(r.Context(), keyOf(r))
+	issued, err := keys.TradeLink(r.Context(), handle(s.ledger), keyOf(r))
 	if err != nil {
 		return s.toStranger(r, err)
 	}

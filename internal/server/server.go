@@ -15,6 +15,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/record/record/internal/ops/keys"
+	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/ledger"
 )
 
@@ -63,7 +65,7 @@ func Serve(ctx context.Context, listener net.Listener, l *ledger.Ledger, config 
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	s := &server{Config: config, ledger: l, heads: newHeads(l.Stored()), stopping: ctx.Done(), largeJSON: make(chan struct{}, largeAtOnce)}
+	s := &server{Config: config, ledger: l, heads: newHeads(handle(l)), stopping: ctx.Done(), largeJSON: make(chan struct{}, largeAtOnce)}
 	s.metrics = newMetrics(s)
 
 	front := &http.Server{
@@ -122,4 +124,11 @@ func (l errorLog) Write(line []byte) (int, error) {
 	}
 	l.Log(context.Background(), level, message)
 	return len(line), nil
+}
+
+func handle(l *ledger.Ledger) *op.Handle { return (*op.Handle)(l) }
+
+func (s *server) signIn(ctx context.Context, secret string) (*ledger.Ledger, error) {
+	l, err := keys.SignIn(ctx, handle(s.ledger), secret)
+	return (*ledger.Ledger)(l), err
 }

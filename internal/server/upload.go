@@ -8,6 +8,7 @@ import (
 	"mime/multipart"
 	"strings"
 
+	"github.com/record/record/internal/ops"
 	"github.com/record/record/internal/storage/wire"
 	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/ledger"
@@ -37,7 +38,7 @@ func (c *call) runWithFiles(l *ledger.Ledger, op ledger.Operation, body io.Reade
 	if errors.Is(err, io.EOF) {
 		return l.Call(c.ctx, op.Name, request)
 	}
-	return l.CallWithFiles(c.ctx, op.Name, request, func(yield func(ledger.File, error) bool) {
+	return ops.Call(c.ctx, handle(l), op.Name, request, func(yield func(ledger.File, error) bool) {
 		for ; err == nil; part, err = form.NextRawPart() {
 			if name := part.FormName(); name != "file" && name != "files" {
 				yield(ledger.File{}, apierr.Invalid("the part %.40q is no file; name each file's part \"file\", and put all else in the part %q", name, wire.RequestPart))

@@ -22,6 +22,9 @@ type Log interface {
 	Pin(ctx context.Context) (Tip, error)
 	// Read yields the stored bytes of the events from one seq through another, unchecked.
 	Read(ctx context.Context, from, through uint64) iter.Seq2[Block, error]
+	// Rewound reports whether a failover can explain a lack of events that were read before, but were
+	// never acknowledged.
+	Rewound(ctx context.Context) bool
 }
 
 // A Turn is the sole right to append.
@@ -32,6 +35,9 @@ type Turn interface {
 	Now() time.Time
 	// Append stores the lines of whole changes. They are durable when it returns nil.
 	Append(ctx context.Context, lines []byte) error
+	// Commit makes objects durable, then the lines that name them, and what the turn has only read. If
+	// lost is true, no line was stored and a new turn may succeed.
+	Commit(ctx context.Context, objects []Staged, lines []byte) (lost bool, err error)
 	// End passes the turn on.
 	End() error
 }

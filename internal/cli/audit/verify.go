@@ -15,7 +15,7 @@ import (
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/complete"
 	"github.com/record/record/internal/cli/param"
-	"github.com/record/record/internal/custody/release"
+	"github.com/record/record/internal/storage/folder"
 	"github.com/record/record/internal/text/textfile"
 	"github.com/record/record/ledger"
 )
@@ -110,7 +110,7 @@ func verifyLedger(ctx context.Context, a *app.App, dir string, options ledger.Ve
 	if dir != "" {
 		a.Location = dir
 	}
-	if dir := cmp.Or(a.Location, os.Getenv("RECORD_LEDGER"), release.Around(".")); dir != "" && release.Is(dir) {
+	if dir := cmp.Or(a.Location, os.Getenv("RECORD_LEDGER"), folder.ReleaseAround(".")); dir != "" && folder.IsRelease(dir) {
 		return verifyRelease(ctx, a, dir, options)
 	}
 	l, err := a.Open(ctx)

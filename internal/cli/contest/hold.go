@@ -8,11 +8,12 @@ import (
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/complete"
 	"github.com/record/record/internal/cli/param"
+	"github.com/record/record/internal/ops/contests"
 	"github.com/record/record/ledger"
 )
 
 func Hold(a *app.App) *cobra.Command {
-	req := ledger.HoldRequest{For: ledger.DefaultHold}
+	req := ledger.HoldRequest{For: contests.DefaultHold}
 	command := &cobra.Command{
 		Use:   "hold NEED --reason REASON",
 		Short: "Pause everyone else's writes to a need",

@@ -10,6 +10,7 @@ import (
 
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/complete"
+	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/workspace/gitdir"
 	"github.com/record/record/ledger"
 )
@@ -35,7 +36,7 @@ names.`,
 		if err != nil {
 			return err
 		}
-		location := cmp.Or(a.Location, os.Getenv("RECORD_LEDGER"), ledger.DefaultLocation("."))
+		location := cmp.Or(a.Location, os.Getenv("RECORD_LEDGER"), op.DefaultLocation("."))
 		l, err := ledger.Init(ctx, location, settings, options)
 		created := err == nil
 		if ledger.Code(err) == "exists" {

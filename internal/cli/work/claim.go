@@ -9,11 +9,12 @@ import (
 	"github.com/record/record/internal/cli/complete"
 	"github.com/record/record/internal/cli/describe"
 	"github.com/record/record/internal/cli/param"
+	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/ledger"
 )
 
 func Claim(a *app.App) *cobra.Command {
-	req := ledger.ClaimRequest{Lease: ledger.DefaultLease}
+	req := ledger.ClaimRequest{Lease: op.DefaultLease}
 	command := &cobra.Command{
 		Use:   "claim [NEED]",
 		Short: "Take a need under a lease",

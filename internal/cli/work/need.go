@@ -11,6 +11,7 @@ import (
 	"github.com/record/record/internal/cli/complete"
 	"github.com/record/record/internal/cli/describe"
 	"github.com/record/record/internal/cli/param"
+	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/ledger"
 )
 
@@ -65,7 +66,7 @@ func needReopenCommand(a *app.App) *cobra.Command {
 }
 
 func needPostCommand(a *app.App) *cobra.Command {
-	req := ledger.PostNeedRequest{Urgency: ledger.DefaultUrgency}
+	req := ledger.PostNeedRequest{Urgency: op.DefaultUrgency}
 	command := &cobra.Command{
 		Use:   "post --kind KIND --subject SUBJECT",
 		Short: "Say what is missing, for anyone to claim",

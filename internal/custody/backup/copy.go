@@ -28,13 +28,12 @@ const (
 
 // A Place is where a ledger is kept.
 type Place struct {
-	Name  string
-	Log   storage.Log
-	Store storage.Store
+	Name string
+	storage.Place
 }
 
-// Copied counts what a copy added to its target.
-type Copied struct {
+// Added counts what a copy added to its target.
+type Added struct {
 	Head    chain.Head // of the target
 	Events  uint64
 	Objects int
@@ -47,7 +46,7 @@ type Copier struct {
 	From, To Place
 	Progress func(task string, done, total int64)
 	Moving   bool // the source is about to be sealed, so the target may be taken past a seal of its own
-	Copied
+	Added
 
 	redacted map[artifact.Digest]bool // after the target's head; earlier ones are never named again
 	tip      storage.Tip
@@ -64,12 +63,12 @@ type batch struct {
 // Run copies what the source holds now. From a damaged source it copies the whole changes before the
 // damage, and then fails.
 func (c *Copier) Run(ctx context.Context) error {
-	target, err := c.To.Log.Pin(ctx)
+	target, err := c.To.Pin(ctx)
 	if err = cmp.Or(err, target.Damage); err != nil {
 		return fmt.Errorf("in %s, %w", c.To.Name, err)
 	}
 	c.Head, c.redacted = target.Head, map[artifact.Digest]bool{}
-	if c.tip, err = audit.Redactions(ctx, c.From.Log, c.Head.Seq, c.redacted); err != nil {
+	if c.tip, err = audit.Redactions(ctx, c.From, c.Head.Seq, c.redacted); err != nil {
 		return err
 	}
 	if err := c.checkTarget(ctx); err != nil {
@@ -87,11 +86,11 @@ func (c *Copier) Run(ctx context.Context) error {
 func (c *Copier) checkTarget(ctx context.Context) error {
 	shared := min(c.Head.Seq, c.tip.Head.Seq)
 	for _, seq := range []uint64{min(1, shared), shared} {
-		source, err := audit.HeadAt(ctx, c.From.Log, seq)
+		source, err := audit.HeadAt(ctx, c.From, seq)
 		if err != nil {
 			return err
 		}
-		target, err := audit.HeadAt(ctx, c.To.Log, seq)
+		target, err := audit.HeadAt(ctx, c.To, seq)
 		switch {
 		case err != nil:
 			return fmt.Errorf("in %s, %w", c.To.Name, err)
@@ -113,7 +112,7 @@ func (c *Copier) checkTarget(ctx context.Context) error {
 // checkUnsealed keeps a backup from waking the place that a ledger has left, where late workers would
 // find their tokens honoured a second time.
 func (c *Copier) checkUnsealed(ctx context.Context) error {
-	for line, err := range replay.Lines(ctx, c.To.Log, c.Head.Seq, c.Head.Seq, replay.Links) {
+	for line, err := range replay.Lines(ctx, c.To, c.Head.Seq, c.Head.Seq, replay.Links) {
 		if err != nil {
 			return fmt.Errorf("in %s, %w", c.To.Name, err)
 		}
@@ -126,7 +125,7 @@ func (c *Copier) checkUnsealed(ctx context.Context) error {
 
 func (c *Copier) copyThrough(ctx context.Context, through chain.Head) error {
 	var b, whole batch
-	for line, err := range audit.Linked(ctx, c.From.Log, c.Head, through, replay.Bodies) {
+	for line, err := range audit.Linked(ctx, c.From, c.Head, through, replay.Bodies) {
 		if err == nil && errors.Is(line.Unreadable, chain.ErrNewer) {
 			err = fmt.Errorf("event %d: %w", line.Seq, line.Unreadable)
 		}
@@ -165,7 +164,7 @@ func (c *Copier) store(ctx context.Context, b batch) (err error) {
 	if err != nil {
 		return err
 	}
-	turn, err := c.To.Log.Begin(ctx)
+	turn, err := c.To.Begin(ctx)
 	if err != nil {
 		return err
 	}
@@ -175,7 +174,7 @@ func (c *Copier) store(ctx context.Context, b batch) (err error) {
 	}
 	// Bytes are erased first: once the redaction is stored, no later copy looks at it again.
 	for _, d := range b.erase {
-		if err := c.To.Store.Erase(ctx, d); err != nil {
+		if err := c.To.Erase(ctx, d); err != nil {
 			return err
 		}
 	}
@@ -201,9 +200,9 @@ func (c *Copier) stage(ctx context.Context, objects []artifact.Content) ([]stora
 			wanted = append(wanted, object.Digest)
 		}
 	}
-	staged, lacking, err := stage(ctx, c.From.Store, c.To.Store, wanted)
+	staged, lacking, err := stage(ctx, c.From, c.To, wanted)
 	if err == nil && len(lacking) > 0 {
-		c.tip, err = audit.Redactions(ctx, c.From.Log, c.tip.Head.Seq, c.redacted)
+		c.tip, err = audit.Redactions(ctx, c.From, c.tip.Head.Seq, c.redacted)
 	}
 	for _, d := range wanted {
 		if why := lacking[d]; err == nil && why != nil && !c.redacted[d] {

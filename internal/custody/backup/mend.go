@@ -3,20 +3,18 @@ package backup
 import (
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/custody/audit"
 	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/storage"
-	"github.com/record/record/internal/storage/folder"
 )
 
 // RestoreEvents makes a ledger's chain whole from a copy, or else changes nothing. indexed is the
 // event that the ledger's index ends with.
 func RestoreEvents(ctx context.Context, to, from Place, indexed chain.Head) (Mended, error) {
-	tip, err := to.Log.Pin(ctx)
+	tip, err := to.Pin(ctx)
 	if err != nil {
 		return Mended{}, err
 	}
@@ -27,17 +25,14 @@ func RestoreEvents(ctx context.Context, to, from Place, indexed chain.Head) (Men
 			return Mended{}, err
 		}
 	}
-	files, inFiles := to.Log.(*folder.Log)
 	switch {
 	case !m.disturbed && m.Restored == 0:
-	case inFiles:
+	case m.disturbed || to.Traits().Rewritable:
 		var kept []string
-		kept, err = files.Restore(ctx, func(tip storage.Tip) iter.Seq2[[]byte, error] { return m.lines(ctx, to, from, tip, indexed) })
+		kept, err = to.Restore(ctx, func(tip storage.Tip) iter.Seq2[[]byte, error] { return m.lines(ctx, to, from, tip, indexed) })
 		m.Kept = kept
-	case m.disturbed:
-		err = fmt.Errorf("%w, and a database changes no stored event; repair a backup from it instead, and copy that backup to a new database", chain.ErrDamaged)
 	default:
-		err = appendTail(ctx, to.Log, from.Log, tip.Head, m.head)
+		err = appendTail(ctx, to, from, tip.Head, m.head)
 	}
 	return m.Mended, err
 }

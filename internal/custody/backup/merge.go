@@ -13,7 +13,6 @@ import (
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/storage"
-	"github.com/record/record/internal/storage/folder"
 )
 
 // Mended says how a ledger's stored lines depart from its true chain.
@@ -38,16 +37,16 @@ type merge struct {
 
 func (m *merge) lines(ctx context.Context, to, from Place, tip storage.Tip, indexed chain.Head) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
-		theirs, err := from.Log.Pin(ctx)
+		theirs, err := from.Pin(ctx)
 		if err != nil {
 			yield(nil, err)
 			return
 		}
-		*m = merge{own: read(ctx, to.Log, tip), other: read(ctx, from.Log, theirs), name: from.Name, witnesses: []chain.Head{tip.Acknowledged, indexed}}
+		*m = merge{own: read(ctx, to, tip), other: read(ctx, from, theirs), name: from.Name, witnesses: []chain.Head{tip.Acknowledged, indexed}}
 		defer m.own.stop()
 		defer m.other.stop()
 		for _, witness := range m.witnesses {
-			if held, _ := audit.HeadAt(ctx, from.Log, witness.Seq); held == witness {
+			if held, _ := audit.HeadAt(ctx, from, witness.Seq); held == witness {
 				m.vouchedUntil = max(m.vouchedUntil, witness.Seq)
 			}
 		}
@@ -62,8 +61,7 @@ func (m *merge) lines(ctx context.Context, to, from Place, tip storage.Tip, inde
 		}
 		m.Restored += m.own.converted
 		// Where only the tail is gone, a database can be mended by appending.
-		_, inFiles := to.Log.(*folder.Log)
-		appendable := !inFiles && tip.Acknowledged.Seq > tip.Head.Seq
+		appendable := !to.Traits().Rewritable && tip.Acknowledged.Seq > tip.Head.Seq
 		m.disturbed = m.disturbed || m.own.disturbed || (tip.Damage != nil && !appendable)
 	}
 }

@@ -77,7 +77,7 @@ func discard(staged []storage.Staged) {
 // through audited may have redacted them; later ones are looked at during the writers' turn.
 func RestoreObjects(ctx context.Context, to, from Place, digests []artifact.Digest, audited uint64) (restored int, err error) {
 	for some := range slices.Chunk(digests, objectsAtOnce*4) {
-		staged, _, err := stage(ctx, from.Store, to.Store, some)
+		staged, _, err := stage(ctx, from, to, some)
 		if err == nil && len(staged) > 0 {
 			var n int
 			n, err = commitUnlessRedacted(ctx, to, staged, audited)
@@ -91,13 +91,13 @@ func RestoreObjects(ctx context.Context, to, from Place, digests []artifact.Dige
 }
 
 func commitUnlessRedacted(ctx context.Context, to Place, staged []storage.Staged, audited uint64) (committed int, err error) {
-	turn, err := to.Log.Begin(ctx)
+	turn, err := to.Begin(ctx)
 	if err != nil {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, turn.End()) }()
 	redacted := map[artifact.Digest]bool{}
-	if err := audit.RedactionsBetween(ctx, to.Log, audited, turn.Head().Seq, redacted); err != nil {
+	if err := audit.RedactionsBetween(ctx, to, audited, turn.Head().Seq, redacted); err != nil {
 		return 0, err
 	}
 	staged = slices.DeleteFunc(slices.Clone(staged), func(s storage.Staged) bool { return redacted[s.Content().Digest] })

@@ -9,6 +9,7 @@ import (
 	"github.com/record/record/internal/custody/audit"
 	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/storage"
+	"github.com/record/record/internal/storage/folder"
 )
 
 var segmentSize = 32 << 20
@@ -30,7 +31,7 @@ func (d *Draft) CopyChain(ctx context.Context, log storage.Log, through uint64, 
 		if segment = append(segment, line.Text...); line.Seq < through && (len(segment) < segmentSize || !endsChange(line.Text)) {
 			continue
 		}
-		if err := d.Write(path.Join(chainDir, fmt.Sprintf("%012d.jsonl", first)), segment); err != nil {
+		if err := d.Write(path.Join(folder.ChainDir, fmt.Sprintf("%012d.jsonl", first)), segment); err != nil {
 			return root, err
 		}
 		segment, first = segment[:0], line.Seq+1

@@ -39,7 +39,7 @@ func TestCopyChainStopsAtTheReleaseAndKeepsChangesWhole(t *testing.T) {
 
 	dir := t.TempDir()
 	root, err := copyTo(dir, head)
-	entries, _ := os.ReadDir(filepath.Join(dir, chainDir))
+	entries, _ := os.ReadDir(filepath.Join(dir, folder.ChainDir))
 	var names []string
 	for _, entry := range entries {
 		names = append(names, entry.Name())

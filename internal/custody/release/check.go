@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/storage/folder"
 	"github.com/record/record/manifest"
 )
 
@@ -36,7 +37,7 @@ func (f *Findings) fault(code, format string, args ...any) {
 
 // ReadCheckpoint returns nil if the release has no checkpoint.
 func ReadCheckpoint(dir string) ([]byte, error) {
-	f, err := openPart(dir, CheckpointFile)
+	f, err := folder.OpenPart(dir, folder.CheckpointFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -54,7 +55,7 @@ func Check(ctx context.Context, dir string, r *Recorded, progress func(done, tot
 	_, malformed := errors.AsType[*manifest.SyntaxError](err)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		f.fault("missing-manifest", "%s is missing", ManifestFile)
+		f.fault("missing-manifest", "%s is missing", folder.ManifestFile)
 	case malformed:
 		f.fault("bad-manifest", "%s", strings.ReplaceAll(err.Error(), "\n", "; "))
 	case err != nil:
@@ -63,7 +64,7 @@ func Check(ctx context.Context, dir string, r *Recorded, progress func(done, tot
 		f.explainManifest(sums, r)
 	}
 	var others []string
-	for _, name := range []string{chainDir + "/", objectsDir + "/", CheckpointFile, attributesFile, ignoreFile} {
+	for _, name := range []string{folder.ChainDir + "/", folder.ObjectsDir + "/", folder.CheckpointFile, folder.AttributesFile, folder.IgnoreFile} {
 		others = append(others, "/"+name)
 	}
 	if r != nil && r.sums != nil {
@@ -72,13 +73,13 @@ func Check(ctx context.Context, dir string, r *Recorded, progress func(done, tot
 			sums.Entries = append(sums.Entries, manifest.Entry{Name: name, Digest: manifest.Digest(r.Companions[name])})
 		}
 	} else {
-		others = append(others, "/"+PictureFile, "/"+GuideFile)
+		others = append(others, "/"+folder.PictureFile, "/"+folder.GuideFile)
 	}
 	if sums == nil {
 		return f, nil
 	}
 	report, err := sums.Check(ctx, dir, manifest.CheckOptions{Complete: true, Options: manifest.Options{
-		Self: filepath.Join(dir, ManifestFile), Exclude: others,
+		Self: filepath.Join(dir, folder.ManifestFile), Exclude: others,
 		Progress: func(p manifest.Progress) { progress(int64(p.Files), int64(p.TotalFiles)) },
 	}})
 	if err != nil {
@@ -97,7 +98,7 @@ func (f *Findings) addRepositories(dir string) error {
 			return err
 		case name != ".git" && entry.Name() == ".git":
 			f.added(name)
-		case name != ".git" && name != chainDir && name != objectsDir:
+		case name != ".git" && name != folder.ChainDir && name != folder.ObjectsDir:
 			return nil
 		}
 		if entry.IsDir() {
@@ -118,13 +119,13 @@ func leftByDesktop(name string) bool {
 }
 
 func readManifest(dir string) (*manifest.Manifest, artifact.Digest, error) {
-	file, err := openPart(dir, ManifestFile)
+	file, err := folder.OpenPart(dir, folder.ManifestFile)
 	if err != nil {
 		return nil, artifact.Digest{}, err
 	}
 	defer file.Close()
 	hash := sha256.New()
-	sums, err := manifest.Read(io.TeeReader(file, hash), ManifestFile)
+	sums, err := manifest.Read(io.TeeReader(file, hash), folder.ManifestFile)
 	return sums, artifact.Digest(hash.Sum(nil)), err
 }
 
@@ -145,7 +146,7 @@ func (f *Findings) explainManifest(found *manifest.Manifest, r *Recorded) {
 			why = "it lists the same files, but its line endings or layout were changed, as git does unless .gitattributes says * -text"
 		}
 	}
-	f.fault("changed-manifest", "%s is not the manifest that event %d records: %s", ManifestFile, r.Seq, why)
+	f.fault("changed-manifest", "%s is not the manifest that event %d records: %s", folder.ManifestFile, r.Seq, why)
 }
 
 func (f *Findings) addFiles(report *manifest.Report) {

@@ -63,12 +63,12 @@ func CheckPlace(dir string) (string, error) {
 // Start begins a release for a place that CheckPlace returned.
 func Start(place string) (*Draft, error) {
 	temp := filepath.Join(filepath.Dir(place), durable.TempPrefix+rand.Text())
-	d := &Draft{dir: place, temp: temp, objects: folder.NewObjects(filepath.Join(temp, objectsDir))}
+	d := &Draft{dir: place, temp: temp, objects: folder.NewObjects(filepath.Join(temp, folder.ObjectsDir))}
 	if err := durable.Mkdir(temp); err != nil {
 		return nil, err
 	}
 	// A rule further up, or in someone's own settings, must neither convert a file nor leave one out.
-	err := errors.Join(d.Write(attributesFile, []byte("* -text -ident -working-tree-encoding\n")), d.Write(ignoreFile, []byte("!*\n")))
+	err := errors.Join(d.Write(folder.AttributesFile, []byte("* -text -ident -working-tree-encoding\n")), d.Write(folder.IgnoreFile, []byte("!*\n")))
 	if err != nil {
 		d.Discard()
 		return nil, err

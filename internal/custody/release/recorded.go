@@ -3,17 +3,22 @@ package release
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
-	"slices"
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/engine/replay"
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/records"
+	"github.com/record/record/internal/ops/releases"
+	"github.com/record/record/internal/ops/results"
 	"github.com/record/record/internal/rules/publish"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/storage"
 	"github.com/record/record/internal/storage/folder"
+	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/manifest"
 )
 
@@ -79,7 +84,7 @@ func (r *Recorded) resolve(records map[string]record) {
 		r.sums = sums
 	}
 	r.objects = map[artifact.Digest]bool{}
-	WalkUp(ids, func(id string) []string {
+	releases.WalkUp(ids, func(id string) []string {
 		r.objects[records[id].Digest] = true
 		return records[id].parents
 	})
@@ -88,23 +93,13 @@ func (r *Recorded) resolve(records map[string]record) {
 // LeftOut reports whether the release has no call to hold an object.
 func (r *Recorded) LeftOut(d artifact.Digest) bool { return r == nil || !r.objects[d] }
 
-// LeavesOut reports whether dir is a release that has no call to hold an object.
-func LeavesOut(ctx context.Context, dir string, d artifact.Digest) bool {
-	if !Is(dir) {
-		return false
-	}
-	r, _ := ReadRecorded(ctx, dir)
-	return r != nil && r.LeftOut(d)
-}
-
-// WalkUp visits once each artifact whose object a release holds: its files, and all that they derive from.
-func WalkUp(ids []string, visit func(id string) (parents []string)) {
-	seen := map[string]bool{}
-	for todo := slices.Clone(ids); len(todo) > 0; {
-		id := todo[len(todo)-1]
-		if todo = todo[:len(todo)-1]; !seen[id] {
-			seen[id] = true
-			todo = append(todo, visit(id)...)
+// OpenContent is that of package results, which tells bytes that a release leaves out from lost ones.
+func OpenContent(ctx context.Context, l *op.Handle, ref string) (records.Artifact, io.ReadCloser, error) {
+	a, content, err := results.OpenContent(ctx, l, ref)
+	if dir := l.Traits().Address; errors.Is(err, artifact.ErrMissing) && folder.IsRelease(dir) {
+		if r, _ := ReadRecorded(ctx, dir); r != nil && r.LeftOut(a.Digest) {
+			err = apierr.New(apierr.BadInput, "left-out", "this release leaves out the bytes of %s, which is none of its files or their ancestors; ask its publisher for them", a.ID)
 		}
 	}
+	return a, content, err
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/record/record/internal/dev/servertest"
+	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/server"
 	"github.com/record/record/ledger"
 )
@@ -24,7 +25,7 @@ func served(t testing.TB, behind Place) Place {
 	var keys sync.Map
 	keyOf := func(actor string) string {
 		// A script that names no actor acts under the login name, and its worktrees below that.
-		actor = cmp.Or(actor, ledger.DefaultActor(os.TempDir()))
+		actor = cmp.Or(actor, op.DefaultActor(os.TempDir()))
 		key, _ := keys.LoadOrStore(actor, sync.OnceValue(func() string { return s.Key(actor, ledger.AdminAccess) }))
 		return key.(func() string)()
 	}

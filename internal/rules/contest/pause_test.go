@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/ops/contests"
 	"github.com/record/record/ledger"
 )
 
@@ -12,7 +13,7 @@ func TestAHoldLapsesForGood(t *testing.T) {
 	b, ctx := newBench(t), t.Context()
 	need := b.Post("wells")
 	b.ok(b.by("ben").Hold(ctx, ledger.HoldRequest{Need: need, Reason: "rewording"}))
-	b.Clock.Step(ledger.DefaultHold - time.Millisecond)
+	b.Clock.Step(contests.DefaultHold - time.Millisecond)
 	if named, best := codeOf(b.Claim(ctx, ledger.ClaimRequest{Need: need})), codeOf(b.Claim(ctx, ledger.ClaimRequest{})); named != "held" || best != "nothing-to-claim" {
 		t.Fatalf("claims during the hold gave %q and %q", named, best)
 	}

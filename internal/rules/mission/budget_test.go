@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/text/amount"
@@ -20,7 +21,7 @@ func TestAClaimSettlesOnceHoweverItEnds(t *testing.T) {
 			_, err := f.Submit(t.Context(), ledger.SubmitRequest{Need: g.Need, Token: g.Token, Failed: "no"})
 			return err
 		},
-		"lapse": func(f fixture, _ ledger.Grant) error { f.Clock.Step(ledger.DefaultLease); return nil },
+		"lapse": func(f fixture, _ ledger.Grant) error { f.Clock.Step(op.DefaultLease); return nil },
 		"unclaim": func(f fixture, g ledger.Grant) error {
 			_, err := f.Unclaim(t.Context(), ledger.UnclaimRequest{Token: g.Token})
 			return err
@@ -112,7 +113,7 @@ func TestWhatALapsedClaimLeftReturnsForGood(t *testing.T) {
 		check(t, f.spend(g, "3"))
 		_, err := f.claim(next)
 		wantCode(t, err, "over-budget")
-		f.Clock.Step(ledger.DefaultLease)
+		f.Clock.Step(op.DefaultLease)
 		f.wantBalance("3", "0", "10")
 		_, err = f.claim(next)
 		check(t, err)

@@ -17,6 +17,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/steps"
 	"github.com/record/record/internal/runner/lease"
 	"github.com/record/record/internal/runner/proc"
 	"github.com/record/record/internal/text/apierr"
@@ -155,23 +157,23 @@ func (r *run) look() (err error) {
 	return nil
 }
 
-func (r *run) begin(ctx context.Context) (ledger.BegunRun, error) {
-	req := ledger.BeginRunRequest{Need: r.Need, Token: r.Token, Lease: r.Lease, Type: r.Type}
+func (r *run) begin(ctx context.Context) (steps.BegunRun, error) {
+	req := steps.BeginRunRequest{Need: r.Need, Token: r.Token, Lease: r.Lease, Type: r.Type}
 	if r.Need == "" {
 		req.Subject = r.subject()
 	}
 	known, err := r.hashInputs(ctx, &req)
 	if err != nil {
-		return ledger.BegunRun{}, err
+		return steps.BegunRun{}, err
 	}
 	r.git = currentCheckout(ctx)
 	command, err := json.Marshal(description{r.Args, r.dir, r.In, r.Out, r.git, time.Now().UTC()},
 		jsontext.AllowInvalidUTF8(true), jsontext.WithIndent("  "))
 	if err != nil {
-		return ledger.BegunRun{}, err
+		return steps.BegunRun{}, err
 	}
 	req.Command = string(command) + "\n"
-	begun, err := r.ledger.BeginRun(ctx, req)
+	begun, err := steps.BeginRun.Call(ctx, (*op.Handle)(r.ledger), req)
 	r.result = Result{Need: begun.Claim.Need, Claim: begun.Claim.ID, Command: begun.Command}
 	for i, id := range begun.Inputs {
 		r.result.Inputs = append(r.result.Inputs, Input{ID: id, Name: req.Inputs[i].Name, New: known[i] == ""})

@@ -8,12 +8,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/steps"
 	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/ledger"
 )
 
 // The command's description is stored with the inputs.
-const mostInputs = ledger.MaxFiles - 1
+const mostInputs = op.MaxFiles - 1
 
 func (r *run) findInputs() error {
 	for _, pattern := range r.In {
@@ -34,21 +36,21 @@ func (r *run) findInputs() error {
 
 // hashInputs fills in the request's inputs, with the bytes of only those that the ledger lacks. It
 // returns the ids of the others.
-func (r *run) hashInputs(ctx context.Context, req *ledger.BeginRunRequest) ([]string, error) {
-	req.Inputs = make([]ledger.RunInput, len(r.inputs))
+func (r *run) hashInputs(ctx context.Context, req *steps.BeginRunRequest) ([]string, error) {
+	req.Inputs = make([]steps.RunInput, len(r.inputs))
 	group, hashing := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, path := range r.inputs {
 		group.Go(func() error {
 			digest, err := digestOf(hashing, path)
-			req.Inputs[i] = ledger.RunInput{Name: r.label(path), Digest: digest}
+			req.Inputs[i] = steps.RunInput{Name: r.label(path), Digest: digest}
 			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	known, err := r.ledger.MatchInputs(ctx, req.Inputs)
+	known, err := steps.FindInputs.Call(ctx, (*op.Handle)(r.ledger), steps.InputsQuery{Inputs: req.Inputs})
 	for i, id := range known {
 		if id == "" {
 			req.Files = append(req.Files, ledger.File{Path: r.inputs[i]})

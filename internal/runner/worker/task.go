@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/ledger"
 )
 
@@ -63,7 +64,7 @@ func (j *job) environment() []string {
 		deadline = g.Deadline.Format(time.RFC3339)
 	}
 	return Environment(
-		"RECORD_LEDGER", j.ledger.Address(), "RECORD_ACTOR", g.Actor, "RECORD_TOKEN", g.Token,
+		"RECORD_LEDGER", (*op.Handle)(j.ledger).Traits().Address, "RECORD_ACTOR", g.Actor, "RECORD_TOKEN", g.Token,
 		"RECORD_NEED", g.Need, "RECORD_CLAIM", g.ID, "RECORD_KIND", g.Kind, "RECORD_SUBJECT", g.Subject,
 		"RECORD_MISSION", g.Mission, "RECORD_RESERVE", string(g.Reserve), "RECORD_DEADLINE", deadline,
 		"RECORD_TASK", j.path(taskFile), "RECORD_INPUTS", j.path(inputsFolder), "RECORD_REPORT", j.path(reportFile),

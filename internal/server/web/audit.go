@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/record/record/chain"
+	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/ledger"
 )
@@ -81,7 +82,7 @@ func (a *auditor) request(w http.ResponseWriter, r *http.Request, l *ledger.Ledg
 
 // start does nothing while an audit runs.
 func (a *auditor) start(r *http.Request, l *ledger.Ledger, run auditRun) error {
-	tip, err := l.Stored().Pin(r.Context())
+	tip, err := (*op.Handle)(l).Pin(r.Context())
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if err != nil || a.audits.Running != nil {

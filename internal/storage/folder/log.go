@@ -22,14 +22,14 @@ const (
 	readersPatience = 2 * time.Second
 )
 
-// Options are the settings of a [FileLog]. Each may be left zero.
+// Options are the settings of a [Log]. Each may be left zero.
 type Options struct {
 	LockWait time.Duration        // how long to wait for the turn
 	Now      func() time.Time     // the clock
 	Notify   func(message string) // told when a torn change is set aside
 }
 
-// A Log is a [Log] in a folder: the segments under chain/, a lock, a mark of how far they are
+// A Log is a [storage.Log] in a folder: the segments under chain/, a lock, a mark of how far they are
 // durable, and under torn/ whatever was set aside.
 type Log struct {
 	dir          string
@@ -54,7 +54,7 @@ func (l *Log) lock(ctx context.Context) (func() error, error) {
 	return filelock.Acquire(ctx, filepath.Join(l.dir, lockFile), l.options.LockWait)
 }
 
-// Pin implements [Log]. It creates no file, so it works on read-only media, and it takes the lock
+// Pin implements [storage.Log]. It creates no file, so it works on read-only media, and it takes the lock
 // only to tell a write in progress from a fault.
 func (l *Log) Pin(ctx context.Context) (storage.Tip, error) {
 	tip, err := l.pin(ctx)
@@ -145,7 +145,7 @@ func (l *Log) adopt(s survey) error {
 	return nil
 }
 
-// Read implements [Log].
+// Read implements [storage.Log].
 func (l *Log) Read(ctx context.Context, from, through uint64) iter.Seq2[storage.Block, error] {
 	return func(yield func(storage.Block, error) bool) {
 		if from > through {
@@ -193,3 +193,6 @@ func (l *Log) readSegment(ctx context.Context, seg segment, from, through uint64
 	}
 	return false, nil
 }
+
+// Rewound implements [storage.Log]. A folder has no standby.
+func (l *Log) Rewound(context.Context) bool { return false }

@@ -31,7 +31,7 @@ func (f *Objects) Path(d artifact.Digest) string {
 	return filepath.Join(f.dir, name[:2], name[2:])
 }
 
-// Stage implements [Store].
+// Stage implements [storage.Store].
 func (f *Objects) Stage(ctx context.Context, r io.Reader) (storage.Staged, error) {
 	temp, err := durable.CreateTemp(f.dir, 0o444)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -53,7 +53,7 @@ func (f *Objects) Stage(ctx context.Context, r io.Reader) (storage.Staged, error
 	return s, nil
 }
 
-// Open implements [Store].
+// Open implements [storage.Store].
 func (f *Objects) Open(_ context.Context, d artifact.Digest) (io.ReadCloser, error) {
 	// Opening a pipe that was left in an object's place would wait for ever.
 	info, err := os.Stat(f.Path(d))
@@ -70,7 +70,7 @@ func (f *Objects) Open(_ context.Context, d artifact.Digest) (io.ReadCloser, err
 	return file, nil
 }
 
-// Erase implements [Store]. The bytes may also be in a temporary file that a killed writer left.
+// Erase implements [storage.Store]. The bytes may also be in a temporary file that a killed writer left.
 func (f *Objects) Erase(_ context.Context, d artifact.Digest) error {
 	if object, err := os.Stat(f.Path(d)); err == nil {
 		entries, _ := os.ReadDir(f.dir)

@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/storage"
 	"github.com/record/record/internal/storage/durable"
@@ -22,7 +25,7 @@ type fileTurn struct {
 	unlock func() error
 }
 
-// Begin implements [Log].
+// Begin implements [storage.Log].
 func (l *Log) Begin(ctx context.Context) (storage.Turn, error) {
 	unlock, err := l.lock(ctx)
 	if err != nil {
@@ -131,4 +134,29 @@ func (l *Log) write(at position, lines []byte) (written int, err error) {
 		err = durable.SyncDir(filepath.Join(l.dir, segmentDir))
 	}
 	return written, err
+}
+
+// A file system merges or overlaps the fsyncs of objects that are committed at once.
+const objectsAtOnce = 32
+
+func (t *fileTurn) Commit(ctx context.Context, objects []storage.Staged, lines []byte) (lost bool, err error) {
+	var commits errgroup.Group
+	commits.SetLimit(objectsAtOnce)
+	seen := map[artifact.Digest]bool{}
+	for _, object := range objects {
+		if digest := object.Content().Digest; !seen[digest] {
+			seen[digest] = true
+			commits.Go(func() error { return object.Commit(ctx) })
+		}
+	}
+	if err := commits.Wait(); err != nil {
+		return false, fmt.Errorf("storing an artifact: %w", err)
+	}
+	if len(lines) == 0 {
+		return false, nil
+	}
+	if err := t.Append(ctx, lines); err != nil {
+		return false, fmt.Errorf("appending to the chain: %w", err)
+	}
+	return false, nil
 }

@@ -169,16 +169,3 @@ func causeOf(e wire.Error) error {
 	}
 	return nil
 }
-
-func (c *Client) readOnly() error {
-	return c.invalid("%s is a server, which takes only operations; do this where the server runs", c.URL)
-}
-
-// Begin implements [storage.Log], and refuses.
-func (c *Client) Begin(context.Context) (storage.Turn, error) { return nil, c.readOnly() }
-
-// Stage implements [storage.Store], and refuses.
-func (c *Client) Stage(context.Context, io.Reader) (storage.Staged, error) { return nil, c.readOnly() }
-
-// Erase implements [storage.Store], and refuses.
-func (c *Client) Erase(context.Context, artifact.Digest) error { return c.readOnly() }

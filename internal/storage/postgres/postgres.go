@@ -10,6 +10,7 @@ import (
 	"context"
 	_ "embed" // for the schema
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -33,13 +34,14 @@ var schemaSQL string
 // A DB is a [storage.Log] and an storage.Store. It is safe for concurrent use.
 type DB struct {
 	config
-	conns    *pgxpool.Pool
-	where    string // for messages
-	wait     time.Duration
-	instance string // tells this schema from an earlier one of the same name
-	opened   bool   // from then on, a server that is away is waited for
-	timeline timelineNote
-	witness  witness
+	conns                 *pgxpool.Pool
+	url, index, temporary string
+	where                 string // for messages
+	wait                  time.Duration
+	instance              string // tells this schema from an earlier one of the same name
+	opened                bool   // from then on, a server that is away is waited for
+	timeline              timelineNote
+	witness               witness
 
 	seen    atomic.Pointer[chain.Head] // the head at the last look
 	held    atomic.Pointer[turn]       // the turn, while this handle has it
@@ -58,7 +60,7 @@ func Create(ctx context.Context, url string, wait time.Duration) (*DB, error) {
 }
 
 func connect(ctx context.Context, url string, wait time.Duration, ready func(*DB, context.Context) error) (*DB, error) {
-	db := &DB{where: address.Public(url), wait: min(max(wait, time.Millisecond), longestWait)}
+	db := &DB{url: url, where: address.Public(url), wait: min(max(wait, time.Millisecond), longestWait)}
 	db.seen.Store(new(chain.Head))
 	var err error
 	if db.config, err = parseConfig(url); err != nil {
@@ -79,7 +81,7 @@ func connect(ctx context.Context, url string, wait time.Duration, ready func(*DB
 func (db *DB) Close() error {
 	db.conns.Close()
 	db.witness.save()
-	return nil
+	return os.RemoveAll(db.temporary)
 }
 
 // sql puts the ledger's schema in place of each @.

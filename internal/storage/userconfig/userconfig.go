@@ -51,3 +51,12 @@ func Create(path string, secret []byte) error {
 	}
 	return err
 }
+
+// Cache returns the folder for what this user's commands can make again. It need not exist.
+func Cache() (string, error) {
+	if named := os.Getenv("RECORD_CACHE"); named != "" {
+		return named, nil
+	}
+	cache, err := os.UserCacheDir()
+	return filepath.Join(cache, "record"), err
+}

@@ -1,0 +1,111 @@
+package backup
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/internal/custody/audit"
+	"github.com/record/record/internal/custody/signing"
+	"github.com/record/record/internal/custody/verify"
+	"github.com/record/record/internal/engine/index"
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage/folder"
+)
+
+// A Repaired says what a repair restored, and holds the audit that followed.
+type Repaired struct {
+	verify.Report
+	RestoredEvents  uint64   `json:"restored_events"`
+	RestoredObjects int      `json:"restored_objects"`
+	Kept            []string `json:"kept"` // the damaged files, set aside
+}
+
+// Repair is described at ledger.Ledger.Repair.
+func Repair(ctx context.Context, l *op.Handle, from string) (Repaired, error) {
+	if err := l.Authorize(ctx, "repair", op.AdminAccess); err != nil {
+		return Repaired{}, op.AsError(err)
+	}
+	if l.Traits().Served {
+		return Repaired{}, op.AsError(rules.Invalid("a ledger is repaired where it is kept, and not through its server"))
+	}
+	if folder.IsRelease(l.Traits().Address) {
+		return Repaired{}, op.AsError(folder.RefuseWrite())
+	}
+	if rules.Blank(from) {
+		return Repaired{}, op.AsError(rules.Invalid("the copy to repair from is missing"))
+	}
+	source, err := op.Open(ctx, from, l.Options())
+	if err != nil {
+		return Repaired{}, err
+	}
+	defer source.Close()
+	repaired, err := repair(ctx, l, placeOf(source))
+	return repaired, op.AsError(err)
+}
+
+func repair(ctx context.Context, l *op.Handle, from Place) (r Repaired, err error) {
+	indexed, err := signing.IndexedHead(ctx, l)
+	if err != nil {
+		return r, err
+	}
+	// Objects wait until the chain is whole, as a lost event may be a redaction.
+	mended, err := RestoreEvents(ctx, placeOf(l), from, indexed)
+	if err != nil {
+		return r, err
+	}
+	result, err := audit.Run(ctx, verify.AuditOptions(l))
+	if err != nil {
+		return r, err
+	}
+	if result.Newer != nil {
+		return r, result.Newer
+	}
+	restored, err := mendFaults(ctx, l, from, result)
+	if err == nil && len(result.Faults)+len(result.Unerased) > 0 {
+		result, err = audit.Run(ctx, verify.AuditOptions(l))
+	}
+	if err != nil {
+		return r, err
+	}
+	r = Repaired{Report: verify.ReportOf(result), RestoredEvents: mended.Restored, RestoredObjects: restored, Kept: mended.Kept}
+	if mended.Diverged == 0 {
+		return r, nil
+	}
+	diverged := fmt.Sprintf("%s has other events than this ledger from event %d on, and only a checkpoint or a noted head can tell which of the two is right", from.Name, mended.Diverged)
+	if mended.Restored == 0 && restored == 0 && len(mended.Kept) == 0 {
+		return Repaired{}, rules.Refuse("diverged", "%s", diverged)
+	}
+	r.Warnings = append(r.Warnings, diverged)
+	return r, nil
+}
+
+func mendFaults(ctx context.Context, l *op.Handle, from Place, result audit.Result) (restored int, err error) {
+	for _, d := range result.Unerased {
+		if err := l.Place().Erase(ctx, d); err != nil {
+			return 0, err
+		}
+	}
+	var damaged []artifact.Digest
+	for _, fault := range result.Faults {
+		switch {
+		case fault.Code == "index-mismatch":
+			err = discardIndex(ctx, l)
+		case fault.Digest != artifact.Digest{} && fault.Code != "wrong-content":
+			damaged = append(damaged, fault.Digest)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	return RestoreObjects(ctx, placeOf(l), from, damaged, result.Head.Seq)
+}
+
+func discardIndex(ctx context.Context, l *op.Handle) error {
+	x, err := index.Inspect(ctx, l.Traits().IndexDir, l.Options().LockWait)
+	if err != nil {
+		return err
+	}
+	return x.Discard(ctx)
+}

@@ -1,0 +1,127 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/custody/audit"
+	"github.com/record/record/internal/custody/verify"
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/releases"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage"
+	"github.com/record/record/internal/storage/folder"
+)
+
+// A ReleaseReport is what the check of a release found.
+type ReleaseReport struct {
+	verify.Report
+	Release releases.ReleaseEvent `json:"release,omitzero"` // the event that the chain ends with
+	Files   int                   `json:"files"`
+	Trusted bool                  `json:"trusted"` // there is no fault, and the key to trust signed it
+}
+
+// VerifyReleaseOptions say whom and what to trust. Each may be left zero.
+type VerifyReleaseOptions struct {
+	// Trust is the public key that must have signed the release. Without it the signer is unchecked.
+	Trust string
+	// Head and Checkpoint are as in VerifyOptions: anchors from elsewhere, beside the release's own.
+	Head       chain.Hash
+	Checkpoint []byte
+
+	Progress func(task string, done, total int64)
+}
+
+// VerifyRelease is described at ledger.VerifyRelease.
+func VerifyRelease(ctx context.Context, dir string, options VerifyReleaseOptions) (ReleaseReport, error) {
+	if !folder.IsRelease(dir) {
+		return ReleaseReport{}, op.AsError(rules.Invalid("%s is no release: it lacks the chain and the files that record release writes", dir))
+	}
+	if options.Progress == nil {
+		options.Progress = func(string, int64, int64) {}
+	}
+	recorded, err := ReadRecorded(ctx, dir)
+	if err != nil {
+		return ReleaseReport{}, op.AsError(err)
+	}
+	report, newer := auditRelease(ctx, dir, recorded, options)
+	if newer != nil && !errors.Is(newer, chain.ErrNewer) {
+		return ReleaseReport{}, op.AsError(newer)
+	}
+	found, err := Check(ctx, dir, recorded, func(done, total int64) { options.Progress("verifying files", done, total) })
+	if err != nil {
+		return ReleaseReport{}, op.AsError(err)
+	}
+	for _, fault := range found.Faults {
+		report.Faults = append(report.Faults, verify.Fault{Code: fault.Code, Message: fault.Message})
+	}
+	report.Warnings = append(report.Warnings, found.Warnings...)
+	report.describe(recorded)
+	report.OK = newer == nil && len(report.Faults) == 0
+	if report.Trusted = report.OK && options.Trust != ""; len(report.Faults) > 0 {
+		return report, nil
+	}
+	return report, op.AsError(newer)
+}
+
+// auditRelease checks the chain, the objects and the checkpoint.
+func auditRelease(ctx context.Context, dir string, recorded *Recorded, options VerifyReleaseOptions) (r ReleaseReport, err error) {
+	fault := func(code, format string, args ...any) {
+		r.Faults = append(r.Faults, verify.Fault{Code: code, Message: fmt.Sprintf(format, args...)})
+	}
+	if !folder.HasChain(dir) {
+		fault("missing-event", "the folder chain is missing, so nothing vouches for the files")
+		return r, nil
+	}
+	anchors := verify.VerifyOptions{Head: options.Head}
+	if anchors.Checkpoint, err = ReadCheckpoint(dir); err != nil {
+		return r, err
+	}
+	if anchors.Checkpoint != nil {
+		anchors.Trust = options.Trust
+	}
+	// With no index, the audit neither builds one nor believes one.
+	place := folder.Open(dir, folder.Options{})
+	source := audit.Options{Log: place, Store: place, LockWait: storage.DefaultLockWait, Progress: options.Progress, LeftOut: recorded.LeftOut}
+	if r.Report, err = verify.Audit(ctx, source, anchors); err != nil && !errors.Is(err, chain.ErrNewer) {
+		return r, err
+	}
+	// A noted head raises Anchored too, but signs nothing.
+	own, _ := chain.ParseCheckpoint(anchors.Checkpoint)
+	switch sound := !slices.ContainsFunc(r.Faults, func(f verify.Fault) bool { return f.Digest == artifact.Digest{} }); {
+	case anchors.Checkpoint == nil:
+		fault("missing-checkpoint", "the file %s is missing, so nothing vouches for the chain", folder.CheckpointFile)
+	case sound && own.Size < r.Events:
+		fault("unsigned-event", "the checkpoint covers %d events, and the chain has %d: the rest were added after signing", own.Size, r.Events)
+	case sound && err == nil && (recorded == nil || recorded.Seq != r.Events):
+		fault("not-released", "the chain does not end with a release, so nothing vouches for %s", folder.ManifestFile)
+	}
+	if options.Checkpoint != nil && err == nil && len(r.Faults) == 0 {
+		var second verify.Report
+		second, err = verify.Audit(ctx, source, verify.VerifyOptions{Quick: true, Checkpoint: options.Checkpoint, Trust: options.Trust})
+		r.Faults, r.Checked = second.Faults, append(r.Checked, "the chain against the checkpoint that was given, too")
+	}
+	return r, err
+}
+
+func (r *ReleaseReport) describe(recorded *Recorded) {
+	if recorded == nil {
+		r.Unchecked = append(r.Unchecked, folder.ManifestFile+" against the chain, which ends with no release that can be read")
+		return
+	}
+	r.Release, r.Files = releases.ReleaseEvent{recorded.Seq, recorded.Actor, recorded.Time, recorded.Manifest}, len(recorded.Files)
+	r.Checked = slices.Insert(r.Checked, 0,
+		"every file against "+folder.ManifestFile+", and that none was added",
+		fmt.Sprintf("%s, %s and %s against event %d", folder.ManifestFile, folder.GuideFile, folder.PictureFile, recorded.Seq))
+	r.Unchecked = append(r.Unchecked, "what the ledger has recorded since the release, such as a later veto")
+	for _, f := range recorded.Files {
+		if len(f.Marks) > 0 {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("%s (%s) was %s when it was released", f.Name, f.Artifact, strings.Join(f.Marks, " and ")))
+		}
+	}
+}

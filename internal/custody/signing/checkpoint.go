@@ -1,0 +1,158 @@
+// Package signing signs checkpoints, and remembers them so that no fork is signed.
+package signing
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/custody/audit"
+	"github.com/record/record/internal/engine/index"
+	"github.com/record/record/internal/engine/replay"
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage/durable"
+	"github.com/record/record/internal/storage/filelock"
+)
+
+// SignOptions say which key signs.
+type SignOptions struct {
+	// KeyFile holds the private key, and is made on first use. The default is checkpoint.key in the
+	// user's configuration folder.
+	KeyFile string
+}
+
+// A Checkpoint is a signed statement of what the chain held. Kept outside the ledger, it lets
+// Ledger.Verify expose a cut tail or a rewrite.
+type Checkpoint struct {
+	Origin    string     `json:"origin"`
+	Size      uint64     `json:"size"`
+	Root      []byte     `json:"root"`
+	Head      chain.Hash `json:"head"` // of event Size
+	PublicKey string     `json:"public_key"`
+	Text      string     `json:"checkpoint"` // in the C2SP format
+}
+
+// Sign is described at ledger.Ledger.Checkpoint.
+func Sign(ctx context.Context, l *op.Handle, options SignOptions) (Checkpoint, error) {
+	c, _, err := signAndProve(ctx, l, options, 0)
+	return c, op.AsError(err)
+}
+
+// signAndProve also proves the event with a seq, unless that is 0.
+func signAndProve(ctx context.Context, l *op.Handle, options SignOptions, seq uint64) (c Checkpoint, proof chain.Proof, err error) {
+	key, err := LoadKey(l, options.KeyFile)
+	if err != nil {
+		return c, proof, err
+	}
+	origin, err := Origin(ctx, l)
+	if err != nil {
+		return c, proof, err
+	}
+	memory, err := memoryOf(origin, key)
+	if err == nil {
+		err = durable.Mkdir(filepath.Dir(memory))
+	}
+	if err != nil {
+		return c, proof, fmt.Errorf("signing needs a private folder (set RECORD_CONFIG): %w", err)
+	}
+	// Signers take turns, so that the memory never steps back and no fork is signed.
+	unlock, err := filelock.Acquire(ctx, memory+".lock", l.Options().LockWait)
+	if err != nil {
+		return c, proof, err
+	}
+	defer func() { err = errors.Join(err, unlock()) }()
+
+	last, err := lastSigned(memory, key)
+	if err != nil {
+		return c, proof, err
+	}
+	place, err := checkPlace(l, origin, key)
+	if err != nil {
+		return c, proof, err
+	}
+	tree := chain.Tree{Watch: seq}
+	head, line, extends, err := grow(ctx, l, &tree, last)
+	if err != nil {
+		return c, proof, err
+	}
+	if !extends {
+		return c, proof, rules.Refuse("diverged", "the ledger does not extend the last checkpoint that this key signed, at %d events: it was cut or rewritten since, and nothing was signed. For details: record verify --checkpoint %s --trust %s", last.Size, memory, key.Public)
+	}
+	root := tree.Root()
+	signed, err := chain.SignCheckpoint(chain.Checkpoint{Origin: origin, Size: head.Seq, Root: root}, key.Private)
+	if err == nil {
+		err = durable.WriteFile(memory, signed, 0o666)
+	}
+	if err == nil && place != "" {
+		err = durable.WriteFile(place, []byte(origin), 0o666)
+	}
+	if err != nil {
+		return c, proof, err
+	}
+	c = Checkpoint{Origin: origin, Size: head.Seq, Root: root[:], Head: head.Hash, PublicKey: key.Public, Text: string(signed)}
+	return c, chain.Proof{Line: line, Index: seq - 1, Path: tree.Path(), Checkpoint: signed}, nil
+}
+
+func Origin(ctx context.Context, l *op.Handle) (string, error) {
+	for line, err := range replay.Lines(ctx, l.Place(), 1, 1, replay.Links) {
+		if err != nil {
+			return "", err
+		}
+		if origin := audit.Origin(line.Text); line.Broken == nil && origin != "" {
+			return origin, nil
+		}
+	}
+	return "", fmt.Errorf("%w at event 1", chain.ErrDamaged)
+}
+
+// grow adds every durable event to a tree, and returns the line of the event that it watches.
+func grow(ctx context.Context, l *op.Handle, tree *chain.Tree, last chain.Checkpoint) (head chain.Head, watched []byte, extends bool, err error) {
+	indexed, err := IndexedHead(ctx, l)
+	if err != nil {
+		return head, nil, false, err
+	}
+	tip, err := l.Place().Pin(ctx)
+	if err = cmp.Or(err, tip.Damage); err != nil {
+		return head, nil, false, err
+	}
+	extends = last.Size == 0
+	holdsIndexed := indexed.Seq == 0
+	for line, err := range audit.Linked(ctx, l.Place(), chain.Head{}, tip.Head, replay.Links) {
+		if err != nil {
+			return head, nil, false, err
+		}
+		tree.Add(line.Hash)
+		extends = extends || (line.Seq == last.Size && tree.Root() == last.Root)
+		holdsIndexed = holdsIndexed || line.Head == indexed
+		if line.Seq == tree.Watch {
+			watched = line.Text
+		}
+		if line.Seq%4096 == 0 {
+			l.Options().Progress("hashing the tree", int64(line.Seq), int64(tip.Head.Seq))
+		}
+	}
+	if extends && !holdsIndexed {
+		err = fmt.Errorf("%w: it lacks event %d as that was indexed, so events were lost or rewritten", chain.ErrDamaged, indexed.Seq)
+	}
+	return tip.Head, watched, extends, err
+}
+
+// IndexedHead returns the event that this ledger's stored index ends with, if there is one.
+func IndexedHead(ctx context.Context, l *op.Handle) (chain.Head, error) {
+	if l.Traits().IndexDir == "" {
+		return chain.Head{}, nil
+	}
+	x, err := index.Inspect(ctx, l.Traits().IndexDir, l.Options().LockWait)
+	defer x.Close() //nolint:staticcheck // Inspect returns an index beside any error
+	if errors.Is(err, filelock.ErrTimeout) {
+		return chain.Head{}, err
+	}
+	if origin, _ := Origin(ctx, l); origin != "" && origin != "record/"+x.Stored().Ledger {
+		return chain.Head{}, nil
+	}
+	return x.Stored().Head, nil
+}

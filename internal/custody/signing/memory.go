@@ -1,0 +1,67 @@
+package signing
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage/userconfig"
+)
+
+// memoryOf returns the file that keeps the last checkpoint of one ledger by one key.
+func memoryOf(origin string, key Key) (string, error) {
+	return userconfig.Path(filepath.Join("signed", fmt.Sprintf("%.32s", chain.Sum([]byte(origin+"\n"+key.Public)))))
+}
+
+// checkPlace refuses a ledger that has taken the place of one that the key signed, since a rewrite
+// under a new id would otherwise pass for a first signing. If the key has signed nothing here yet, it
+// returns the file in which to note the origin.
+func checkPlace(l *op.Handle, origin string, key Key) (string, error) {
+	path, err := memoryOf("at "+l.Location(), key)
+	if err != nil {
+		return "", err
+	}
+	signed, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return path, nil
+	}
+	if err == nil && string(signed) != origin {
+		err = rules.Refuse("diverged", "this key last signed the ledger %.80s at %s, and now %s is there: it was replaced or rewritten, and nothing was signed. If you started it anew yourself, delete %s", signed, l.Location(), origin, path)
+	}
+	return "", err
+}
+
+func lastSigned(path string, key Key) (chain.Checkpoint, error) {
+	signed, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return chain.Checkpoint{}, nil
+	}
+	var last chain.Checkpoint
+	if err == nil {
+		last, err = chain.OpenCheckpoint(signed, key.Public)
+	}
+	if err != nil {
+		return last, fmt.Errorf("reading %s, which should be the last checkpoint signed: %w; put a copy of that one in its place", path, err)
+	}
+	return last, nil
+}
+
+// OwnCheckpoint returns the last checkpoint that the user's key signed for this ledger, if any.
+func OwnCheckpoint(ctx context.Context, l *op.Handle) (last chain.Checkpoint) {
+	path, _ := userconfig.Path(keyFile)
+	if _, err := os.Stat(path); err != nil {
+		return last
+	}
+	key, _ := LoadKey(l, path)
+	origin, _ := Origin(ctx, l)
+	if memory, err := memoryOf(origin, key); err == nil {
+		last, _ = lastSigned(memory, key)
+	}
+	return last
+}

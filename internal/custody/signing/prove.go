@@ -1,0 +1,55 @@
+package signing
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/ops/needs"
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/records"
+	"github.com/record/record/internal/ops/results"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/state"
+	"github.com/record/record/internal/rules/work"
+)
+
+// A Proof ties one event to a checkpoint. VerifyProof checks it with no ledger at hand.
+type Proof struct {
+	ID        string `json:"id"`
+	Seq       uint64 `json:"seq"`
+	Size      uint64 `json:"size"` // of the checkpoint
+	PublicKey string `json:"public_key"`
+	Text      string `json:"proof"` // in the C2SP format
+}
+
+// Prove is described at ledger.Ledger.Prove.
+func Prove(ctx context.Context, l *op.Handle, ref string, options SignOptions) (Proof, error) {
+	id, seq, err := eventOf(ctx, l, records.CleanID(ref))
+	if err != nil {
+		return Proof{}, op.AsError(err)
+	}
+	c, proof, err := signAndProve(ctx, l, options, seq)
+	if err != nil {
+		return Proof{}, op.AsError(err)
+	}
+	event, _ := chain.ParseLine(proof.Line)
+	if proof.Line == nil || (id[0] == 'c' && event.Type != work.ClaimGranted{}.EventType()) {
+		return Proof{}, op.AsError(rules.NotFound("event for", id))
+	}
+	return Proof{ID: id, Seq: seq, Size: c.Size, PublicKey: c.PublicKey, Text: string(chain.FormatProof(proof))}, nil
+}
+
+func eventOf(ctx context.Context, l *op.Handle, ref string) (id string, seq uint64, err error) {
+	if seq, err := strconv.ParseUint(ref, 10, 53); err == nil && len(ref) < 2*records.ShortestDigest {
+		return ref, seq, nil
+	}
+	switch seq = state.Seq(ref); {
+	case seq == 0 || ref[0] == 'a' || len(ref) >= 2*records.ShortestDigest:
+		a, err := results.GetArtifact.Call(ctx, l, op.ID{ID: ref})
+		return a.ID, state.Seq(a.ID), err
+	case ref[0] == 'n':
+		_, err = needs.GetNeed.Call(ctx, l, op.ID{ID: ref})
+	}
+	return ref, seq, err
+}

@@ -1,0 +1,138 @@
+// Package verify audits a ledger or a proof, and words what it finds.
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/custody/audit"
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/rules"
+)
+
+// A Report is what an audit found.
+type Report struct {
+	OK       bool       `json:"ok"`
+	Events   uint64     `json:"events"`
+	Head     chain.Hash `json:"head"`
+	Anchored uint64     `json:"anchored"` // how many events a checkpoint or a noted head vouches for
+	Objects  int        `json:"objects"`
+	Redacted int        `json:"redacted"`          // objects that were erased on the record
+	LeftOut  int        `json:"left_out,omitzero"` // objects that are absent on purpose
+	Faults   []Fault    `json:"faults"`
+
+	// These are sentences for people.
+	Checked   []string `json:"checked"`
+	Unchecked []string `json:"unchecked"`
+	Warnings  []string `json:"warnings"`
+}
+
+// A Fault is one thing that is wrong with an event or an object.
+type Fault struct {
+	Code    string          `json:"code"`
+	Seq     uint64          `json:"seq,omitzero"`
+	Digest  artifact.Digest `json:"digest,omitzero"`
+	Message string          `json:"message"`
+}
+
+// VerifyOptions say what to check. The zero value checks all that the ledger alone can show.
+type VerifyOptions struct {
+	// Quick checks only hashes, links, Head and Checkpoint.
+	Quick bool
+	// Head is the hash of an event that the chain must hold.
+	Head chain.Hash
+	// Checkpoint is the text of a signed checkpoint that the chain must extend.
+	Checkpoint []byte
+	// Trust is the public key that must have signed Checkpoint. Without it the signer is unchecked.
+	Trust string
+}
+
+// Ledger is described at ledger.Ledger.Verify.
+func Ledger(ctx context.Context, l *op.Handle, options VerifyOptions) (Report, error) {
+	report, err := Audit(ctx, AuditOptions(l), options)
+	if err == nil && l.Traits().Served && !options.Quick {
+		report.Unchecked = append(report.Unchecked, "the server's index, and that redacted bytes are gone from its store, which only an audit where it runs can show")
+	}
+	return report, err
+}
+
+// Audit is Ledger for any chain and objects.
+func Audit(ctx context.Context, o audit.Options, options VerifyOptions) (Report, error) {
+	checkpoint, forged, err := options.openCheckpoint()
+	if err != nil {
+		return Report{}, op.AsError(err)
+	}
+	o.Quick, o.Head, o.Checkpoint = options.Quick, options.Head, checkpoint
+	result, err := audit.Run(ctx, o)
+	if err != nil {
+		return Report{}, op.AsError(err)
+	}
+	report := ReportOf(result)
+	switch {
+	case forged != nil:
+		report.Faults = slices.Insert(report.Faults, 0, Fault{Code: "bad-checkpoint", Message: forged.Error()})
+	case options.Trust != "":
+		report.Checked = append(report.Checked, "that the trusted key signed the checkpoint")
+	case options.Checkpoint != nil:
+		report.Unchecked = append(report.Unchecked, "the signer of the checkpoint, since no key was given to trust")
+	}
+	if len(report.Faults) > 0 {
+		report.OK = false
+		return report, nil
+	}
+	return report, op.AsError(result.Newer)
+}
+
+func AuditOptions(l *op.Handle) audit.Options {
+	return audit.Options{Log: l.Place(), Store: l.Place(), IndexDir: l.Traits().IndexDir, LockWait: l.Options().LockWait, Progress: l.Options().Progress}
+}
+
+// openCheckpoint tells what is wrong with the checkpoint, which is a fault, from wrong usage.
+func (o VerifyOptions) openCheckpoint() (c chain.Checkpoint, fault, err error) {
+	switch {
+	case o.Checkpoint == nil && o.Trust != "":
+		return c, nil, rules.Invalid("a key to trust is of no use without a checkpoint")
+	case o.Checkpoint == nil:
+	case o.Trust == "":
+		c, fault = chain.ParseCheckpoint(o.Checkpoint)
+	default:
+		if c, fault = chain.OpenCheckpoint(o.Checkpoint, strings.TrimSpace(o.Trust)); errors.Is(fault, chain.ErrKey) {
+			return c, nil, errPublicKey()
+		}
+	}
+	return c, fault, nil
+}
+
+// errPublicKey does not quote the text, which may be a private key.
+func errPublicKey() error {
+	return rules.Invalid("the key to trust is malformed; give the public key that record checkpoint printed, of the form record+1a2b3c4d+…")
+}
+
+func ReportOf(result audit.Result) Report {
+	report := Report{
+		OK: len(result.Faults) == 0 && result.Newer == nil, Events: result.Events, Head: result.Head.Hash, Anchored: result.Anchored,
+		Objects: result.Objects, Redacted: result.Redacted, LeftOut: result.LeftOut, Checked: result.Checked, Unchecked: result.Unchecked,
+	}
+	for _, fault := range result.Faults {
+		report.Faults = append(report.Faults, Fault(fault))
+	}
+	if result.Unlisted > 0 {
+		report.Warnings = append(report.Warnings, fmt.Sprintf("%d more faults are not listed", result.Unlisted))
+	}
+	if result.Torn > 0 {
+		report.Warnings = append(report.Warnings, tornTail(result.Torn, result.Head.Seq)+"; the next write sets them aside")
+	}
+	for _, d := range result.Unerased {
+		report.Warnings = append(report.Warnings, fmt.Sprintf("object %s is redacted but still stored; erase it with: record redact %[1]s --reason again", d))
+	}
+	return report
+}
+
+func tornTail(size int64, after uint64) string {
+	return fmt.Sprintf("the %d bytes after event %d are a torn change that was never acknowledged", size, after)
+}

@@ -1,0 +1,59 @@
+package contests
+
+import (
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/records"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/contest"
+	"github.com/record/record/internal/rules/state"
+	"github.com/record/record/internal/rules/work"
+)
+
+// replyWithRemark answers with the remark that a change's last event made.
+func replyWithRemark[Request any](v *rules.View, _ Request, events []rules.Event) (records.Remark, error) {
+	return records.RemarkByID(v, contest.RemarkAt(events[len(events)-1].Seq))
+}
+
+var GetRemark = op.Def[op.ID, records.Remark]{
+	Name: "remark.get", Summary: "Show one verdict, veto, note or other remark.", Access: op.ReadAccess,
+	Read: func(r op.Reading, ref op.ID) (records.Remark, error) { return records.RemarkByID(r.View, ref.ID) },
+}
+
+// ListRemarksRequest chooses among the remarks on one thing.
+type ListRemarksRequest struct {
+	ID    string `json:"id"`             // an artifact, or a need
+	Limit int    `json:"limit,omitzero"` // zero means all
+}
+
+var ListRemarks = op.Def[ListRemarksRequest, op.List[records.Remark]]{
+	Name: "remark.list", Summary: "List what was said about an artifact, or about a need itself.", Access: op.ReadAccess,
+	Read: func(r op.Reading, req ListRemarksRequest) (op.List[records.Remark], error) {
+		if err := op.CheckLimit(req.Limit); err != nil {
+			return op.List[records.Remark]{}, err
+		}
+		id := records.CleanID(req.ID)
+		if _, isNeed := work.Needs.Get(r.State, state.ID(id)); !isNeed {
+			a, err := records.FindArtifact(r.View, id)
+			if err != nil {
+				return op.List[records.Remark]{}, err
+			}
+			id = a.ID
+		}
+		return op.Collect(contest.About(r.View, id), req.Limit, records.RemarkView), nil
+	},
+}
+
+// NoteRequest adds to the discussion of a need.
+type NoteRequest struct {
+	Need string `json:"need"`
+	Text string `json:"text"`
+	Link string `json:"link,omitzero"`
+}
+
+var Note = op.Def[NoteRequest, records.Remark]{
+	Name: "note", Summary: "Add a note to the discussion of a need.", Access: op.WriteAccess,
+	Plan: func(w op.Writing, req NoteRequest) error {
+		return w.Emit(contest.NeedNoted{Need: records.CleanID(req.Need), Text: req.Text, Link: req.Link})
+	},
+	Reply: replyWithRemark[NoteRequest],
+}

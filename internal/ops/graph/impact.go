@@ -1,0 +1,108 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/work"
+	"github.com/record/record/lineage"
+)
+
+// ImpactRequest asks what was built on a need, an artifact, or every record of a digest.
+type ImpactRequest struct {
+	ID    string `json:"id"`
+	Down  int    `json:"down,omitzero"`  // the most steps to follow; zero means all
+	Limit int    `json:"limit,omitzero"` // zero means all
+}
+
+// A Dependent is an artifact that was built on something, or an unfinished need that will be.
+type Dependent struct {
+	lineage.Node
+	Depth int      `json:"depth"` // steps on the shortest path
+	Via   []string `json:"via"`   // what it rests on directly, of all that is affected
+}
+
+var Impact = op.Def[ImpactRequest, op.List[Dependent]]{
+	Name: "impact", Summary: "List everything that was built on an artifact or a need.", Access: op.ReadAccess, Slow: true,
+	Read: func(r op.Reading, req ImpactRequest) (op.List[Dependent], error) {
+		if err := op.CheckLimit(req.Limit); err != nil {
+			return op.List[Dependent]{}, err
+		}
+		if req.Down < 0 {
+			return op.List[Dependent]{}, rules.Invalid("the number of steps cannot be below zero")
+		}
+		focus, err := nodesOf(r.View, req.ID)
+		if err != nil {
+			return op.List[Dependent]{}, err
+		}
+		// One step more than was asked for shows whether the list is cut.
+		steps := lineage.All
+		if req.Down > 0 {
+			steps = min(req.Down, lineage.MaxNodes) + 1
+		}
+		g, err := selectLineage(r, lineage.Selection{Focus: focus, Down: &steps, ArtifactsOnly: !isNeed(focus[0])})
+		if err != nil {
+			return op.List[Dependent]{}, err
+		}
+		all := dependents(r.View, g)
+		near := all
+		if req.Down > 0 {
+			near = slices.DeleteFunc(all, func(d Dependent) bool { return d.Depth > req.Down })
+		}
+		list := op.Collect(slices.Values(near), req.Limit, func(d Dependent) Dependent { return d })
+		list.Cut = list.Cut || len(near) < len(all)
+		return list, nil
+	},
+}
+
+// dependents lists what lies below a graph's focus. A finished need is left out, as its results
+// speak for it.
+func dependents(v *rules.View, g *lineage.Graph) []Dependent {
+	depth, via, joined := map[string]int{}, map[string][]string{}, map[[2]string]bool{}
+	for _, id := range g.Focus {
+		depth[id] = 0
+	}
+	reach := func(from, to string) {
+		above, affected := depth[from]
+		if !affected || joined[[2]string{from, to}] {
+			return
+		}
+		joined[[2]string{from, to}] = true
+		if known, ok := depth[to]; !ok || above+1 < known {
+			depth[to] = above + 1
+		}
+		via[to] = append(via[to], from)
+	}
+	// The edges come in the order of their later ends, so each finds its earlier end settled.
+	for _, e := range g.Edges {
+		reach(e.From, e.To)
+	}
+	nodes := map[string]lineage.Node{}
+	for _, n := range g.Nodes {
+		nodes[n.ID] = n
+		if n.Kind != lineage.Artifact {
+			continue
+		}
+		waiting := slices.Collect(work.Linked(v, n.ID, work.Exposes))
+		if n.Status == work.Accepted {
+			waiting = slices.AppendSeq(waiting, work.Linked(v, n.Need, work.Precedes))
+		}
+		for _, id := range waiting {
+			need, _ := work.GetNeed(v, id)
+			nodes[id] = needNode(v, need)
+			reach(n.ID, id)
+		}
+	}
+	var list []Dependent
+	for id, n := range nodes {
+		finished := n.Kind == lineage.Need && slices.Contains([]string{work.Fulfilled, work.Contested, work.Stopped}, n.Status)
+		if len(via[id]) > 0 && !finished {
+			n.CutUp, n.CutDown = 0, 0
+			list = append(list, Dependent{Node: n, Depth: max(depth[id], 1), Via: via[id]})
+		}
+	}
+	slices.SortFunc(list, func(a, b Dependent) int { return cmp.Or(cmp.Compare(a.Depth, b.Depth), cmp.Compare(a.Seq, b.Seq)) })
+	return list
+}

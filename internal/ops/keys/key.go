@@ -1,0 +1,175 @@
+// Package keys has the operations on the keys that a server asks for.
+package keys
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/records"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage/keyring"
+)
+
+const (
+	keyActive  = "active"
+	keyExpired = "expired"
+	keyRevoked = "revoked"
+)
+
+// An IssuedKey is a new key with its secret, which is given out only here.
+type IssuedKey struct {
+	op.Key
+	Secret string `json:"key"`
+}
+
+// AddKeyRequest asks for a key.
+type AddKeyRequest struct {
+	Actor string        `json:"actor"`
+	Role  op.Access     `json:"role,omitzero"`  // the default is write
+	Label string        `json:"label,omitzero"` // what it is for
+	For   time.Duration `json:"for,omitzero"`   // after which it expires; the default is never
+	// Link asks for a key that is good for nothing but one Ledger.TradeLink.
+	Link bool `json:"link,omitzero"`
+	// Secret is made at random, unless the caller brings its own so that a lost reply loses nothing.
+	Secret string `json:"key,omitzero"`
+}
+
+func keyClock(l *op.Handle) time.Time {
+	if l.Options().Now != nil {
+		return l.Options().Now().UTC()
+	}
+	return time.Now().UTC().Truncate(time.Millisecond)
+}
+
+func keyView(l *op.Handle, e keyring.Entry) op.Key {
+	k := op.Key{
+		ID: e.ID, Status: keyActive, Actor: e.Actor, Role: op.Access(e.Role), Label: e.Label, Link: e.Link,
+		Created: e.Created, CreatedBy: e.By, Expires: e.Expires, Revoked: e.Revocation.Time, RevokedBy: e.Revocation.By,
+	}
+	if !k.Revoked.IsZero() {
+		k.Status = keyRevoked
+	} else if !k.Expires.IsZero() && !keyClock(l).Before(k.Expires) {
+		k.Status = keyExpired
+	}
+	return k
+}
+
+var AddKey = op.Def[AddKeyRequest, IssuedKey]{
+	Name: "key.add", Summary: "Make a key for an actor.", Access: op.AdminAccess,
+	Prepare: func(ctx context.Context, l *op.Handle, req *AddKeyRequest) (err error) {
+		req.Role = op.Access(cmp.Or(strings.ToLower(strings.TrimSpace(string(req.Role))), string(op.WriteAccess)))
+		if req.Secret == "" {
+			req.Secret, err = l.NewSecret(ctx, keyring.Prefix)
+		}
+		return err
+	},
+	Direct: func(ctx context.Context, l *op.Handle, req AddKeyRequest) (IssuedKey, error) {
+		return issueKey(ctx, l, req)
+	},
+}
+
+func (req AddKeyRequest) check() error {
+	switch {
+	case !slices.Contains(op.AccessOrder, req.Role):
+		return rules.Invalid("a key's role is read, write or admin, not %.40q", req.Role)
+	case req.For < 0:
+		return rules.Invalid("a key cannot last for %s", req.For)
+	case !op.LooksLikeKey(req.Secret):
+		return rules.Invalid("a key must be %s and at least %d random letters and digits", keyring.Prefix, op.ShortestToken)
+	case req.Label != "":
+		return cmp.Or(rules.CheckName("actor", req.Actor), rules.CheckName("label", req.Label))
+	}
+	return rules.CheckName("actor", req.Actor)
+}
+
+func issueKey(ctx context.Context, l *op.Handle, req AddKeyRequest) (IssuedKey, error) {
+	if err := req.check(); err != nil {
+		return IssuedKey{}, err
+	}
+	wanted := keyring.Entry{Actor: req.Actor, Role: string(req.Role), Label: req.Label, Link: req.Link, Created: keyClock(l), By: l.Actor()}
+	if req.For > 0 {
+		wanted.Expires = wanted.Created.Add(req.For)
+	}
+	e, err := ringOf(l).Add(ctx, req.Secret, wanted)
+	if err != nil {
+		return IssuedKey{}, err
+	}
+	if e.Actor != wanted.Actor || e.Role != wanted.Role || e.Label != wanted.Label || e.Link != wanted.Link ||
+		e.Expires.IsZero() != (req.For == 0) || (req.For > 0 && e.Expires.Sub(e.Created) != req.For) {
+		return IssuedKey{}, rules.Refuse("request-reused", "that request id or secret made the key %s, on other terms; give each key its own", e.ID)
+	}
+	return IssuedKey{keyView(l, e), req.Secret}, nil
+}
+
+// ListKeysRequest chooses among the keys.
+type ListKeysRequest struct {
+	Links bool `json:"links,omitzero"` // list the keys of sign-in links too
+	Limit int  `json:"limit,omitzero"` // zero means all
+}
+
+var ListKeys = op.Def[ListKeysRequest, op.List[op.Key]]{
+	Name: "key.list", Summary: "List the keys, without their secrets.", Access: op.AdminAccess,
+	Direct: func(ctx context.Context, l *op.Handle, req ListKeysRequest) (op.List[op.Key], error) {
+		if err := op.CheckLimit(req.Limit); err != nil {
+			return op.List[op.Key]{}, err
+		}
+		entries, err := ringOf(l).List(ctx)
+		entries = slices.DeleteFunc(entries, func(e keyring.Entry) bool { return e.Link && !req.Links })
+		return op.Collect(slices.Values(entries), req.Limit, func(e keyring.Entry) op.Key { return keyView(l, e) }), err
+	},
+}
+
+var RevokeKey = op.Def[op.ID, op.Key]{
+	Name: "key.revoke", Summary: "End a key at once. Name it by its id, or by its actor if that has only one.", Access: op.AdminAccess,
+	Prepare: func(_ context.Context, _ *op.Handle, ref *op.ID) error {
+		if ref.ID = strings.TrimSpace(ref.ID); op.LooksLikeKey(ref.ID) {
+			ref.ID = keyring.IDOf(ref.ID)
+		}
+		return nil
+	},
+	Direct: func(ctx context.Context, l *op.Handle, ref op.ID) (op.Key, error) {
+		id, err := keyNamed(ctx, l, ref.ID)
+		if err != nil {
+			return op.Key{}, err
+		}
+		e, _, err := ringOf(l).Revoke(ctx, id, l.Actor(), keyClock(l))
+		return keyView(l, e), err
+	},
+}
+
+func keyNamed(ctx context.Context, l *op.Handle, name string) (string, error) {
+	if e, err := ringOf(l).Get(ctx, strings.ToLower(name)); !errors.Is(err, keyring.ErrUnknown) {
+		return e.ID, err
+	}
+	entries, err := ringOf(l).List(ctx)
+	if err != nil {
+		return "", err
+	}
+	var active []string
+	var ended keyring.Entry // the one that a retry has just revoked
+	for _, e := range entries {
+		switch {
+		case e.Actor != name || e.Link:
+		case keyView(l, e).Status == keyActive:
+			active = append(active, e.ID)
+		case !e.Revocation.Time.Before(ended.Revocation.Time):
+			ended = e
+		}
+	}
+	switch {
+	case len(active) > 1:
+		return "", records.Ambiguous(name+" has several keys", active)
+	case len(active) == 1:
+		return active[0], nil
+	case ended.ID == "":
+		return "", rules.NotFound("key", name)
+	}
+	return ended.ID, nil
+}
+
+func ringOf(l *op.Handle) keyring.Ring { return keyring.Ring{Store: l.Place()} }

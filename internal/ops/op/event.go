@@ -1,0 +1,41 @@
+package op
+
+import (
+	"context"
+	"encoding/json"
+	"iter"
+	"time"
+
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/storage"
+)
+
+// An Event is one line of the chain.
+type Event struct {
+	Hash    chain.Hash      `json:"hash"`
+	Seq     uint64          `json:"seq"`
+	Prev    chain.Hash      `json:"prev"`
+	Time    time.Time       `json:"time"`
+	Actor   string          `json:"actor"`
+	Type    string          `json:"type"`
+	More    bool            `json:"more,omitzero"`
+	Request chain.Request   `json:"request,omitzero"`
+	Body    json.RawMessage `json:"body"`
+}
+
+// Pin is that of [storage.Log], with the errors of an operation.
+func (l *Handle) Pin(ctx context.Context) (storage.Tip, error) {
+	tip, err := l.place.Pin(ctx)
+	return tip, AsError(err)
+}
+
+// Read is that of [storage.Log], likewise.
+func (l *Handle) Read(ctx context.Context, from, through uint64) iter.Seq2[storage.Block, error] {
+	return func(yield func(storage.Block, error) bool) {
+		for block, err := range l.place.Read(ctx, from, through) {
+			if !yield(block, AsError(err)) {
+				return
+			}
+		}
+	}
+}

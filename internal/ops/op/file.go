@@ -1,0 +1,109 @@
+package op
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage"
+)
+
+// MaxFiles is the most files that can be submitted together.
+const MaxFiles = 10_000
+
+const (
+	stagedAtOnce = 8
+	smallFile    = 1 << 20
+)
+
+// A File is bytes to record, from the first that is set of Reader, Path and Text. They are streamed,
+// and stored exactly as they are.
+type File struct {
+	Name   string    `json:"name,omitzero"` // what to call it; a label only
+	Text   string    `json:"text,omitzero"`
+	Path   string    `json:"-"`
+	Reader io.Reader `json:"-"`
+
+	staged storage.Staged // set if the bytes were taken in already
+}
+
+// A fileCarrier is a request whose files are staged before its plan runs.
+type fileCarrier interface{ Uploads() []File }
+
+func (f File) open() (io.ReadCloser, error) {
+	if f.Reader != nil {
+		return io.NopCloser(f.Reader), nil
+	}
+	if f.Path == "" {
+		return io.NopCloser(strings.NewReader(f.Text)), nil
+	}
+	if info, err := os.Stat(f.Path); err == nil && info.IsDir() {
+		return nil, rules.Invalid("%s is a folder; name the files in it", f.Path)
+	}
+	file, err := os.Open(f.Path)
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, rules.Invalid("cannot read %s: %v", f.Path, cause.Err)
+	}
+	return file, err
+}
+
+func mayBeLarge(files []File) bool {
+	for _, f := range files {
+		if f.staged != nil {
+			return false
+		}
+		if sized, ok := f.Reader.(interface{ Len() int }); f.Reader != nil && (!ok || sized.Len() > smallFile) {
+			return true
+		}
+		if info, err := os.Stat(f.Path); f.Path != "" && err == nil && (info.Size() > smallFile || !info.Mode().IsRegular()) {
+			return true
+		}
+	}
+	return len(files) > stagedAtOnce
+}
+
+func tooManyFiles(n int) error {
+	return rules.Invalid("%d files are over the limit of %d for one write; pack them into an archive", n, MaxFiles)
+}
+
+func (l *Handle) stage(ctx context.Context, files []File) ([]storage.Staged, error) {
+	if len(files) > MaxFiles {
+		return nil, tooManyFiles(len(files))
+	}
+	staged := make([]storage.Staged, len(files))
+	var group errgroup.Group
+	group.SetLimit(stagedAtOnce)
+	for i, f := range files {
+		if staged[i] = f.staged; f.staged != nil {
+			continue
+		}
+		group.Go(func() error {
+			r, err := f.open()
+			if err != nil {
+				return err
+			}
+			defer r.Close()
+			staged[i], err = l.place.Stage(ctx, r)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		discard(staged)
+		return nil, err
+	}
+	return staged, nil
+}
+
+func discard(staged []storage.Staged) {
+	for _, object := range staged {
+		if object != nil {
+			object.Discard()
+		}
+	}
+}

@@ -1,0 +1,97 @@
+package op
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage/keyring"
+)
+
+// A Key lets its holder use a served ledger, as one actor. The ledger keeps only its hash.
+type Key struct {
+	ID        string    `json:"id"`
+	Status    string    `json:"status"` // active, expired or revoked
+	Actor     string    `json:"actor"`
+	Role      Access    `json:"role"`
+	Label     string    `json:"label,omitzero"`
+	Link      bool      `json:"link,omitzero"` // see [AddKeyRequest]
+	Created   time.Time `json:"created"`
+	CreatedBy string    `json:"created_by"`
+	Expires   time.Time `json:"expires,omitzero"`
+	Revoked   time.Time `json:"revoked,omitzero"`
+	RevokedBy string    `json:"revoked_by,omitzero"`
+}
+
+const (
+	longestKey     = 200
+	BrowserKeyLife = 30 * 24 * time.Hour
+)
+
+var AccessOrder = []Access{ReadAccess, WriteAccess, AdminAccess}
+
+// A keyHolder is someone who has shown a key.
+type keyHolder struct {
+	Key
+	secret string
+}
+
+// speaksFor reports whether a name is the key's actor, or below it as ana/1 is below ana.
+func (k Key) speaksFor(name string) bool {
+	rest, ok := strings.CutPrefix(name, k.Actor+"/")
+	return name == k.Actor || (ok && rest != "")
+}
+
+func LooksLikeKey(text string) bool {
+	random, ok := strings.CutPrefix(text, keyring.Prefix)
+	return ok && len(random) >= ShortestToken && len(text) <= longestKey &&
+		!strings.ContainsFunc(strings.ToLower(random), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+}
+
+func Unauthorized(format string, args ...any) error {
+	return AsError(rules.Refuse("unauthorized", format, args...))
+}
+
+// permit refuses what a handle's key does not allow.
+func (l *Handle) permit(operation string, access Access) error {
+	switch h := l.holder; {
+	case h == nil:
+	case slices.Index(AccessOrder, h.Role) < slices.Index(AccessOrder, access):
+		return rules.Refuse("forbidden", "%s needs a key with the role %s, and the key %s of %s has the role %s", operation, access, h.ID, h.Actor, h.Role)
+	case !h.speaksFor(l.actor):
+		return rules.Refuse("forbidden", "the key %s acts as %s or as %[2]s/NAME, and not as %.80q; use that actor's own key", h.ID, h.Actor, l.actor)
+	}
+	return nil
+}
+
+var OwnKey = Def[struct{}, Key]{
+	Name: "key.self", Summary: "Show the key that the request came with.", Access: ReadAccess,
+	Direct: func(_ context.Context, l *Handle, _ struct{}) (Key, error) {
+		if l.holder == nil {
+			return Key{}, rules.Invalid("%s is used directly, with no key; only a server asks for one", l.Location())
+		}
+		return l.holder.Key, nil
+	},
+}
+
+// SignedIn returns a handle that writes as a key's actor, and runs only the operations of its role.
+func (l *Handle) SignedIn(k Key, secret string) *Handle {
+	return &Handle{shared: l.shared, actor: k.Actor, holder: &keyHolder{k, secret}}
+}
+
+// HasKey reports whether the handle is bound by a key.
+func (l *Handle) HasKey() bool { return l.holder != nil }
+
+// Authorize refuses work outside the operations that takes a right which the handle's key lacks.
+func (l *Handle) Authorize(ctx context.Context, what string, access Access) error {
+	if !l.traits.Served {
+		return l.permit(what, access)
+	}
+	k, err := OwnKey.Call(ctx, l, struct{}{})
+	if err != nil {
+		return err
+	}
+	return l.SignedIn(k, "").As(l.actor).permit(what, access)
+}

@@ -1,0 +1,118 @@
+package op
+
+import (
+	"context"
+	"iter"
+	"reflect"
+
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/text/apijson"
+)
+
+// An Access is the right that an operation takes.
+type Access string
+
+// The rights, each of which includes those before it.
+const (
+	ReadAccess  Access = "read"
+	WriteAccess Access = "write"
+	AdminAccess Access = "admin"
+)
+
+// An Operation describes one thing that a ledger does, for front ends that serve them all.
+type Operation struct {
+	Name           string
+	Summary        string
+	Access         Access
+	Request, Reply reflect.Type
+
+	callJSON func(context.Context, *Handle, []byte, iter.Seq2[File, error]) (any, error)
+}
+
+// CallJSON runs an operation on a request in JSON. Its files may follow in a stream, and each is then
+// read to its end before the next is asked for; the request gives only their names.
+func CallJSON(ctx context.Context, l *Handle, o Operation, request []byte, files iter.Seq2[File, error]) (any, error) {
+	return o.callJSON(ctx, l, request, files)
+}
+
+// An Def is declared once, and has either Read, or Plan and Reply, or Direct.
+type Def[Request, Reply any] struct {
+	Name, Summary string
+	Access        Access
+
+	// Prepare fills in what the caller left to defaults, before any lock is taken. Running it on its
+	// own result changes nothing.
+	Prepare func(context.Context, *Handle, *Request) error
+
+	Read func(Reading, Request) (Reply, error)
+	Slow bool // the read may take long, so it gets a snapshot of its own
+
+	// Precheck can refuse a request before its large files are taken in. plan still has to.
+	Precheck func(*rules.View, Request) error
+	// Plan emits the events. It and reply are bound by what engine.Write says.
+	Plan func(Writing, Request) error
+	// Reply builds the answer from the change's events, which on a retry are the first try's.
+	Reply func(*rules.View, Request, []rules.Event) (Reply, error)
+	// Refusal gives the error for a reply whose work was kept but not accepted.
+	Refusal func(Reply) error
+	// Finishes marks a plan that is safe to repeat and has steps after its commit. A retry, which is
+	// answered from the chain, runs it once more, since a crash may have cut those steps short.
+	Finishes bool
+
+	// Direct uses neither the state nor the chain, as the operations on keys do. It must be safe to repeat.
+	Direct func(context.Context, *Handle, Request) (Reply, error)
+}
+
+// Listed returns the operation as front ends see it.
+func (d *Def[Request, Reply]) Listed() Operation {
+	return Operation{d.Name, d.Summary, d.Access, reflect.TypeFor[Request](), reflect.TypeFor[Reply](), d.callJSON}
+}
+
+func (d *Def[Request, Reply]) callJSON(ctx context.Context, l *Handle, encoded []byte, files iter.Seq2[File, error]) (any, error) {
+	if err := l.permit(d.Name, d.Access); err != nil {
+		return nil, AsError(err)
+	}
+	var request Request
+	if err := apijson.Unmarshal(encoded, &request); err != nil {
+		return nil, AsError(rules.Invalid("the request for %s is malformed: %v", d.Name, err))
+	}
+	if files != nil {
+		staged, err := d.receive(ctx, l, &request, files)
+		defer discard(staged)
+		if err != nil {
+			return nil, AsError(err)
+		}
+	}
+	reply, err := d.Call(ctx, l, request)
+	if err != nil && reflect.ValueOf(&reply).Elem().IsZero() {
+		return nil, err
+	}
+	return reply, err
+}
+
+// Call runs the operation, if the handle's key allows it.
+func (d *Def[Request, Reply]) Call(ctx context.Context, l *Handle, request Request) (reply Reply, err error) {
+	if err = l.permit(d.Name, d.Access); err == nil && d.Prepare != nil {
+		err = d.Prepare(ctx, l, &request)
+	}
+	switch {
+	case err != nil:
+	case l.traits.Served:
+		reply, err = d.runRemote(ctx, l, request)
+		return reply, AsError(err)
+	case d.Direct != nil:
+		reply, err = d.Direct(ctx, l, request)
+	case d.Read != nil:
+		reply, err = d.runRead(ctx, l, request)
+	default:
+		reply, err = d.runWrite(ctx, l, request)
+	}
+	if err != nil {
+		var none Reply
+		return none, AsError(err)
+	}
+	if d.Refusal != nil {
+		err = d.Refusal(reply)
+	}
+	return reply, AsError(err)
+}

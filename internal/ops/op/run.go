@@ -1,0 +1,120 @@
+package op
+
+import (
+	"context"
+
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/engine"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage"
+	"github.com/record/record/internal/text/apijson"
+)
+
+// slowReads bounds the snapshots that the holders of keys keep open at once.
+var slowReads = make(chan struct{}, 4)
+
+// Reading is what a read operation has at hand. It must not call the ledger's other operations.
+type Reading struct {
+	*rules.View
+	Ctx    context.Context
+	Handle *Handle
+}
+
+// Writing is what a write operation has at hand.
+type Writing struct {
+	*engine.Change
+	Staged  []storage.Staged // one for each of the request's files
+	Objects storage.Store    // only for steps given to Then
+	holder  *keyHolder
+}
+
+func (d *Def[Request, Reply]) runRead(ctx context.Context, l *Handle, request Request) (reply Reply, err error) {
+	read := l.engine.Read
+	if d.Slow && l.holder != nil {
+		select {
+		case slowReads <- struct{}{}:
+			defer func() { <-slowReads }()
+		case <-ctx.Done():
+			return reply, ctx.Err()
+		}
+	}
+	if d.Slow {
+		read = l.engine.ReadApart
+	}
+	err = read(ctx, func(v *rules.View) (err error) {
+		reply, err = d.Read(Reading{View: v, Ctx: ctx, Handle: l}, request)
+		return err
+	})
+	return reply, err
+}
+
+func (d *Def[Request, Reply]) runPrecheck(ctx context.Context, l *Handle, request Request) error {
+	if d.Precheck == nil {
+		return nil
+	}
+	return l.engine.Read(ctx, func(v *rules.View) error { return d.Precheck(v, request) })
+}
+
+func (d *Def[Request, Reply]) runWrite(ctx context.Context, l *Handle, request Request) (reply Reply, err error) {
+	var files []File
+	if carrier, ok := any(request).(fileCarrier); ok {
+		files = carrier.Uploads()
+	}
+	if mayBeLarge(files) {
+		if err := d.runPrecheck(ctx, l, request); err != nil {
+			return reply, err
+		}
+	}
+	staged, err := l.stage(ctx, files)
+	if err != nil {
+		return reply, err
+	}
+	defer discard(staged)
+
+	finished := !d.Finishes
+	write := engine.Write{
+		Actor: l.actorOf(d.Name),
+		Plan: func(c *engine.Change) error {
+			if !finished {
+				c.Then(func(context.Context) error { finished = true; return nil })
+			}
+			return d.Plan(Writing{c, staged, l.place, l.holder}, request)
+		},
+		Reply: func(v *rules.View, events []rules.Event) (err error) {
+			reply, err = d.Reply(v, request, events)
+			return err
+		},
+	}
+	if l.requestID != "" {
+		if write.Request, err = identify(l.requestID, d.Name, request, staged); err != nil {
+			return reply, err
+		}
+	}
+	if err = l.engine.Write(ctx, write); err == nil && !finished {
+		write.Request = chain.Request{}
+		err = l.engine.Write(ctx, write)
+	}
+	return reply, err
+}
+
+func identify(id, operation string, request any, staged []storage.Staged) (chain.Request, error) {
+	parts := []any{operation, request}
+	for _, object := range staged {
+		parts = append(parts, object.Content().Digest)
+	}
+	encoded, err := apijson.Marshal(parts)
+	if err != nil {
+		return chain.Request{}, rules.Invalid("the text cannot be recorded: %v", err)
+	}
+	return chain.Request{ID: id, Digest: chain.Sum(encoded)}, nil
+}
+
+// Last returns the last of the events whose body is a B, and that body.
+func Last[B rules.Body](events []rules.Event) (event rules.Event, body B) {
+	for _, e := range events {
+		if b, ok := e.Content.(B); ok {
+			event, body = e, b
+		}
+	}
+	return event, body
+}

@@ -1,0 +1,73 @@
+package records
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/contest"
+	"github.com/record/record/internal/rules/custody"
+	"github.com/record/record/internal/rules/work"
+)
+
+// An Artifact is one record of some bytes.
+type Artifact struct {
+	ID string `json:"id"`
+	// Status is accepted, partial or failed; lease-lost, held or stopped for work that was kept
+	// but refused; pending or rejected under a mission's gate; or superseded after a resolution.
+	Status string `json:"status"`
+	artifact.Content
+	Need    string    `json:"need"`
+	Claim   string    `json:"claim"`
+	Name    string    `json:"name,omitzero"`
+	Type    string    `json:"type,omitzero"`
+	Parents []string  `json:"parents"`
+	Actor   string    `json:"actor"`
+	Time    time.Time `json:"time"`
+	Reason  string    `json:"reason,omitzero"` // of a failure
+
+	Answer     string    `json:"answer,omitzero"`
+	Source     string    `json:"source,omitzero"`
+	Vintage    string    `json:"vintage,omitzero"`
+	Fetched    time.Time `json:"fetched,omitzero"`
+	Replicates string    `json:"replicates,omitzero"` // the earlier result that it agrees with
+
+	Vetoed    bool   `json:"vetoed"`
+	Tainted   bool   `json:"tainted"` // it is derived from a vetoed artifact, or is a graft of one
+	Disputed  bool   `json:"disputed"`
+	Contested bool   `json:"contested"`         // its need has a different result that also stands
+	Pruned    bool   `json:"pruned"`            // it was pruned, or all its parents are
+	Original  string `json:"original,omitzero"` // what it is a graft of
+
+	Redacted       bool   `json:"redacted,omitzero"` // its bytes were erased
+	RedactedReason string `json:"redacted_reason,omitzero"`
+
+	Review
+	Attrs map[string]string `json:"attrs,omitempty"`
+}
+
+// Marks names those of vetoed, tainted, disputed, contested and pruned that hold, in that order.
+func (a Artifact) Marks() (names []string) {
+	holds := []bool{a.Vetoed, a.Tainted, a.Disputed, a.Contested, a.Pruned}
+	for i, name := range []string{"vetoed", "tainted", "disputed", "contested", "pruned"} {
+		if holds[i] {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func ArtifactView(v *rules.View, a work.Artifact) Artifact {
+	marks := contest.MarksOf(v, a.ID)
+	redaction, redacted := custody.RedactionOf(v, a.Digest)
+	return Artifact{
+		ID: a.ID, Status: a.Status, Content: a.Content, Need: a.Need, Claim: a.Claim, Name: a.Name, Type: a.Type,
+		Parents: slices.Clone(a.Parents), Actor: a.Actor, Time: a.Time.Std(), Reason: a.Reason,
+		Answer: a.Answer, Source: a.Source, Vintage: a.Vintage, Fetched: a.Fetched.Std(), Replicates: a.Replicates,
+		Vetoed: marks.Vetoed(), Tainted: marks.Tainted(), Disputed: marks.Disputed(), Contested: contest.Contested(v, a),
+		Pruned: marks.Pruned(), Original: marks.Original, Redacted: redacted, RedactedReason: redaction.Reason, Review: ReviewView(v, a),
+		Attrs: maps.Clone(a.Attrs),
+	}
+}

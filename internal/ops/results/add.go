@@ -1,0 +1,54 @@
+package results
+
+import (
+	"cmp"
+
+	"github.com/record/record/internal/ops/needs"
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/records"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/work"
+)
+
+// AddRequest records finished work for which there is no need yet.
+type AddRequest struct {
+	Subject string            `json:"subject"`       // what the files are for
+	Kind    string            `json:"kind,omitzero"` // the default is "work"
+	Files   []op.File         `json:"files"`
+	Parents []string          `json:"parents,omitempty"`
+	Type    string            `json:"type,omitzero"`
+	Attrs   map[string]string `json:"attrs,omitempty"`
+}
+
+func (req AddRequest) Uploads() []op.File { return req.Files }
+
+var Add = op.Def[AddRequest, Submission]{
+	Name: "add", Summary: "Post a need, claim it and submit files for it, in one step.", Access: op.WriteAccess,
+	Precheck: func(v *rules.View, req AddRequest) error {
+		_, err := records.ArtifactIDs(v, req.Parents)
+		return err
+	},
+	Plan: func(w op.Writing, req AddRequest) error {
+		posted, err := needs.PostNeedRequest{Kind: cmp.Or(req.Kind, "work"), Subject: req.Subject}.Event(&w.View)
+		if err != nil {
+			return err
+		}
+		need, token, err := PostAndClaim(w, posted)
+		if err != nil {
+			return err
+		}
+		return PlanSubmit(w, SubmitRequest{Need: need, Token: token, Files: req.Files, Parents: req.Parents, Type: req.Type, Attrs: req.Attrs})
+	},
+	Reply: func(v *rules.View, _ AddRequest, events []rules.Event) (Submission, error) {
+		return submissionView(v, events)
+	},
+}
+
+// PostAndClaim begins work that the same change finishes.
+func PostAndClaim(w op.Writing, posted work.NeedPosted) (need, token string, err error) {
+	need, token = w.NextID('n'), op.RandomToken()
+	if err := w.Emit(posted); err != nil {
+		return "", "", err
+	}
+	return need, token, w.Emit(work.ClaimGranted{Need: need, TokenHash: op.HashToken(token), Expires: w.Now.Add(op.DefaultLease)})
+}

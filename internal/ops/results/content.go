@@ -1,0 +1,97 @@
+package results
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/records"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/custody"
+	"github.com/record/record/internal/rules/work"
+	"github.com/record/record/internal/text/apierr"
+)
+
+var Locate = op.Def[op.ID, records.Artifact]{
+	Name: "artifact.locate", Summary: "Find the bytes that an id, a digest or a fulfilled need stands for.", Access: op.ReadAccess,
+	Read: func(r op.Reading, ref op.ID) (records.Artifact, error) {
+		a, err := locate(r.View, records.CleanID(ref.ID))
+		if err == nil {
+			err = custody.CheckKept(r.View, a.Digest)
+		}
+		if err != nil {
+			return records.Artifact{}, err
+		}
+		return records.ArtifactView(r.View, a), nil
+	},
+}
+
+func locate(v *rules.View, ref string) (work.Artifact, error) {
+	if strings.HasPrefix(ref, "n") {
+		return resultOf(v, ref)
+	}
+	// Any record of the whole digest will do, as they all have the same bytes.
+	if _, err := artifact.ParseDigest(ref); err == nil {
+		found, err := records.FindArtifacts(v, ref, 1)
+		if err != nil {
+			return work.Artifact{}, err
+		}
+		return found[0], nil
+	}
+	return records.FindArtifact(v, ref)
+}
+
+func resultOf(v *rules.View, need string) (work.Artifact, error) {
+	n, err := work.GetNeed(v, need)
+	if err != nil {
+		return work.Artifact{}, err
+	}
+	results := work.ResultsOf(v, n)
+	if len(results) == 0 {
+		return work.Artifact{}, &apierr.Error{Class: apierr.BadInput, Code: "no-result", Message: fmt.Sprintf("%s is %s and has no accepted result; see: record show %[1]s", n.ID, n.Status)}
+	}
+	if len(results) > 1 {
+		return work.Artifact{}, records.Ambiguous(n.ID+" has several results", results)
+	}
+	return work.GetArtifact(v, results[0])
+}
+
+// OpenContent is described at ledger.Ledger.OpenContent.
+func OpenContent(ctx context.Context, l *op.Handle, ref string) (records.Artifact, io.ReadCloser, error) {
+	a, err := Locate.Call(ctx, l, op.ID{ID: ref})
+	if err != nil {
+		return records.Artifact{}, nil, err
+	}
+	stored, err := l.Place().Open(ctx, a.Digest)
+	if err != nil {
+		return a, nil, op.AsError(fmt.Errorf("%s: %w", a.ID, err))
+	}
+	return a, checkedContent{artifact.Checked(stored, a.Digest), stored}, nil
+}
+
+type checkedContent struct {
+	r io.Reader
+	io.Closer
+}
+
+func (c checkedContent) Read(p []byte) (int, error) {
+	n, err := c.r.Read(p)
+	if err != io.EOF { //nolint:errorlint // readers must pass EOF on bare
+		err = op.AsError(err)
+	}
+	return n, err
+}
+
+var GetArtifact = op.Def[op.ID, records.Artifact]{
+	Name: "artifact.get", Summary: "Show one artifact's record, by id or digest.", Access: op.ReadAccess,
+	Read: func(r op.Reading, ref op.ID) (records.Artifact, error) {
+		a, err := records.FindArtifact(r.View, ref.ID)
+		if err != nil {
+			return records.Artifact{}, err
+		}
+		return records.ArtifactView(r.View, a), nil
+	},
+}

@@ -1,0 +1,52 @@
+package httpclient
+
+import (
+	"context"
+	"io"
+	"iter"
+	"time"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/internal/storage"
+)
+
+// Traits implements [storage.Place].
+func (c *Client) Traits() storage.Traits { return storage.Traits{Address: c.URL, Served: true} }
+
+// Check implements [storage.Place]. What the ledger depends on is where the server runs.
+func (c *Client) Check(context.Context, time.Duration) []storage.Check { return nil }
+
+// Rewound implements [storage.Log].
+func (c *Client) Rewound(context.Context) bool { return false }
+
+func (c *Client) readOnly() error {
+	return c.invalid("%s is a server, which takes only operations; do this where the server runs", c.URL)
+}
+
+// Begin implements [storage.Log], and refuses.
+func (c *Client) Begin(context.Context) (storage.Turn, error) { return nil, c.readOnly() }
+
+// Stage implements [storage.Store], and refuses.
+func (c *Client) Stage(context.Context, io.Reader) (storage.Staged, error) { return nil, c.readOnly() }
+
+// Erase implements [storage.Store], and refuses.
+func (c *Client) Erase(context.Context, artifact.Digest) error { return c.readOnly() }
+
+// Restore implements [storage.Place], and refuses.
+func (c *Client) Restore(context.Context, func(storage.Tip) iter.Seq2[[]byte, error]) ([]string, error) {
+	return nil, c.readOnly()
+}
+
+// AddKey implements [storage.Place], and refuses.
+func (c *Client) AddKey(context.Context, string, []byte) error { return c.readOnly() }
+
+// RevokeKey implements [storage.Place], and refuses.
+func (c *Client) RevokeKey(context.Context, string, []byte) error { return c.readOnly() }
+
+// KeyIDs implements [storage.Place], and refuses.
+func (c *Client) KeyIDs(context.Context) ([]string, error) { return nil, c.readOnly() }
+
+// GetKey implements [storage.Place], and refuses.
+func (c *Client) GetKey(context.Context, string) (entry, revocation []byte, err error) {
+	return nil, nil, c.invalid("%s is a server, and only that server can check its keys", c.URL)
+}

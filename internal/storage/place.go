@@ -1,0 +1,70 @@
+package storage
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"github.com/record/record/internal/storage/keyring"
+)
+
+// A Place is where a ledger is kept: a folder, a database or a server. What it cannot do it refuses.
+type Place interface {
+	Log
+	Store
+	keyring.Store
+	Traits() Traits
+	// Restore replaces the stored events with the whole chain that mended yields during the writers'
+	// turn. It returns where it kept what it replaced.
+	Restore(ctx context.Context, mended func(Tip) iter.Seq2[[]byte, error]) (kept []string, err error)
+	// Check looks at what the ledger depends on there, and waits at most wait for a lock.
+	Check(ctx context.Context, wait time.Duration) []Check
+	Close() error
+}
+
+// Traits are the ways in which places differ.
+type Traits struct {
+	// Address may hold a password, so it is never to be shown or stored.
+	Address string
+	// IndexDir is where this machine keeps its index, or "".
+	IndexDir string
+	// Served says that the operations run at the other end.
+	Served bool
+	// Rewritable says that stored events can be replaced, and not only added to.
+	Rewritable bool
+	// UpgradesOnWrite says that a write may raise the format, since no other host shares the ledger.
+	UpgradesOnWrite bool
+	// Published says that nothing was ever written here, so that reading should add no file.
+	Published bool
+	// ReadOnly, if set, is the answer to every write.
+	ReadOnly error
+}
+
+// A Health says how one check came out.
+type Health string
+
+// The outcomes of a check.
+const (
+	Healthy Health = "ok"
+	Warning Health = "warning" // the ledger works, but somebody should look
+	Faulty  Health = "fault"
+)
+
+// A Check is one thing that was looked at.
+type Check struct {
+	Name    string `json:"name"`
+	Status  Health `json:"status"`
+	Message string `json:"message"`
+	Fix     string `json:"fix,omitzero"`
+}
+
+// Says returns a check with a message and a fix.
+func (h Health) Says(name, message, fix string) Check { return Check{name, h, message, fix} }
+
+// Outcome returns a check that passed, or a warning.
+func Outcome(name string, ok bool, good, bad, fix string) Check {
+	if ok {
+		return Healthy.Says(name, good, "")
+	}
+	return Warning.Says(name, bad, fix)
+}

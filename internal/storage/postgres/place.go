@@ -1,0 +1,38 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/storage"
+	"github.com/record/record/internal/storage/userconfig"
+)
+
+// KeepIndex chooses the place of this host's index: the user's cache or, if that cannot be written, a
+// folder that lasts until Close. Call it before the handle is shared.
+func (db *DB) KeepIndex(ctx context.Context, notify func(string)) error {
+	cache, err := userconfig.Cache()
+	if err == nil {
+		db.index, err = db.IndexDir(ctx, filepath.Join(cache, "postgres"))
+	}
+	if err == nil {
+		return nil
+	}
+	notify(fmt.Sprintf("no index can be kept, so the whole chain is read (%v); set RECORD_CACHE to a folder that you may write", err))
+	if db.temporary, err = os.MkdirTemp("", "record-index-"); err == nil {
+		db.index, err = db.IndexDir(ctx, db.temporary)
+	}
+	return err
+}
+
+// Traits implements [storage.Place].
+func (db *DB) Traits() storage.Traits { return storage.Traits{Address: db.url, IndexDir: db.index} }
+
+// Restore implements [storage.Place], and refuses.
+func (db *DB) Restore(context.Context, func(storage.Tip) iter.Seq2[[]byte, error]) ([]string, error) {
+	return nil, fmt.Errorf("%w, and a database changes no stored event; repair a backup from it instead, and copy that backup to a new database", chain.ErrDamaged)
+}
