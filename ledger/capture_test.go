@@ -29,7 +29,7 @@ func TestRunsAtOnceShareOneSource(t *testing.T) {
 	for i := range inputs {
 		handle := l.Another()
 		group.Go(func() {
-			begun, err := steps.BeginRun.Call(t.Context(), (*op.Handle)(handle), runReading("raw.csv", "1,2"))
+			begun, err := steps.BeginRun.Call(t.Context(), (*op.Handle)(handle.Ledger), runReading("raw.csv", "1,2"))
 			if err != nil {
 				t.Error(err)
 				return

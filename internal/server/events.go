@@ -66,7 +66,7 @@ func (s *server) follow(w http.ResponseWriter, r *http.Request, next, head uint6
 	for r.Method != http.MethodHead {
 		latest, moved := s.heads.latest()
 		// The key is checked after the head is known, so no event from after its revocation goes out.
-		l, err := s.signIn(ctx, keyOf(r))
+		l, err := s.holderOf(ctx, keyOf(r))
 		if head = max(head, latest.Head.Seq); err == nil && next <= head {
 			next, err = s.sendEvents(ctx, w, l, next, head)
 		}

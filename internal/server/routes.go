@@ -93,7 +93,7 @@ func keyOf(r *http.Request) string {
 
 func (s *server) withKey(h handler) handler {
 	return func(w http.ResponseWriter, r *http.Request, _ *ledger.Ledger) error {
-		l, err := s.signIn(r.Context(), keyOf(r))
+		l, err := s.holderOf(r.Context(), keyOf(r))
 		if err != nil {
 			return s.toStranger(r, err)
 		}

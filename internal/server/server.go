@@ -128,7 +128,7 @@ func (l errorLog) Write(line []byte) (int, error) {
 
 func handle(l *ledger.Ledger) *op.Handle { return (*op.Handle)(l) }
 
-func (s *server) signIn(ctx context.Context, secret string) (*ledger.Ledger, error) {
+func (s *server) holderOf(ctx context.Context, secret string) (*ledger.Ledger, error) {
 	l, err := keys.SignIn(ctx, handle(s.ledger), secret)
 	return (*ledger.Ledger)(l), err
 }

@@ -22,7 +22,7 @@ import (
 )
 
 func place(dir string) backup.Place {
-	return backup.Place{Name: dir, Log: folder.NewLog(dir, folder.Options{}), Store: folder.NewObjects(filepath.Join(dir, "objects"))}
+	return backup.Place{Name: dir, Place: folder.Open(dir, folder.Options{})}
 }
 
 func copyOf(t *testing.T, l *ledgertest.Ledger) string {
@@ -185,17 +185,19 @@ func TestTwoDamagedChainsMendEachOther(t *testing.T) {
 }
 
 // appendOnly hides that a log is in files, as a database's is not.
-type appendOnly struct{ storage.Log }
+type appendOnly struct{ storage.Place }
+
+func (appendOnly) Traits() storage.Traits { return storage.Traits{} }
 
 func TestALogThatOnlyAppendsGetsItsTailBack(t *testing.T) {
 	l := ledgertest.New(t)
 	behind := place(copyOf(t, l))
-	behind.Log = appendOnly{behind.Log}
+	behind.Place = appendOnly{behind.Place}
 	add(l, "newer")
 	if m, err := backup.RestoreEvents(t.Context(), behind, place(l.Location()), chain.Head{}); err != nil || m.Restored != 3 {
 		t.Fatalf("got %+v, %v", m, err)
 	}
-	if tip, err := behind.Log.Pin(t.Context()); err != nil || tip.Head.Hash != l.Audit().Head {
+	if tip, err := behind.Pin(t.Context()); err != nil || tip.Head.Hash != l.Audit().Head {
 		t.Errorf("got %+v, %v", tip, err)
 	}
 }

@@ -26,8 +26,8 @@ func move(ctx context.Context, l *op.Handle, target *op.Handle, c *Copier) error
 	}
 	if err = c.Run(ctx); err == nil {
 		err = target.Engine().Write(ctx, engine.Write{
-			Actor: l.Actor(),
-			Plan:  func(change *engine.Change) error { return change.Emit(custody.LedgerResumed{At: target.Location()}) },
+			Actor: l.Actor(), KeepFormat: true,
+			Plan: func(change *engine.Change) error { return change.Emit(custody.LedgerResumed{At: target.Location()}) },
 			Reply: func(_ *rules.View, events []rules.Event) error {
 				c.Head = events[0].Head
 				return nil

@@ -114,7 +114,7 @@ func (r *ReleaseReport) describe(recorded *Recorded) {
 		r.Unchecked = append(r.Unchecked, folder.ManifestFile+" against the chain, which ends with no release that can be read")
 		return
 	}
-	r.Release, r.Files = releases.ReleaseEvent{recorded.Seq, recorded.Actor, recorded.Time, recorded.Manifest}, len(recorded.Files)
+	r.Release, r.Files = releases.ReleaseEvent{Seq: recorded.Seq, Actor: recorded.Actor, Time: recorded.Time, Manifest: recorded.Manifest}, len(recorded.Files)
 	r.Checked = slices.Insert(r.Checked, 0,
 		"every file against "+folder.ManifestFile+", and that none was added",
 		fmt.Sprintf("%s, %s and %s against event %d", folder.ManifestFile, folder.GuideFile, folder.PictureFile, recorded.Seq))

@@ -69,7 +69,7 @@ func (o Options) withDefaults() Options {
 func attach(place storage.Place, options Options) *Handle {
 	traits := place.Traits()
 	e := engine.New(engine.Config{
-		Log: place, IndexDir: traits.IndexDir, LockWait: options.LockWait, LeaveNoTrace: traits.Published,
+		Log: place, IndexDir: traits.IndexDir, LockWait: options.LockWait, LeaveNoTrace: traits.Published, ManualUpgrade: !traits.UpgradesOnWrite,
 		Notify: options.Notify, Progress: options.Progress,
 	})
 	e.RefuseWrites = traits.ReadOnly

@@ -59,6 +59,9 @@ type Def[Request, Reply any] struct {
 	// answered from the chain, runs it once more, since a crash may have cut those steps short.
 	Finishes bool
 
+	// KeepsFormat marks a write that does not upgrade a ledger of an older format.
+	KeepsFormat bool
+
 	// Direct uses neither the state nor the chain, as the operations on keys do. It must be safe to repeat.
 	Direct func(context.Context, *Handle, Request) (Reply, error)
 }

@@ -73,7 +73,7 @@ func (d *Def[Request, Reply]) runWrite(ctx context.Context, l *Handle, request R
 
 	finished := !d.Finishes
 	write := engine.Write{
-		Actor: l.actorOf(d.Name),
+		Actor: l.actorOf(d.Name), KeepFormat: d.KeepsFormat,
 		Plan: func(c *engine.Change) error {
 			if !finished {
 				c.Then(func(context.Context) error { finished = true; return nil })

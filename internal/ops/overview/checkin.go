@@ -56,7 +56,7 @@ type CheckedIn struct {
 }
 
 var CheckIn = op.Def[CheckInRequest, CheckedIn]{
-	Name: "checkin", Summary: "Show that you are there, mark mail as read, and keep your leases alive.", Access: op.WriteAccess,
+	Name: "checkin", Summary: "Show that you are there, mark mail as read, and keep your leases alive.", Access: op.WriteAccess, KeepsFormat: true,
 	Plan: planCheckIn,
 	Reply: func(_ *rules.View, _ CheckInRequest, events []rules.Event) (CheckedIn, error) {
 		return CheckedIn{len(events)}, nil

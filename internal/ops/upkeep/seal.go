@@ -12,7 +12,7 @@ type SealRequest struct {
 }
 
 var Seal = op.Def[SealRequest, chain.Head]{
-	Name: "ledger.seal", Summary: "End all writing here, as one step of record copy --move.", Access: op.AdminAccess,
+	Name: "ledger.seal", Summary: "End all writing here, as one step of record copy --move.", Access: op.AdminAccess, KeepsFormat: true,
 	Plan: func(w op.Writing, req SealRequest) error {
 		if earlier, sealed := custody.SealOf(&w.View); sealed && earlier.To == req.To {
 			w.Repeat(earlier.Seq)

@@ -13,14 +13,14 @@ type Upgraded struct {
 
 // Upgrade raises a ledger to the newest format.
 var Upgrade = op.Def[struct{}, Upgraded]{
-	Name: "upgrade", Summary: "Raise the ledger to the newest format, after which older programs cannot use it.", Access: op.AdminAccess,
+	Name: "upgrade", Summary: "Raise the ledger to the newest format, after which older programs cannot use it.", Access: op.AdminAccess, KeepsFormat: true,
 	Plan: func(w op.Writing, _ struct{}) error {
-		if rules.Settings(w.State).Format == rules.Format {
+		if w.Format() == rules.Format {
 			return nil
 		}
 		return w.Emit(rules.LedgerUpgraded{Format: rules.Format})
 	},
 	Reply: func(v *rules.View, _ struct{}, events []rules.Event) (Upgraded, error) {
-		return Upgraded{Format: rules.Settings(v.State).Format, Changed: len(events) > 0}, nil
+		return Upgraded{Format: v.Format(), Changed: len(events) > 0}, nil
 	},
 }
