@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/server"
 	"github.com/record/record/ledger"
 )
@@ -33,5 +34,17 @@ func TestAClientsAuditDoesNotVouchForTheServersIndex(t *testing.T) {
 	checks, err := l.Doctor(t.Context(), ledger.DoctorOptions{})
 	if err != nil || slices.ContainsFunc(checks, func(c ledger.DoctorCheck) bool { return c.Name == "index" }) {
 		t.Errorf("doctor reports %v (%v)", checks, err)
+	}
+}
+
+func TestARepairTakesAnAdminsKey(t *testing.T) {
+	s, backup := newSite(t, server.Config{}), filepath.Join(t.TempDir(), "backup")
+	if _, err := s.ledger.Copy(t.Context(), backup, ledger.CopyOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	for role, code := range map[ledger.Access]string{ledger.WriteAccess: "forbidden", ledger.AdminAccess: ""} {
+		holder := (*op.Handle)(s.ledger).SignedIn(ledger.Key{Actor: "ana", Role: role}, "")
+		_, err := (*ledger.Ledger)(holder).Repair(t.Context(), backup)
+		wantCode(t, err, code)
 	}
 }

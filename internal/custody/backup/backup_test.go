@@ -44,7 +44,7 @@ func redact(t *testing.T, l *ledgertest.Ledger, id string) {
 
 func wantErased(t *testing.T, dir string, d artifact.Digest) {
 	t.Helper()
-	if r, err := place(dir).Store.Open(t.Context(), d); err == nil {
+	if r, err := place(dir).Open(t.Context(), d); err == nil {
 		_ = r.Close()
 		t.Fatalf("%s has the redacted bytes", dir)
 	}
@@ -52,20 +52,20 @@ func wantErased(t *testing.T, dir string, d artifact.Digest) {
 
 // interrupted runs a step just before an object is opened.
 type interrupted struct {
-	storage.Store
+	storage.Place
 	step func()
 }
 
 func (s interrupted) Open(ctx context.Context, d artifact.Digest) (io.ReadCloser, error) {
 	s.step()
-	return s.Store.Open(ctx, d)
+	return s.Place.Open(ctx, d)
 }
 
 func TestACopyTakesInARedactionThatOvertakesIt(t *testing.T) {
 	l := ledgertest.New(t)
 	target, a := copyOf(t, l), add(l, "secret")
 	source := place(l.Location())
-	source.Store = interrupted{source.Store, sync.OnceFunc(func() { redact(t, l, a.ID) })}
+	source.Place = interrupted{source.Place, sync.OnceFunc(func() { redact(t, l, a.ID) })}
 	c := backup.Copier{From: source, To: place(target), Progress: func(string, int64, int64) {}}
 	if err := c.Run(t.Context()); err != nil || c.Head.Seq != 5 {
 		t.Fatalf("copied through %d: %v", c.Head.Seq, err)
@@ -77,7 +77,7 @@ func TestARepairGivesWayToARedactionThatOvertakesIt(t *testing.T) {
 	l := ledgertest.New(t)
 	a := add(l, "secret")
 	source := place(copyOf(t, l))
-	source.Store = interrupted{source.Store, func() { redact(t, l, a.ID) }}
+	source.Place = interrupted{source.Place, func() { redact(t, l, a.ID) }}
 	if restored, err := backup.RestoreObjects(t.Context(), place(l.Location()), source, []artifact.Digest{a.Digest}, 4); restored != 0 || err != nil {
 		t.Fatalf("restored %d: %v", restored, err)
 	}
@@ -123,7 +123,7 @@ func TestRedactionErasesWhatAKilledWriterLeft(t *testing.T) {
 	l := ledgertest.New(t)
 	a := add(l, "secret")
 	for _, text := range []string{"secret", "public"} {
-		_, err := place(l.Location()).Store.Stage(t.Context(), bytes.NewReader([]byte(text)))
+		_, err := place(l.Location()).Stage(t.Context(), bytes.NewReader([]byte(text)))
 		ledgertest.Check(t, err)
 	}
 	redact(t, l, a.ID)
