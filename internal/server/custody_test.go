@@ -39,11 +39,11 @@ func TestAClientsAuditDoesNotVouchForTheServersIndex(t *testing.T) {
 
 func TestARepairTakesAnAdminsKey(t *testing.T) {
 	s, backup := newSite(t, server.Config{}), filepath.Join(t.TempDir(), "backup")
-	if _, err := s.ledger.Copy(t.Context(), backup, ledger.CopyOptions{}); err != nil {
+	if _, err := s.local.Ledger.Copy(t.Context(), backup, ledger.CopyOptions{}); err != nil {
 		t.Fatal(err)
 	}
 	for role, code := range map[ledger.Access]string{ledger.WriteAccess: "forbidden", ledger.AdminAccess: ""} {
-		holder := (*op.Handle)(s.ledger).SignedIn(ledger.Key{Actor: "ana", Role: role}, "")
+		holder := (*op.Handle)(s.local.Ledger).SignedIn(ledger.Key{Actor: "ana", Role: role}, "")
 		_, err := (*ledger.Ledger)(holder).Repair(t.Context(), backup)
 		wantCode(t, err, code)
 	}

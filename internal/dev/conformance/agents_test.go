@@ -1,28 +1,8 @@
 package conformance_test
 
-import (
-	"fmt"
-	"maps"
-	"strings"
-)
+import "fmt"
 
-func init() {
-	toBen := func(r *tour) members { return with(r.fulfilled(), members{"to": "ben"}) }
-	maps.Copy(situations, map[string]func(*tour) members{
-		"agree.propose": (*tour).proposal, "agree.get": (*tour).proposed, "agree.accept": (*tour).proposed, "agree.decline": (*tour).proposed,
-		"ask": toBen, "tell": toBen, "answer": (*tour).asked, "mail.get": (*tour).asked, "resume": (*tour).claimedWithoutToken,
-		"scope.declare": (*tour).scopeRequest, "scope.check": (*tour).declared, "scope.get": (*tour).declared, "scope.release": (*tour).declared,
-
-		"agree.amend":    func(r *tour) members { return with(r.proposed(), members{"window": "2h"}) },
-		"commitment.get": func(r *tour) members { return members{"id": fmt.Sprint(r.proposed()["id"], "/parser")} },
-		"agree.deliver": func(r *tour) members {
-			agreement := r.proposed()
-			r.must(r.ana, "agree.accept", agreement)
-			r.must(r.ben, "agree.accept", agreement)
-			return members{"commitment": fmt.Sprint(agreement["id"], "/parser"), "commit": strings.Repeat("1", 40), "branch": "main"}
-		},
-	})
-}
+func (r *tour) toBen() members { return with(r.fulfilled(), members{"to": "ben"}) }
 
 func (r *tour) proposal() members {
 	r.fulfilled() // which makes ben known

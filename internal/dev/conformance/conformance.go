@@ -1,12 +1,13 @@
 // Package conformance lists the kinds of place that a ledger can be in. Its tests run the declared
 // operations on each kind, and internal/cli runs the commands' scripts on each. A new kind joins
-// both by adding itself to BackEnds from a file of its own.
+// both by a line in BackEnds.
 package conformance
 
 import (
 	"path/filepath"
 	"testing"
 
+	"github.com/record/record/internal/dev/pgtest"
 	"github.com/record/record/ledger"
 )
 
@@ -31,9 +32,18 @@ type Place struct {
 const Folder = "folder"
 
 // BackEnds holds every back end by name.
-var BackEnds = map[string]BackEnd{Folder: {Start: func(*testing.T) func(testing.TB) Place {
-	return func(t testing.TB) Place { return Place{Location: filepath.Join(t.TempDir(), "ledger")} }
-}}}
+var BackEnds = map[string]BackEnd{
+	Folder: {Start: func(*testing.T) func(testing.TB) Place { return inFolder }},
+	"postgres": {Start: func(t *testing.T) func(testing.TB) Place {
+		server := pgtest.Start(t)
+		return func(testing.TB) Place { return Place{Location: server.URL()} }
+	}},
+	"http": {Start: func(*testing.T) func(testing.TB) Place {
+		return func(t testing.TB) Place { return served(t, inFolder(t)) }
+	}},
+}
+
+func inFolder(t testing.TB) Place { return Place{Location: filepath.Join(t.TempDir(), "ledger")} }
 
 // Open returns a handle of its own, which is closed when the test ends. It makes the ledger if
 // there is none.

@@ -12,13 +12,6 @@ import (
 	"github.com/record/record/ledger"
 )
 
-func init() {
-	BackEnds["http"] = BackEnd{Start: func(t *testing.T) func(testing.TB) Place {
-		folder := BackEnds[Folder].Start(t)
-		return func(t testing.TB) Place { return served(t, folder(t)) }
-	}}
-}
-
 // served puts a server before a place. Each actor has an admin's key of its own.
 func served(t testing.TB, behind Place) Place {
 	s := servertest.Start(t, behind.Open(t, "ana"), server.Config{})

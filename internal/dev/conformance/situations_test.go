@@ -3,6 +3,7 @@ package conformance_test
 import (
 	"fmt"
 	"maps"
+	"strings"
 )
 
 var common = members{
@@ -45,6 +46,19 @@ var situations = map[string]func(*tour) members{
 	"gate.judge": func(r *tour) members {
 		grant := r.must(r.ben, "claim", r.mission())
 		return members{"result": firstArtifact(r.must(r.ben, "submit", members{"need": grant["need"], "token": grant["token"]}))}
+	},
+
+	"agree.propose": (*tour).proposal, "agree.get": (*tour).proposed, "agree.accept": (*tour).proposed, "agree.decline": (*tour).proposed,
+	"ask": (*tour).toBen, "tell": (*tour).toBen, "answer": (*tour).asked, "mail.get": (*tour).asked, "resume": (*tour).claimedWithoutToken,
+	"scope.declare": (*tour).scopeRequest, "scope.check": (*tour).declared, "scope.get": (*tour).declared, "scope.release": (*tour).declared,
+
+	"agree.amend":    func(r *tour) members { return with(r.proposed(), members{"window": "2h"}) },
+	"commitment.get": func(r *tour) members { return members{"id": fmt.Sprint(r.proposed()["id"], "/parser")} },
+	"agree.deliver": func(r *tour) members {
+		agreement := r.proposed()
+		r.must(r.ana, "agree.accept", agreement)
+		r.must(r.ben, "agree.accept", agreement)
+		return members{"commitment": fmt.Sprint(agreement["id"], "/parser"), "commit": strings.Repeat("1", 40), "branch": "main"}
 	},
 }
 
