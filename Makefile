@@ -50,7 +50,7 @@ cross:
 dist: build
 	rm -rf dist
 	mkdir -p dist/common/completions
-	cp -R README.md docs dist/common
+	cp -R README.md CHANGELOG.md CONTRIBUTING.md docs dist/common
 	bin/record completion bash >dist/common/completions/record.bash
 	bin/record completion zsh >dist/common/completions/_record
 	bin/record completion fish >dist/common/completions/record.fish

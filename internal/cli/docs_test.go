@@ -3,7 +3,6 @@ package cli
 import (
 	"flag"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -47,7 +46,7 @@ func reference() string {
 		fmt.Fprintf(&index, "| %s | %s |\n", group.title, app.Listed(links))
 	}
 	return fmt.Sprintf("# Commands\n\n<!-- Made from the commands' help by: %s -->\n\n"+
-		"This is what `record COMMAND --help` prints. All commands share their [JSON and exit codes](work.md#in-scripts),\n"+
+		"This is what `record COMMAND --help` prints. All commands share their [JSON and exit codes](reference/scripting.md),\n"+
 		"and ids and flags' values [complete in the shell](install.md#completions).\n\n| Task | Commands |\n|---|---|\n%s\nEvery command takes:\n\n```text\n%s```\n%s",
 		howToRewrite, &index, flagsText(root), &pages)
 }
@@ -77,21 +76,15 @@ var mention = regexp.MustCompile("(?m)`record ([a-z][^`]*)`|^(?:\\$ )?record ([a
 var loneFlag = regexp.MustCompile("[ (]`(?:… )?--([a-z][a-z-]*)")
 
 func TestTheManualNamesOnlyCommandsAndFlagsThatExist(t *testing.T) {
-	root, manual := newRoot(new(app.App)), os.DirFS(testenv.Root())
-	pages, err := fs.Glob(manual, "docs/*.md")
-	ledgertest.Check(t, err)
-	below, err := fs.Glob(manual, "docs/*/*.md")
-	ledgertest.Check(t, err)
+	root, pages := newRoot(new(app.App)), testenv.Manual(t)
 	checked, commands := 0, allCommands()
-	for _, page := range append(append(pages, below...), "README.md") {
-		text, err := fs.ReadFile(manual, page)
-		ledgertest.Check(t, err)
-		for _, match := range loneFlag.FindAllStringSubmatch(string(text), -1) {
+	for page, text := range pages {
+		for _, match := range loneFlag.FindAllStringSubmatch(text, -1) {
 			if !slices.ContainsFunc(commands, func(command *cobra.Command) bool { return command.Flag(match[1]) != nil }) {
 				t.Errorf("%s: no command has the flag --%s", page, match[1])
 			}
 		}
-		for i, part := range strings.Split(string(text), "```") {
+		for i, part := range strings.Split(text, "```") {
 			for _, match := range mention.FindAllStringSubmatch(part, -1) {
 				if inBlock := i%2 == 1; !inBlock && match[1] == "" {
 					continue

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,26 +56,43 @@ func runPage(t *testing.T, page, dir string, env ...string) (string, error) {
 // varying is what differs from run to run: a time, and whatever the page cuts short.
 var varying = regexp.MustCompile(`[\d-]{10}T[\d:]{8}Z|\w*…`)
 
+// mustPrint lists the pages whose examples need only a shell. Beside the output that a page shows, its
+// examples must print this.
+var mustPrint = map[string]string{
+	"README.md":                    "ok: ",
+	"docs/guides/analysis.md":      "raw.txt [accepted]",
+	"docs/guides/coding-agents.md": "Should logout end every session?",
+	"docs/guides/missions.md":      "2 of 2 fulfilled",
+	"docs/guides/protecting.md":    "the ledger is damaged",
+	"docs/guides/publishing.md":    "files/sorted.txt: OK",
+	"docs/guides/sharing-work.md":  "it counts dry wells",
+	"docs/reference/audit.md":      "a4",
+	"docs/reference/imports.md":    "imported",
+	"docs/reference/lineage.md":    "tainted",
+	"docs/reference/manifests.md":  "/results.csv -text",
+	"docs/reference/recovery.md":   "erased",
+	"docs/reference/run.md":        "total.txt",
+	"docs/reference/workers.md":    "part one",
+}
+
+// The examples of these pages have tests of their own.
+var (
+	postgresPages = []string{"docs/guides/many-machines.md", "docs/reference/postgres.md"}
+	otherPages    = []string{"docs/format.md", "docs/reference/server.md"}
+)
+
+func TestNoPagesExamplesAreLeftOut(t *testing.T) {
+	for page, text := range testenv.Manual(t) {
+		if strings.Contains(text, "```sh\n") && mustPrint[page] == "" && !slices.Contains(slices.Concat(postgresPages, otherPages), page) {
+			t.Errorf("no test runs the examples of %s; add it to mustPrint", page)
+		}
+	}
+}
+
 func TestTheManualsExamplesRun(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "git")
-	// Beside the output that a page shows, its examples must print this.
-	for page, want := range map[string]string{
-		"README.md":          "ok: ",
-		"docs/agents.md":     "rename Session to Login",
-		"docs/agreements.md": "ready",
-		"docs/audit.md":      "a4",
-		"docs/contest.md":    "it counts dry wells",
-		"docs/import.md":     "imported",
-		"docs/lineage.md":    "tainted",
-		"docs/manifests.md":  "/results.csv -text",
-		"docs/missions.md":   "squares",
-		"docs/recovery.md":   "erased",
-		"docs/releases.md":   "ok: ",
-		"docs/run.md":        "raw.txt [accepted]",
-		"docs/work.md":       "412\n",
-		"docs/workers.md":    "part one",
-	} {
+	for page, want := range mustPrint {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			script, shown := pageScript(t, page)
@@ -95,12 +113,16 @@ func TestThePostgresPagesExamplesRun(t *testing.T) {
 	server := pgtest.Start(t)
 	address, err := url.Parse(server.DatabaseURL())
 	ledgertest.Check(t, err)
-	script, _ := pageScript(t, "docs/postgres.md")
+	var script string
+	for _, page := range postgresPages {
+		examples, _ := pageScript(t, page)
+		script += examples
+	}
 	script = strings.NewReplacer("ana@db.example.org", address.Hostname(), "db.example.org", address.Hostname()).Replace(script)
-	out, err := cli.RunBash(t, t.TempDir(), "createuser reader; createuser writer; echo 1 >results.csv\n"+script+"record verify \"$RECORD_LEDGER?schema=mended\"",
+	out, err := cli.RunBash(t, t.TempDir(), "createuser reader; createuser writer\n"+script+"record verify \"$RECORD_LEDGER?schema=mended\"",
 		"PGHOST="+address.Hostname(), "PGPORT="+address.Port(), "PGUSER="+address.User.Username(), "PGPASSWORD="+server.Password,
 		"PATH="+server.Program("")+string(filepath.ListSeparator)+os.Getenv("PATH"))
-	if err != nil || !strings.Contains(out, "(4 rows)") {
+	if err != nil || !strings.Contains(out, "(6 rows)") {
 		t.Errorf("%v\n%s", err, out)
 	}
 }

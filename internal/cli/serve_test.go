@@ -83,7 +83,7 @@ func TestTheWalkThroughWithCurl(t *testing.T) {
 		defer func() { ledgertest.Check(t, stop()) }()
 	}
 	ledgertest.Check(t, err)
-	out, err := runPage(t, "docs/server.md", dir, "URL="+served.URL, "RECORD_KEY="+key.Secret)
+	out, err := runPage(t, "docs/reference/server.md", dir, "URL="+served.URL, "RECORD_KEY="+key.Secret)
 	if err != nil || !strings.HasSuffix(out, "\n4212\n") || l.Need("n2").Status != "fulfilled" || l.Need("n2").Actor != "ben" {
 		t.Errorf("%v\n%s", err, out)
 	}

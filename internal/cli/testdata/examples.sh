@@ -82,19 +82,16 @@ before_page() {
 	unset RECORD_ACTOR # the worktree names the actor
 	mkdir shop && cd shop
 	case $1 in
-	docs/agents.md) repository ;;
-	docs/agreements.md)
-		repository && record init
-		for actor in ana east west; do record prime --as $actor; done
-		sed -n '/^```yaml/,/^```$/{/```/!p;}' "$REPO/$1" >plan.yaml
-		;;
-	docs/audit.md | docs/releases.md)
+	docs/guides/coding-agents.md) repository ;;
+	docs/reference/audit.md)
 		record init
 		for file in counts.csv plot.png; do echo $file >$file && record add $file --for $file; done
 		;;
-	docs/import.md) record init && ln -s "$REPO/fixtures" . ;;
-	docs/lineage.md) set -- story.svg && . "$REPO/docs/lineage-story.sh" ;;
-	docs/manifests.md)
+	docs/reference/imports.md) record init && ln -s "$REPO/fixtures" . ;;
+	docs/reference/lineage.md) set -- story.svg && . "$REPO/docs/lineage-story.sh" ;;
+	docs/reference/run.md) record init && printf 'apple\npear\npear\n' >sorted.txt ;;
+	docs/reference/workers.md) record init ;;
+	docs/reference/manifests.md)
 		repository
 		mkdir -p results data v1 v2/docs
 		echo 1 | tee results/a data/a results.csv >v1/counts.csv
@@ -102,8 +99,7 @@ before_page() {
 		echo 3 >v2/counts.csv && echo 4 >v2/figure-2.svg
 		for folder in v1 v2; do record manifest create $folder -o $folder/SHA256SUMS; done
 		;;
-	docs/recovery.md)
-		BACKUP=../backup
+	docs/reference/recovery.md)
 		record init && echo secret >key.txt
 		for subject in first second; do record add key.txt --for $subject; done
 		;;
