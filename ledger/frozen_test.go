@@ -144,7 +144,7 @@ func TestTheCompleteFrozenLedgerAndTheManualHaveEveryTypeAndMember(t *testing.T)
 	ledgertest.Check(t, err)
 	used := map[string]bool{}
 	for _, name := range rulebook.Types() {
-		used[name] = name == rules.LedgerUpgraded{}.EventType() // it would end format 1
+		used[name] = name == rules.LedgerUpgraded{}.EventType() || rulebook.Since(name) > 1 // those are not for format 1
 	}
 	for line := range bytes.Lines(lines) {
 		event, err := chain.ParseLine(line)
@@ -186,7 +186,7 @@ func noteMembers(used map[string]bool, path string, value reflect.Value) {
 	case reflect.Struct:
 		for field, member := range value.Fields() {
 			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
-				used[path+" "+name] = used[path+" "+name] || !member.IsZero()
+				used[path+" "+name] = used[path+" "+name] || !member.IsZero() || field.Tag.Get("since") != ""
 				noteMembers(used, path+" "+name, member)
 			} else if field.Anonymous {
 				noteMembers(used, path, member)

@@ -16,7 +16,7 @@ import (
 )
 
 // MaxChange is the most bytes that the events of one change may have together.
-const MaxChange = 64 << 20
+const MaxChange = 256 << 20
 
 // A Change collects events that are stored together or not at all. Its view shows the events
 // emitted so far.
@@ -52,7 +52,7 @@ func (c *Change) Emit(body rules.Body) error {
 		return rules.Invalid("the text cannot be recorded: %v", err)
 	}
 	if c.size+len(encoded) > MaxChange {
-		return rules.Invalid("one change may have at most 64 MiB of events; split it up")
+		return rules.Invalid("one change may have at most 256 MiB of events; split it up")
 	}
 	e := chain.Event{Time: time.UnixMilli(int64(c.Now)).UTC(), Actor: c.Actor, Type: body.EventType(), More: true, Body: encoded}
 	if e.Seq = c.nextSeq(); len(c.events) == 0 {

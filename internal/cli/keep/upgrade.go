@@ -14,9 +14,11 @@ func Upgrade(a *app.App) *cobra.Command {
 	return &cobra.Command{
 		Use:   "upgrade",
 		Short: "Raise the ledger to the newest format",
-		Long: `Raise the ledger to the newest format, by adding one event. Nothing that is stored changes, and older
-releases of record cannot use the ledger afterwards. A ledger in a folder is also raised by its first write.
-On PostgreSQL, run this once every host has the new release. Upgrading again changes nothing.`,
+		Long: `Raise the ledger to the newest format, by adding one event. Nothing that is stored changes, and
+older releases of record cannot use the ledger afterwards. Upgrading again changes nothing.
+
+A ledger in a folder is also raised by its first write. On PostgreSQL, run this once every host has
+the new release.`,
 		Example: "  record upgrade",
 		Args:    cobra.NoArgs,
 		RunE: a.WithLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {

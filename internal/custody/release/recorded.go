@@ -57,7 +57,9 @@ func ReadRecorded(ctx context.Context, dir string) (*Recorded, error) {
 			r.Event, r.ReleasePublished = line.Event.Event, part
 		}
 		if a, ok := line.Content.(work.ArtifactSubmitted); ok {
-			records[state.MakeID('a', line.Seq)] = record{a.Content, a.Parents}
+			records[state.MakeID('a', line.Seq)] = record{a.Content, work.WithList(a.Parents, a.Inputs)}
+		} else if list, ok := line.Content.(work.InputsListed); ok {
+			records[state.MakeID('i', line.Seq)] = record{artifact.Content{}, work.WithList(list.Inputs, list.Extends)}
 		}
 	}
 	if r == nil || !r.Ends() {

@@ -3,6 +3,7 @@
 package views
 
 import (
+	"github.com/record/record/internal/engine/views/paths"
 	"github.com/record/record/internal/engine/views/recent"
 	"github.com/record/record/internal/engine/views/search"
 	"github.com/record/record/internal/engine/views/series"
@@ -12,6 +13,7 @@ import (
 
 // Apply shows every view the event that the rules have just admitted.
 func Apply(s *state.State, e *rules.Event) {
+	paths.Apply(s, e)
 	recent.Apply(s, e)
 	search.Apply(s, e)
 	series.Apply(s, e)

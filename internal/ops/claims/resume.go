@@ -40,7 +40,7 @@ var ResumeClaim = op.Def[ResumeClaimRequest, Grant]{
 
 func claimToResume(w op.Writing, id string) (string, error) {
 	if id == "" {
-		needs := op.Collect(actor.Claims(&w.View, w.Actor), records.IdsInMessage+1, func(k work.Claim) string { return k.Need }).Items
+		needs := op.Collect(actor.Claims(&w.View, w.Actor), records.IDsInMessage+1, func(k work.Claim) string { return k.Need }).Items
 		if len(needs) == 0 {
 			return "", rules.Busy("not-claimed", "%s has no live claim; take a need with: record claim", w.Actor)
 		}

@@ -45,11 +45,13 @@ func nearestCommon(v *rules.View, a, b string) (ids []string) {
 	for waiting[fromA|fromB] > 0 || (waiting[fromA] > 0 && waiting[fromB] > 0) {
 		seq, colours, _ := frontier.PopMax()
 		waiting[colours]--
-		artifact, _ := work.GetArtifact(v, state.MakeID('a', seq))
-		if colours == fromA|fromB {
-			ids, colours = append(ids, artifact.ID), colours|covered
+		id := state.MakeID('a', seq)
+		if list, isList := work.GetList(v, state.MakeID('i', seq)); isList {
+			id = list.ID
+		} else if colours == fromA|fromB {
+			ids, colours = append(ids, id), colours|covered
 		}
-		for _, parent := range artifact.Parents {
+		for _, parent := range work.Above(v, id) {
 			paint(parent, colours)
 		}
 	}

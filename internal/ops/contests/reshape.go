@@ -120,7 +120,7 @@ var Graft = op.Def[GraftRequest, records.Artifact]{
 			Record: artifact.Record{
 				Need: need, Claim: k.ID, TokenHash: k.TokenHash, Content: original.Content, Name: original.Name, Type: original.Type, Parents: []string{onto.ID},
 			},
-			Status: work.Accepted, Statement: original.Statement,
+			Status: work.Accepted, Statement: original.Statement, Placement: work.Placement{Unstored: original.Unstored},
 		}); err != nil {
 			return err
 		}

@@ -76,7 +76,7 @@ func (s graphSource) In(id string) (edges []lineage.Edge, err error) {
 	}
 	a, err := work.GetArtifact(s.View, id)
 	add(lineage.Result, a.Need)
-	add(lineage.Derives, a.Parents...)
+	add(lineage.Derives, work.ParentsOf(s.View, a)...)
 	add(lineage.Graft, contest.MarksOf(s.View, id).Original)
 	return edges, cmp.Or(err, s.Ctx.Err())
 }
@@ -89,7 +89,9 @@ func (s graphSource) Out(id string) (edges []lineage.Edge, err error) {
 	}
 	follow(lineage.Exposes, work.Exposes)
 	if !isNeed(id) {
-		follow(lineage.Derives, work.Derives)
+		for _, child := range work.ChildrenOf(s.View, id) {
+			edges = append(edges, lineage.Edge{From: id, To: child, Kind: lineage.Derives})
+		}
 		for _, graft := range contest.Grafts(s.View, id) {
 			edges = append(edges, lineage.Edge{From: id, To: graft, Kind: lineage.Graft})
 		}

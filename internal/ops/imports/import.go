@@ -133,6 +133,7 @@ func (ref ImportRef) find(v *rules.View) (string, bool) {
 
 func countImported(events []rules.Event) Imported {
 	sum := Imported{Events: len(events), MissingParents: map[string]string{}}
+	var listed int // in the latest list of inputs
 	for _, e := range events {
 		count := func(letter byte, attrs map[string]string, own, made *int) {
 			if attrs[attrMadeBy] == madeByImport {
@@ -148,8 +149,15 @@ func countImported(events []rules.Event) Imported {
 			count('n', b.Attrs, &sum.Needs, &sum.NeedsMade)
 		case work.ClaimGranted:
 			count('c', b.Attrs, &sum.Claims, &sum.ClaimsMade)
+		case work.InputsListed:
+			if b.Extends == "" {
+				listed = 0
+			}
+			listed += len(b.Inputs)
 		case work.ArtifactSubmitted:
-			sum.ParentLinks += len(b.Parents)
+			if sum.ParentLinks += len(b.Parents); b.Inputs != "" {
+				sum.ParentLinks += listed
+			}
 			if b.Mode != work.Failed {
 				count('a', b.Attrs, &sum.Artifacts, &sum.Artifacts)
 			} else if b.Part <= 1 {

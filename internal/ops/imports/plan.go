@@ -9,6 +9,7 @@ import (
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
+	"github.com/record/record/internal/ops/results"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/work"
 )
@@ -165,11 +166,8 @@ func (t ImportAttempt) submit(w op.Writing, under artifact.Record) error {
 		}
 		bodies[i] = b
 	}
-	for i, body := range bodies {
-		if err := w.Emit(body); err != nil {
-			return err
-		}
-		w.Store(w.Staged[t.Artifacts[i].File])
+	for _, a := range t.Artifacts {
+		w.Store(w.Staged[a.File])
 	}
-	return nil
+	return results.EmitTogether(w, bodies)
 }

@@ -10,12 +10,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/storage"
 )
 
 // MaxFiles is the most files that can be submitted together.
-const MaxFiles = 10_000
+const MaxFiles = 100_000
 
 const (
 	stagedAtOnce = 8
@@ -29,6 +30,14 @@ type File struct {
 	Text   string    `json:"text,omitzero"`
 	Path   string    `json:"-"`
 	Reader io.Reader `json:"-"`
+
+	// At is its path from the top of the workspace, which makes it a version of that path.
+	At         string `json:"path,omitzero"`
+	Executable bool   `json:"executable,omitzero"`
+	// Ref records the file by these digests alone. No bytes are read or stored.
+	Ref *artifact.Content `json:"ref,omitzero"`
+	// From is the id of an artifact that this file is a copy or an edit of, and becomes a parent.
+	From string `json:"from,omitzero"`
 
 	staged storage.Staged // set if the bytes were taken in already
 }
@@ -83,6 +92,10 @@ func (l *Handle) stage(ctx context.Context, files []File) ([]storage.Staged, err
 		if staged[i] = f.staged; f.staged != nil {
 			continue
 		}
+		if f.Ref != nil {
+			staged[i] = reference(*f.Ref)
+			continue
+		}
 		group.Go(func() error {
 			r, err := f.open()
 			if err != nil {
@@ -107,3 +120,10 @@ func discard(staged []storage.Staged) {
 		}
 	}
 }
+
+// A reference stands in for the staged bytes of a file that has only digests.
+type reference artifact.Content
+
+func (r reference) Content() artifact.Content  { return artifact.Content(r) }
+func (reference) Commit(context.Context) error { return nil }
+func (reference) Discard()                     {}

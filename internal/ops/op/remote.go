@@ -102,7 +102,11 @@ func detachFiles(files []File) (sources []httpclient.Source, names []File, err e
 		} else if f.Reader == nil {
 			source.Open = f.open
 		}
-		sources, names = append(sources, source), append(names, File{Name: strings.ToValidUTF8(f.Name, "\uFFFD")})
+		if f.Ref != nil {
+			source = httpclient.Source{Reader: strings.NewReader("")}
+		}
+		f.Name, f.Text = strings.ToValidUTF8(f.Name, "\uFFFD"), ""
+		sources, names = append(sources, source), append(names, f)
 	}
 	return sources, names, nil
 }

@@ -66,7 +66,7 @@ func (d *Def[Request, Reply]) receive(ctx context.Context, l *Handle, request *R
 	if slices.ContainsFunc(listed, func(f File) bool { return f.Text != "" }) {
 		return nil, rules.Invalid("give files either as text in the request or after it, not both")
 	}
-	intake := intake{ledger: l, beforeMuch: func() error {
+	intake := intake{ledger: l, listed: listed, beforeMuch: func() error {
 		if len(listed) == 0 {
 			field.set([]File{{}})
 		}
@@ -77,7 +77,9 @@ func (d *Def[Request, Reply]) receive(ctx context.Context, l *Handle, request *R
 	var staged []storage.Staged
 	for i, f := range received {
 		if i < len(listed) {
-			f.Name = cmp.Or(listed[i].Name, f.Name)
+			described := listed[i]
+			described.Name, described.staged = cmp.Or(described.Name, f.Name), f.staged
+			*f = described
 		}
 		files, staged = append(files, *f), append(staged, f.staged)
 	}
@@ -96,6 +98,7 @@ func (d *Def[Request, Reply]) receive(ctx context.Context, l *Handle, request *R
 type intake struct {
 	ledger     *Handle
 	beforeMuch func() error // may refuse the request before a large file, or many, are taken in
+	listed     []File
 	files      []*File
 	group      errgroup.Group
 }
@@ -117,6 +120,10 @@ func (in *intake) run(ctx context.Context, uploads iter.Seq2[File, error]) ([]*F
 func (in *intake) take(ctx context.Context, upload File) error {
 	if len(in.files) == MaxFiles {
 		return tooManyFiles(MaxFiles + 1)
+	}
+	if at := len(in.files); at < len(in.listed) && in.listed[at].Ref != nil {
+		in.files = append(in.files, &File{})
+		return nil
 	}
 	r, err := upload.open()
 	if err != nil {

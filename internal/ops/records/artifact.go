@@ -28,6 +28,14 @@ type Artifact struct {
 	Time    time.Time `json:"time"`
 	Reason  string    `json:"reason,omitzero"` // of a failure
 
+	Path       string `json:"path,omitzero"` // from the top of the workspace
+	Executable bool   `json:"executable,omitzero"`
+	Unstored   bool   `json:"unstored,omitzero"` // it was recorded by its digests alone
+	// Inputs names the list that holds the parents of all the files that were submitted with it. In a reply
+	// that would repeat a long list many times, only the first of those files has it in Parents.
+	Inputs        string `json:"inputs,omitzero"`
+	InputsChanged bool   `json:"inputs_changed,omitzero"` // an input changed while its command ran
+
 	Answer     string    `json:"answer,omitzero"`
 	Source     string    `json:"source,omitzero"`
 	Vintage    string    `json:"vintage,omitzero"`
@@ -64,10 +72,22 @@ func ArtifactView(v *rules.View, a work.Artifact) Artifact {
 	redaction, redacted := custody.RedactionOf(v, a.Digest)
 	return Artifact{
 		ID: a.ID, Status: a.Status, Content: a.Content, Need: a.Need, Claim: a.Claim, Name: a.Name, Type: a.Type,
-		Parents: slices.Clone(a.Parents), Actor: a.Actor, Time: a.Time.Std(), Reason: a.Reason,
+		Parents: parentsShown(v, a), Actor: a.Actor, Time: a.Time.Std(), Reason: a.Reason,
 		Answer: a.Answer, Source: a.Source, Vintage: a.Vintage, Fetched: a.Fetched.Std(), Replicates: a.Replicates,
 		Vetoed: marks.Vetoed(), Tainted: marks.Tainted(), Disputed: marks.Disputed(), Contested: contest.Contested(v, a),
 		Pruned: marks.Pruned(), Original: marks.Original, Redacted: redacted, RedactedReason: redaction.Reason, Review: ReviewView(v, a),
-		Attrs: maps.Clone(a.Attrs),
+		Path: a.Path, Executable: a.Executable, Unstored: a.Unstored, Inputs: a.Inputs, InputsChanged: a.InputsChanged, Attrs: maps.Clone(a.Attrs),
 	}
+}
+
+// mostLinksShown bounds the links from inputs to outputs that a reply spells out.
+const mostLinksShown = 2500
+
+func parentsShown(v *rules.View, a work.Artifact) []string {
+	if a.Part > 1 && a.Inputs != "" {
+		if list, _ := work.GetList(v, a.Inputs); list.Total > 1 && list.Total*a.Parts > mostLinksShown {
+			return slices.Clone(a.Parents)
+		}
+	}
+	return work.ParentsOf(v, a)
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/record/record/internal/engine/views/paths"
+	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/actor"
 	"github.com/record/record/internal/rules/mail"
@@ -18,7 +20,7 @@ import (
 
 const (
 	ShortestDigest = 8
-	IdsInMessage   = 20
+	IDsInMessage   = 20
 )
 
 // CleanID forgives what typing and pasting do to an id.
@@ -41,9 +43,21 @@ func Distinct(ids []string) []string {
 	})
 }
 
-// FindArtifacts returns the records that a reference fits, oldest first, up to a number.
+// FindArtifacts returns the records that a reference fits, oldest first, up to a number. A
+// ledger sees no workspace, so here a path stands for its newest version.
 func FindArtifacts(v *rules.View, ref string, most int) ([]work.Artifact, error) {
-	ref = CleanID(ref)
+	found, err := byIDOrDigest(v, CleanID(ref), most)
+	if head, isPath := paths.HeadOf(v, ref); err != nil && isPath {
+		if head.Several {
+			return nil, Ambiguous(ref+" is a result of several needs", op.Collect(paths.History(v, ref), IDsInMessage+1, func(id string) string { return id }).Items)
+		}
+		a, err := work.GetArtifact(v, head.Newest.ID)
+		return []work.Artifact{a}, err
+	}
+	return found, err
+}
+
+func byIDOrDigest(v *rules.View, ref string, most int) ([]work.Artifact, error) {
 	if a, ok := work.Artifacts.Get(v.State, state.ID(ref)); ok {
 		return []work.Artifact{a}, nil
 	}
@@ -71,7 +85,7 @@ func FindArtifacts(v *rules.View, ref string, most int) ([]work.Artifact, error)
 
 // FindArtifact returns the one record that a reference fits.
 func FindArtifact(v *rules.View, ref string) (work.Artifact, error) {
-	found, err := FindArtifacts(v, ref, IdsInMessage+1)
+	found, err := FindArtifacts(v, ref, IDsInMessage+1)
 	if err != nil {
 		return work.Artifact{}, err
 	}
@@ -86,8 +100,8 @@ func FindArtifact(v *rules.View, ref string) (work.Artifact, error) {
 }
 
 func Ambiguous(what string, ids []string) error {
-	if len(ids) > IdsInMessage {
-		ids = append(ids[:IdsInMessage:IdsInMessage], "and more")
+	if len(ids) > IDsInMessage {
+		ids = append(ids[:IDsInMessage:IDsInMessage], "and more")
 	}
 	return &apierr.Error{Class: apierr.BadInput, Code: "ambiguous", Message: fmt.Sprintf("%s: %s; name one by its id", what, strings.Join(ids, ", "))}
 }

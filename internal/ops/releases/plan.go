@@ -136,8 +136,8 @@ func (p *Planned) screen(v *rules.View, chosen []work.Artifact, req ReleaseReque
 	if len(refused) == 0 {
 		return kept, nil
 	}
-	if len(refused) > records.IdsInMessage {
-		refused = append(refused[:records.IdsInMessage:records.IdsInMessage], fmt.Sprintf("and %d more", len(refused)-records.IdsInMessage))
+	if len(refused) > records.IDsInMessage {
+		refused = append(refused[:records.IDsInMessage:records.IDsInMessage], fmt.Sprintf("and %d more", len(refused)-records.IDsInMessage))
 	}
 	return nil, rules.Refuse(against[0], "%s; nothing was released. Settle that, leave such work out with --skip-marked, or publish it as marked with --allow %s",
 		strings.Join(refused, ", "), strings.Join(against, ","))
@@ -167,12 +167,15 @@ func (p *Planned) gatherObjects(v *rules.View) {
 	seen := map[artifact.Digest]bool{}
 	WalkUp(p.Ids(), func(id string) []string {
 		a, _ := work.GetArtifact(v, id)
+		if work.IsList(id) || a.Unstored {
+			return work.Above(v, id)
+		}
 		if _, redacted := custody.RedactionOf(v, a.Digest); redacted {
 			p.Erased = append(p.Erased, a.Digest)
 		} else if !seen[a.Digest] {
 			seen[a.Digest], p.Objects = true, append(p.Objects, a.Content)
 		}
-		return a.Parents
+		return work.Above(v, id)
 	})
 }
 

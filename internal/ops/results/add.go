@@ -46,6 +46,7 @@ var Add = op.Def[AddRequest, Submission]{
 
 // PostAndClaim begins work that the same change finishes.
 func PostAndClaim(w op.Writing, posted work.NeedPosted) (need, token string, err error) {
+	posted.Implicit = true
 	need, token = w.NextID('n'), op.RandomToken()
 	if err := w.Emit(posted); err != nil {
 		return "", "", err

@@ -11,6 +11,7 @@ import (
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/custody"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/text/apierr"
 )
@@ -18,9 +19,12 @@ import (
 var Locate = op.Def[op.ID, records.Artifact]{
 	Name: "artifact.locate", Summary: "Find the bytes that an id, a digest or a fulfilled need stands for.", Access: op.ReadAccess,
 	Read: func(r op.Reading, ref op.ID) (records.Artifact, error) {
-		a, err := locate(r.View, records.CleanID(ref.ID))
+		a, err := locate(r.View, ref.ID)
 		if err == nil {
 			err = custody.CheckKept(r.View, a.Digest)
+		}
+		if err == nil && a.Unstored && !isStored(r.View, a.Digest) {
+			err = apierr.New(apierr.BadInput, "unstored", "%s was recorded by reference, so the ledger has its digests and not its bytes", a.ID)
 		}
 		if err != nil {
 			return records.Artifact{}, err
@@ -30,11 +34,12 @@ var Locate = op.Def[op.ID, records.Artifact]{
 }
 
 func locate(v *rules.View, ref string) (work.Artifact, error) {
-	if strings.HasPrefix(ref, "n") {
-		return resultOf(v, ref)
+	id := records.CleanID(ref)
+	if strings.HasPrefix(id, "n") && state.Seq(id) != 0 {
+		return resultOf(v, id)
 	}
 	// Any record of the whole digest will do, as they all have the same bytes.
-	if _, err := artifact.ParseDigest(ref); err == nil {
+	if _, err := artifact.ParseDigest(id); err == nil {
 		found, err := records.FindArtifacts(v, ref, 1)
 		if err != nil {
 			return work.Artifact{}, err
@@ -86,12 +91,23 @@ func (c checkedContent) Read(p []byte) (int, error) {
 }
 
 var GetArtifact = op.Def[op.ID, records.Artifact]{
-	Name: "artifact.get", Summary: "Show one artifact's record, by id or digest.", Access: op.ReadAccess,
+	Name: "artifact.get", Summary: "Show one artifact's record, by id, digest or path.", Access: op.ReadAccess,
 	Read: func(r op.Reading, ref op.ID) (records.Artifact, error) {
 		a, err := records.FindArtifact(r.View, ref.ID)
 		if err != nil {
 			return records.Artifact{}, err
 		}
-		return records.ArtifactView(r.View, a), nil
+		view := records.ArtifactView(r.View, a)
+		view.Parents = work.ParentsOf(r.View, a)
+		return view, nil
 	},
+}
+
+func isStored(v *rules.View, d artifact.Digest) bool {
+	for id := range work.WithDigest(v, d[:]) {
+		if a, _ := work.GetArtifact(v, id); !a.Unstored {
+			return true
+		}
+	}
+	return false
 }

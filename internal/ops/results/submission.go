@@ -14,26 +14,34 @@ import (
 	"github.com/record/record/internal/text/apierr"
 )
 
+// CommandAttr is the attribute in which the outputs of a step name its command.
+const CommandAttr = "command"
+
 // submittedBefore finds an earlier submit of the same bytes, mode and fields under the same token.
 // One that was held does not count, since it is meant to be made again.
 // What the request leaves to a default may have had another value then.
-func (req SubmitRequest) submittedBefore(v *rules.View, n work.Need, bodies []work.ArtifactSubmitted) (string, bool) {
+func (req SubmitRequest) submittedBefore(v *rules.View, n work.Need, bodies []work.ArtifactSubmitted, parents []string) (string, bool) {
 	asked := func(b work.ArtifactSubmitted) []byte {
 		if b.Status = ""; req.Fetched.IsZero() {
 			b.Fetched = 0
 		}
-		if len(req.Parents) == 0 {
-			b.Parents = nil
-		}
+		b.Parents, b.Inputs, b.InputsChanged = nil, "", false
 		encoded, _ := json.Marshal(b, json.Deterministic(true))
 		return encoded
 	}
 	same := func(a work.Artifact, b work.ArtifactSubmitted) bool {
 		return a.Status != work.Held && bytes.Equal(asked(a.ArtifactSubmitted), asked(b))
 	}
+	sameParents := func(a work.Artifact) bool {
+		had := work.ParentsOf(v, a)
+		if len(req.Parents) == 0 {
+			return req.Attrs[CommandAttr] != "" || couldBeDefaults(v, n, slices.DeleteFunc(had, func(id string) bool { return slices.Contains(bodies[0].Parents, id) }))
+		}
+		return slices.Equal(had, records.Distinct(slices.Concat(parents, bodies[0].Parents)))
+	}
 	for id := range work.SubmittedUnder(v, bodies[0].Claim, bodies[0].Digest) {
 		a, _ := work.GetArtifact(v, id)
-		if same(a, bodies[0]) && slices.EqualFunc(work.Files(v, id), bodies, same) && (len(req.Parents) > 0 || couldBeDefaults(v, n, a.Parents)) {
+		if same(a, bodies[0]) && slices.EqualFunc(work.Files(v, id), bodies, same) && sameParents(a) {
 			return id, true
 		}
 	}

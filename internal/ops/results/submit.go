@@ -102,12 +102,16 @@ func (req SubmitRequest) Resolve(v *rules.View) (k work.Claim, n work.Need, pare
 	return k, n, parents, err
 }
 
-func PlanSubmit(w op.Writing, req SubmitRequest) error {
+// PlanSubmit emits the events of a submit.
+func PlanSubmit(w op.Writing, req SubmitRequest) error { return PlanStep(w, req, nil) }
+
+// PlanStep is PlanSubmit for the outputs of a step, whose inputs are their only parents. A nil step is none.
+func PlanStep(w op.Writing, req SubmitRequest, step *work.InputsListed) error {
 	k, n, parents, err := req.Resolve(&w.View)
 	if err != nil {
 		return err
 	}
-	bodies := req.Events(w, k, n, parents)
+	bodies := req.Events(w, k, n)
 	if bodies[0].Cost, err = req.Cost.Parse("cost"); err != nil {
 		return err
 	}
@@ -115,11 +119,11 @@ func PlanSubmit(w op.Writing, req SubmitRequest) error {
 		bodies[0].Findings = append(bodies[0].Findings, gate.Finding(f))
 	}
 	for _, body := range bodies {
-		if err := custody.CheckKept(&w.View, body.Digest); err != nil {
+		if err := custody.CheckKept(&w.View, body.Digest); err != nil && !body.Unstored {
 			return err
 		}
 	}
-	if first, ok := req.submittedBefore(&w.View, n, bodies); ok {
+	if first, ok := req.submittedBefore(&w.View, n, bodies, parents); ok {
 		w.Repeat(state.Seq(first))
 		return nil
 	}
@@ -127,20 +131,22 @@ func PlanSubmit(w op.Writing, req SubmitRequest) error {
 		if err := due.SettleVersion(w, g, g.Bound); err != nil {
 			return err
 		}
-		return PlanSubmit(w, req)
+		return PlanStep(w, req, step)
 	}
 	for i, body := range bodies {
-		if err := w.Emit(body); err != nil {
-			return err
+		if !body.Unstored {
+			w.Store(w.Staged[i])
 		}
-		w.Store(w.Staged[i])
 	}
-	return nil
+	if step != nil {
+		return emitWithList(w, bodies, *step)
+	}
+	return emitWithParents(w, bodies, parents)
 }
 
-func (req SubmitRequest) Events(w op.Writing, k work.Claim, n work.Need, parents []string) []work.ArtifactSubmitted {
+func (req SubmitRequest) Events(w op.Writing, k work.Claim, n work.Need) []work.ArtifactSubmitted {
 	body := work.ArtifactSubmitted{
-		Record:     artifact.Record{Need: n.ID, Claim: k.ID, TokenHash: op.HashToken(req.Token), Type: strings.TrimSpace(req.Type), Parents: parents},
+		Record:     artifact.Record{Need: n.ID, Claim: k.ID, TokenHash: op.HashToken(req.Token), Type: strings.TrimSpace(req.Type)},
 		Reason:     req.Failed,
 		Statement:  work.Statement{Answer: req.Answer, Source: req.Source, Vintage: req.Vintage, Fetched: rules.At(req.Fetched)},
 		Provenance: work.Provenance{Attrs: maps.Clone(req.Attrs)},
@@ -160,6 +166,10 @@ func (req SubmitRequest) Events(w op.Writing, k work.Claim, n work.Need, parents
 	for i, f := range files {
 		// A file's name need not be UTF-8, and is only a label here.
 		body.Name, body.Content = strings.ToValidUTF8(f.Name, "\uFFFD"), w.Staged[i].Content()
+		body.Placement, body.Parents = work.Placement{Path: f.At, Executable: f.Executable, Unstored: f.Ref != nil}, nil
+		if f.From != "" {
+			body.Parents = []string{records.CleanID(f.From)}
+		}
 		if len(files) > 1 {
 			body.Part, body.Parts = i+1, len(files)
 		}

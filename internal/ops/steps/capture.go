@@ -88,7 +88,7 @@ func planBeginRun(w op.Writing, req BeginRunRequest) (err error) {
 		return err
 	}
 	w.Staged = w.Staged[len(req.Files):]
-	body := command.Events(w, k, n, nil)[0]
+	body := command.Events(w, k, n)[0]
 	if body.Status != work.Partial {
 		return rules.Refuse(body.Status, "work under %s would be %s, so the command was not started; see: record show %s", k.ID, body.Status, n.ID)
 	}

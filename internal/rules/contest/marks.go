@@ -60,17 +60,26 @@ func Contested(v *rules.View, a work.Artifact) bool {
 
 // InheritMarks passes the marks of its parents on to a new artifact.
 func InheritMarks(c *rules.Context, b work.ArtifactSubmitted) error {
+	inherit(c, c.NewID('a'), work.WithList(b.Parents, b.Inputs))
+	return nil
+}
+
+// PassMarksToList lets a list of inputs carry their marks to the outputs, as one parent would.
+func PassMarksToList(c *rules.Context, b work.InputsListed) {
+	inherit(c, c.NewID('i'), work.WithList(b.Inputs, b.Extends))
+}
+
+func inherit(c *rules.Context, id string, parents []string) {
 	var m Marks
-	for _, parent := range b.Parents {
+	for _, parent := range parents {
 		above := MarksOf(&c.View, parent)
 		m.SpoiledParents += count(above.spoiled())
 		m.PrunedParents += count(above.Pruned())
 	}
 	if m != (Marks{}) {
-		m.AllPruned = m.PrunedParents == len(b.Parents)
-		marks.Put(c.State, state.ID(c.NewID('a')), m)
+		m.AllPruned = m.PrunedParents == len(parents)
+		marks.Put(c.State, state.ID(id), m)
 	}
-	return nil
 }
 
 func count(yes bool) int {
@@ -93,8 +102,7 @@ func changeMarks(c *rules.Context, id string, change func(*Marks)) {
 		old := MarksOf(&c.View, next.id)
 		m := old
 		if next.change(&m); m.PrunedParents != old.PrunedParents {
-			a, _ := work.GetArtifact(&c.View, next.id)
-			m.AllPruned = m.PrunedParents == len(a.Parents)
+			m.AllPruned = m.PrunedParents == work.CountAbove(&c.View, next.id)
 		}
 		if m == (Marks{}) {
 			marks.Delete(c.State, state.ID(next.id))

@@ -92,7 +92,7 @@ func (b ArtifactGrafted) Admit(c *rules.Context) error {
 	if err != nil {
 		return err
 	}
-	if b.Onto == original.ID || slices.Equal(original.Parents, a.Parents) {
+	if b.Onto == original.ID || slices.Equal(work.ParentsOf(&c.View, original), a.Parents) {
 		return rules.Invalid("%s must be grafted onto another parent than itself or the one it has", original.ID)
 	}
 	if a.ID == original.ID || a.Content != original.Content {
@@ -115,7 +115,7 @@ func justSubmitted(c *rules.Context, id string, parents ...string) (work.Artifac
 	if err != nil {
 		return a, err
 	}
-	if state.Seq(id)+1 != c.Seq || a.Actor != c.Actor || a.Parts != 0 || !slices.Equal(a.Parents, parents) {
+	if state.Seq(id)+1 != c.Seq || a.Actor != c.Actor || a.Parts != 0 || a.Inputs != "" || !slices.Equal(a.Parents, parents) {
 		return a, rules.Invalid("a graft or merge must follow its actor's submit of one file with the parents that it names")
 	}
 	if a.Status != work.Accepted {

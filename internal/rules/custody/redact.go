@@ -17,7 +17,9 @@ type Holder interface{ Objects() []artifact.Content }
 func Objects(body rules.Body) []artifact.Content {
 	switch body := body.(type) {
 	case work.ArtifactSubmitted:
-		return []artifact.Content{body.Content}
+		if !body.Unstored {
+			return []artifact.Content{body.Content}
+		}
 	case Holder:
 		return body.Objects()
 	}

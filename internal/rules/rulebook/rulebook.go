@@ -34,6 +34,7 @@ var book = rules.Book{
 		rules.Type[work.NeedPosted](1),
 		rules.Type[work.NeedReopened](1),
 		rules.Type[work.ArtifactSubmitted](1),
+		rules.Type[work.InputsListed](2),
 
 		rules.Type[actor.Seen](1),
 		rules.Type[actor.ClaimKept](1),
@@ -103,6 +104,8 @@ func after(c *rules.Context, body rules.Body) error {
 		return mission.AdmitClaim(c, b)
 	case work.ArtifactSubmitted:
 		return inTurn(c, b, contest.InheritMarks, mission.ChargeOverrun, mission.OpenReview)
+	case work.InputsListed:
+		contest.PassMarksToList(c, b)
 	case contest.ArtifactConfirmed:
 		return mission.Vote(c, b.Verdict, true)
 	case contest.ArtifactDisputed:
@@ -137,3 +140,6 @@ func Apply(s *state.State, e rules.Event) error { return book.Apply(s, e) }
 
 // Types lists the event types.
 func Types() []string { return slices.Sorted(maps.Keys(book.Types)) }
+
+// Since returns the first format that has an event type.
+func Since(eventType string) int { return book.Types[eventType].Since }

@@ -13,7 +13,7 @@ type Relation struct{ links state.List[string] }
 
 // The relations.
 var (
-	Derives  = Relation{state.NewList[string]("derives")}  // an artifact to those that name it as a parent
+	Derives  = Relation{state.NewList[string]("derives")}  // an artifact or a list to the artifacts and lists that name it
 	Exposes  = Relation{state.NewList[string]("exposes")}  // a need or artifact to the needs that name it as their parent
 	Precedes = Relation{state.NewList[string]("precedes")} // a need to those that wait for it
 )

@@ -22,6 +22,8 @@ type NeedPosted struct {
 	Owner    string   `json:"owner,omitzero"` // the only actor who may claim it
 	Mission  string   `json:"mission,omitzero"`
 	Under    *Proof   `json:"under,omitzero"` // the claim by which it joins a mission that has started
+	// Implicit marks a need that finished work makes for itself, and that nobody else is meant to claim.
+	Implicit bool `json:"implicit,omitzero" since:"2"`
 	Provenance
 }
 
@@ -57,6 +59,9 @@ func (b NeedPosted) Admit(c *rules.Context) error {
 			n.Waits++
 		}
 		link(c, id, Precedes, n.ID)
+	}
+	if b.Implicit {
+		c.Expect(ClaimGranted{})
 	}
 	saveNeed(c, Need{}, n)
 	return b.note(c, n.ID)

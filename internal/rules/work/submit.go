@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,10 @@ type ArtifactSubmitted struct {
 	Parts    int            `json:"parts,omitzero"`
 	Findings []gate.Finding `json:"findings,omitempty"`
 	Cost     amount.Amount  `json:"cost,omitzero"` // of all the work under the claim so far
+	// Inputs is a list whose artifacts are parents too. InputsChanged repeats what that list says.
+	Inputs        string `json:"inputs,omitzero" since:"2"`
+	InputsChanged bool   `json:"inputs_changed,omitzero" since:"2"`
+	Placement
 	Statement
 	Provenance
 }
@@ -126,6 +131,9 @@ func (b ArtifactSubmitted) check() error {
 	if repeats(b.Parents) {
 		return rules.Invalid("a parent is listed twice")
 	}
+	if b.Path != "" && !ValidPath(b.Path) {
+		return rules.Invalid("%.200q is no path from the top of a workspace: it must be names joined by /, with no . or .. among them", b.Path)
+	}
 	if b.Type != "" {
 		return rules.CheckName("type", b.Type)
 	}
@@ -147,11 +155,8 @@ func checkPart(c *rules.Context, a Artifact) error {
 }
 
 func store(c *rules.Context, a Artifact, k Claim) error {
-	for _, parent := range a.Parents {
-		if _, err := GetArtifact(&c.View, parent); err != nil {
-			return err
-		}
-		link(c, parent, Derives, a.ID)
+	if err := cmp.Or(linkParents(c, a.Parents, a.ID), useList(c, a)); err != nil {
+		return err
 	}
 	Artifacts.Put(c.State, state.ID(a.ID), a)
 	byDigest.Put(c.State, state.Hash(a.Digest)+state.ID(k.ID)+state.ID(a.ID), a.ID)

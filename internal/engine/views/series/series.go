@@ -3,6 +3,7 @@
 package series
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/record/record/internal/rules"
@@ -31,12 +32,23 @@ func note(s *state.State, origin string, letter byte, seq uint64) {
 	}
 }
 
+// Before yields the ids of the versions in an origin's series that do not sort after it, the last first.
+func Before(v *rules.View, origin string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if series, version, ok := keys(origin); ok {
+			for _, id := range newestFirst.From(v.State, series, version) {
+				if !yield(id) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // AtOrBefore returns the id of the last version in an origin's series that does not sort after it.
 func AtOrBefore(v *rules.View, origin string) (string, bool) {
-	if series, version, ok := keys(origin); ok {
-		for _, id := range newestFirst.From(v.State, series, version) {
-			return id, true
-		}
+	for id := range Before(v, origin) {
+		return id, true
 	}
 	return "", false
 }

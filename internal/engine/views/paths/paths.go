@@ -1,0 +1,180 @@
+// Package paths keeps the versions of each path, and what each step read.
+package paths
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/state"
+	"github.com/record/record/internal/rules/work"
+)
+
+// A Version is one record of a path.
+type Version struct {
+	ID         string          `json:"id"`
+	Digest     artifact.Digest `json:"digest"`
+	Executable bool            `json:"executable,omitzero"`
+	Unstored   bool            `json:"unstored,omitzero"`
+	Step       string          `json:"step,omitzero"`    // the list of the step that wrote these bytes here
+	Posted     string          `json:"posted,omitzero"`  // its need, if someone posted that
+	Derived    bool            `json:"derived,omitzero"` // it has a step or a parent, and so is no source
+	Refused    bool            `json:"refused,omitzero"` // it came too late, or for a need that was held or stopped
+}
+
+// A Head sums up the versions of a path.
+type Head struct {
+	Path string `json:"path"`
+	// Newest passes over refused work, and over work under a posted need, which replaces only that need's.
+	Newest   Version `json:"newest"`
+	Versions int     `json:"versions"`
+	Made     bool    `json:"made,omitzero"`    // some version has a step
+	Several  bool    `json:"several,omitzero"` // several posted needs have a version, and none replaces the others
+}
+
+// An Input is a file that a step read.
+type Input struct {
+	ID     string          `json:"id"`
+	Path   string          `json:"path,omitzero"`
+	Digest artifact.Digest `json:"digest"`
+}
+
+var (
+	heads   = state.NewList[Head]("path")
+	made    = state.NewList[bool]("path-made")
+	madeIn  = state.NewTable[bool]("path-made-in")  // by folder, which spares a folder of sources its lookups
+	history = state.NewList[string]("path-history") // path, newest first
+	byBytes = state.NewList[Version]("path-bytes")  // path and digest, newest first
+	inputs  = state.NewTable[[]Input]("step-inputs")
+)
+
+// Apply notes an artifact that has a path, or a list of inputs.
+func Apply(s *state.State, e *rules.Event) {
+	switch b := e.Content.(type) {
+	case work.ArtifactSubmitted:
+		if b.Path != "" {
+			noteVersion(&rules.View{State: s}, b, e.Seq)
+		}
+	case work.InputsListed:
+		noteInputs(&rules.View{State: s}, b, e.Seq)
+	}
+}
+
+func noteVersion(v *rules.View, b work.ArtifactSubmitted, seq uint64) {
+	version := Version{
+		ID: state.MakeID('a', seq), Digest: b.Digest, Executable: b.Executable, Unstored: b.Unstored, Derived: b.Inputs != "" || len(b.Parents) > 0,
+		Refused: b.Status == work.LeaseLost || b.Status == work.Held || b.Status == work.Stopped,
+	}
+	if n, _ := work.Needs.Get(v.State, state.ID(b.Need)); !n.Implicit {
+		version.Posted = n.ID
+	}
+	if list, _ := work.GetList(v, b.Inputs); list.Command != "" {
+		version.Step = list.ID
+	} else if len(b.Parents) > 0 {
+		// An output that is recorded again as it is stays the output of its step.
+		for earlier := range WithBytes(v, b.Path, b.Digest) {
+			if slices.Contains(b.Parents, earlier.ID) {
+				version.Step = earlier.Step
+				break
+			}
+		}
+	}
+	head, _ := HeadOf(v, b.Path)
+	heads.Put(v.State, state.Key(b.Path), head.with(b.Path, version))
+	history.Put(v.State, state.Long(b.Path)+state.Num(^seq), version.ID)
+	byBytes.Put(v.State, bytesKey(b.Path, b.Digest)+state.Num(^seq), version)
+	if version.Step != "" && !head.Made {
+		made.Put(v.State, state.Key(b.Path), true)
+		madeIn.Put(v.State, state.Text(FolderOf(b.Path)), true)
+	}
+}
+
+func (h Head) with(path string, version Version) Head {
+	old := h.Newest
+	h.Path, h.Versions, h.Made = path, h.Versions+1, h.Made || version.Step != ""
+	switch {
+	case old.ID == "" || old.Refused:
+		h.Newest = version
+	case version.Refused:
+	case version.Posted == "":
+		h.Newest, h.Several = version, false
+	case old.Posted != "":
+		h.Newest, h.Several = version, h.Several || old.Posted != version.Posted
+	}
+	return h
+}
+
+func noteInputs(v *rules.View, b work.InputsListed, seq uint64) {
+	read := make([]Input, 0, len(b.Inputs)+len(b.Places))
+	for _, id := range b.Inputs {
+		if a, _ := work.GetArtifact(v, id); a.Path != "" {
+			read = append(read, Input{id, a.Path, a.Digest})
+		}
+	}
+	for _, place := range b.Places {
+		a, _ := work.GetArtifact(v, place.Artifact)
+		read = append(read, Input{a.ID, place.Path, a.Digest})
+	}
+	inputs.Put(v.State, state.ID(state.MakeID('i', seq)), read)
+}
+
+func bytesKey(path string, d artifact.Digest) state.Key { return state.Long(path + string(d[:])) }
+
+// FolderOf returns the folder that holds a path, with its slash, or "" at the top.
+func FolderOf(path string) string {
+	return path[:strings.LastIndexByte(strings.TrimSuffix(path, "/"), '/')+1]
+}
+
+// HeadOf returns what is known of a path.
+func HeadOf(v *rules.View, path string) (Head, bool) { return heads.Get(v.State, state.Key(path)) }
+
+// AnyMadeIn reports whether a step has written a file directly in a folder, as FolderOf spells it.
+func AnyMadeIn(v *rules.View, folder string) bool {
+	some, _ := madeIn.Get(v.State, state.Text(folder))
+	return some
+}
+
+// Under yields in order the paths that start with a prefix, from the first after a path on.
+func Under(v *rules.View, prefix, after string, onlyMade bool) iter.Seq[Head] {
+	var start state.Key
+	if rest, ok := strings.CutPrefix(after, prefix); ok && after != "" {
+		start = state.Text(rest)
+	}
+	return func(yield func(Head) bool) {
+		if !onlyMade {
+			for _, head := range heads.From(v.State, state.Key(prefix), start) {
+				if !yield(head) {
+					return
+				}
+			}
+			return
+		}
+		for rest := range made.From(v.State, state.Key(prefix), start) {
+			if head, _ := HeadOf(v, prefix+string(rest)); !yield(head) {
+				return
+			}
+		}
+	}
+}
+
+// History yields the ids of a path's versions, newest first.
+func History(v *rules.View, path string) iter.Seq[string] {
+	return history.Under(v.State, state.Long(path))
+}
+
+// WithBytes yields the versions of a path that have a digest, newest first.
+func WithBytes(v *rules.View, path string, d artifact.Digest) iter.Seq[Version] {
+	return byBytes.Under(v.State, bytesKey(path, d))
+}
+
+// ReadBy returns the inputs of a list that were read at a path.
+func ReadBy(v *rules.View, id string) []Input {
+	list, ok := work.GetList(v, id)
+	if !ok {
+		return nil
+	}
+	own, _ := inputs.Get(v.State, state.ID(id))
+	return append(ReadBy(v, list.Extends), own...)
+}
