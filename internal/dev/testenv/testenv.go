@@ -7,14 +7,21 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
+// go test starts a test in its package's folder, which the test may then leave.
+var packageDir, _ = os.Getwd()
+
 // Root returns the repository's top folder.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..")
+	dir := packageDir
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "fixtures", "format-1-rules")); err == nil {
+			break
+		}
+	}
+	return dir
 }
 
 // Data returns a path in the public test data that is kept beside the repository.
