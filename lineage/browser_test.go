@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 	"github.com/go-json-experiment/json"
 
 	"github.com/record/record/internal/dev/browsertest"
@@ -26,7 +24,7 @@ func (b tab) open(page []byte, fragment string) {
 	if err := os.WriteFile(path, page, 0o600); err != nil {
 		b.Fatal(err)
 	}
-	b.Do(chromedp.Navigate((&url.URL{Scheme: "file", Path: filepath.ToSlash(path), Fragment: fragment}).String()))
+	b.Navigate((&url.URL{Scheme: "file", Path: filepath.ToSlash(path), Fragment: fragment}).String())
 }
 
 // expectNodes checks which nodes a condition on the element n holds for.
@@ -48,7 +46,7 @@ func (b tab) place(id string) (r box) {
 func (b tab) click(id string) {
 	b.Helper()
 	r := b.place(id)
-	b.Do(chromedp.MouseClickXY(r.X+r.Width/2, r.Y+r.Height/4))
+	b.ClickAt(r.X+r.Width/2, r.Y+r.Height/4)
 }
 
 func quoted(t *testing.T, data []byte) string {
@@ -64,15 +62,15 @@ const (
 	isSelected = `n.classList.contains("selected")`
 )
 
-func TestInChromium(t *testing.T) {
-	browser := browsertest.Open(t)
-	browser.Do(chromedp.Navigate("about:blank"))
+func TestInBrowsers(t *testing.T) { browsertest.Each(t, testInBrowser) }
+
+func testInBrowser(browser browsertest.Tab) {
 	for name, test := range map[string]func(tab){
 		"click": testClick, "search": testSearch, "failed work": testFailedWork, "pan and zoom": testPanAndZoom, "keyboard": testKeyboard,
 		"theme": testTheme, "replace": testReplace, "labels": testPageLabels, "text fits": testTextFits, "mermaid": testMermaid,
 		"large graph": testLargeGraph,
 	} {
-		t.Run(name, func(t *testing.T) {
+		browser.Run(name, func(t *testing.T) {
 			b := tab{browser.In(t)}
 			b.open(written(t, story(), lineage.HTML), "")
 			test(b)
@@ -86,28 +84,27 @@ func testClick(b tab) {
 	b.Expect(`document.querySelector("#record h2").textContent`, "clean.csv")
 	b.click("a4")
 	b.Expect(`document.querySelector("#record").textContent.includes("runs backwards at row 212")`, "true")
-	b.Do(chromedp.Click("#record li button"))
+	b.Click("#record li button")
 	b.expectNodes(isSelected, "n3")
 	b.Expect(`document.querySelector("#record").textContent.includes("c99 by dee: lapsed")`, "true")
-	b.Do(chromedp.MouseClickXY(3, 200))
+	b.ClickAt(3, 200)
 	b.expectNodes("!("+isBright+")", "")
 	b.Expect(`performance.getEntriesByType("resource").length`, "0")
 }
 
 func testSearch(b tab) {
-	// chromedp types the character of a key even when the page has cancelled it.
-	b.Press("/" + kb.Backspace + "CLEAN ben")
+	b.Press("/CLEAN ben")
 	b.expectNodes(isBright, "a4 a6")
 	b.Expect(`document.querySelector("#found").textContent`, "2 found")
-	b.Press(kb.Enter + kb.Enter)
+	b.Press(browsertest.Enter + browsertest.Enter)
 	b.expectNodes(isSelected, "a6")
-	b.Press(kb.Escape + "/" + kb.Backspace + "tainted")
+	b.Press(browsertest.Escape + "/tainted")
 	b.expectNodes(isBright, "a10")
 }
 
 func testFailedWork(b tab) {
 	const isHidden = `!n.getBoundingClientRect().width`
-	b.Do(chromedp.Click("#show-lost"))
+	b.Click("#show-lost")
 	b.expectNodes(isHidden, "a4 a5 a12")
 	b.Expect(`[...document.querySelectorAll('.edge[data-to="a4"]')].map(e => getComputedStyle(e).display)`, "none,none")
 	b.Expect(`document.querySelector("#lost-count").textContent`, "(3 hidden)")
@@ -117,7 +114,7 @@ func testFailedWork(b tab) {
 
 func testPanAndZoom(b tab) {
 	start := b.place("a6")
-	b.Do(chromedp.DragAndDropXY(start.X+9, start.Y+9, start.X+69, start.Y+49, 3))
+	b.Drag(start.X+9, start.Y+9, start.X+69, start.Y+49)
 	if r := b.place("a6"); r.X-start.X < 59 || r.X-start.X > 61 || r.Y-start.Y < 39 || r.Y-start.Y > 41 {
 		b.Errorf("a drag of 60, 40 moved %v to %v", start, r)
 	}
@@ -134,12 +131,12 @@ func testPanAndZoom(b tab) {
 }
 
 func testKeyboard(b tab) {
-	for _, step := range [][2]string{{kb.Enter, "n1"}, {kb.ArrowDown, "a2"}, {kb.ArrowDown, "a4"}, {kb.ArrowRight, "a5"}, {kb.ArrowUp, "a2"}, {kb.ArrowLeft, "n1"}, {kb.Escape, ""}} {
+	for _, step := range [][2]string{{browsertest.Enter, "n1"}, {browsertest.ArrowDown, "a2"}, {browsertest.ArrowDown, "a4"}, {browsertest.ArrowRight, "a5"}, {browsertest.ArrowUp, "a2"}, {browsertest.ArrowLeft, "n1"}, {browsertest.Escape, ""}} {
 		b.Press(step[0])
 		b.expectNodes(isSelected, step[1])
 	}
 	start := b.place("a6")
-	if b.Press(kb.ArrowRight); b.place("a6").X >= start.X {
+	if b.Press(browsertest.ArrowRight); b.place("a6").X >= start.X {
 		b.Error("an arrow key did not pan")
 	}
 	b.open(written(b, story(), lineage.HTML), "a8")
@@ -170,7 +167,7 @@ func testLargeGraph(b tab) {
 	)
 	b.open(written(b, randomRun(1, 1000, 40), lineage.HTML), "")
 	b.Expect(displayed+` + " " + `+sketched, "0 true")
-	b.Do(chromedp.MouseClickXY(460, 400))
+	b.ClickAt(460, 400)
 	b.Expect(`(n => n > 0 && n < 200)(`+displayed+`) + " " + `+sketched, "true false")
 	b.Expect(`document.querySelector(".selected").getBoundingClientRect().width > 100`, "true")
 	b.Press("0")
@@ -183,7 +180,7 @@ func testPageLabels(b tab) {
 	b.Expect("document.scripts.length", "2")
 	b.Expect("document.title", g.Title)
 	for _, n := range g.Nodes {
-		b.Press(kb.Enter)
+		b.Press(browsertest.Enter)
 		b.Expect(`document.querySelector("#record h2").textContent + "|" + document.querySelector(".selected text").textContent`, n.Label+"|"+oneLine(n.Label))
 	}
 }

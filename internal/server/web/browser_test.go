@@ -8,9 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
-
 	"github.com/record/record/internal/dev/browsertest"
 	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/ledger"
@@ -22,15 +19,17 @@ const (
 	viewer   = `document.querySelector("#viewer").contentDocument`
 )
 
-func TestInChromium(t *testing.T) {
-	browser := browsertest.Open(t)
+func TestInBrowsers(t *testing.T) { browsertest.Each(t, testInBrowser) }
+
+func testInBrowser(browser browsertest.Tab) {
 	for name, test := range map[string]func(*page){
 		"story": testStory, "signing in": testSigningIn, "live": testLive, "questions": testQuestions, "lineage": testLineage,
 		"audit": testAudit, "text": testTextStaysText, "keyboard": testKeyboard, "burst": testBurst,
 	} {
-		t.Run(name, func(t *testing.T) {
+		browser.Run(name, func(t *testing.T) {
 			b := browser.In(t)
-			b.Do(chromedp.Navigate("about:blank"), chromedp.EmulateViewport(1280, 860))
+			b.Navigate("about:blank")
+			b.Resize(1280, 860)
 			test(newPage(b))
 		})
 	}
@@ -40,15 +39,15 @@ func testSigningIn(p *page) {
 	question := p.ask("Metres or feet?", "metres")
 	p.signIn()
 	p.Expect("location.hash", "#/")
-	p.Do(chromedp.Reload())
+	p.Reload()
 	p.sees("#ledger", "mia (write)")
-	p.click(`[data-action="sign-out"]`)
+	p.Click(`[data-action="sign-out"]`)
 	p.sees("#view", "Sign in")
 	p.Expect(`localStorage.length + " " + document.body.textContent.includes("Metres")`, "0 false")
 
 	paste := func(key, shows string) {
 		p.Eval(fmt.Sprintf(`document.querySelector("#key").value = %q`, key))
-		p.click(".sign-in button")
+		p.Click(".sign-in button")
 		p.sees("body", shows)
 	}
 	paste(p.link, "was used or has expired")
@@ -119,27 +118,27 @@ func testQuestions(p *page) {
 	p.Expect("document.title", "(4) Overview · record")
 	p.visit("questions", "The gauge is back")
 
-	p.click(`[data-key="` + second + `"] textarea`)
+	p.Click(`[data-key="` + second + `"] textarea`)
 	p.Press("20")
 	must(p.l.As("cy").Answer(p.Context(), ledger.AnswerRequest{ID: first, Text: "feet"}))
 	p.lists(waiting, second, third, note)
 	p.Press("26")
-	p.Do(chromedp.KeyEvent(kb.Enter, chromedp.KeyModifiers(chromedp.ModifierCtrl)))
+	p.Press(browsertest.Control + browsertest.Enter)
 	p.lists(waiting, third, note)
 	stands(second, "2026 by mia")
 
-	p.click(`[data-action="mark-read"]`)
+	p.Click(`[data-action="mark-read"]`)
 	p.lists(waiting, third)
-	p.click(`[data-action="agree"]`)
+	p.Click(`[data-action="agree"]`)
 	p.lists(waiting)
 	stands(third, "the north one by mia")
 
 	contested := p.ask("Which gauge?", "7")
-	p.click(`[data-key="` + contested + `"] textarea`)
+	p.Click(`[data-key="` + contested + `"] textarea`)
 	p.Press("twelve")
 	must(p.l.As("cy").Answer(p.Context(), ledger.AnswerRequest{ID: contested, Text: "nine"}))
 	p.sees(`[aria-label="`+waiting+`"]`, "cy answered: nine")
-	p.click(".answer .primary")
+	p.Click(".answer .primary")
 	p.Await(`document.querySelector("#notice p").className + " " + document.querySelector("textarea").value`, "red twelve")
 
 	retried := p.ask("Which day?", "the first")
@@ -150,21 +149,21 @@ func testQuestions(p *page) {
 		globalThis.fetch = send;
 		throw new TypeError("the reply was lost");
 	})(fetch)`)
-	p.click("textarea")
+	p.Click("textarea")
 	p.Press("14")
-	p.click(".answer .primary")
+	p.Click(".answer .primary")
 	p.sees("#notice", "does not answer")
 	p.sees("#view", "mia answered: 14")
-	p.click(".answer .primary")
+	p.Click(".answer .primary")
 	p.sees("#notice", retried+" is recorded")
 
 	*p.past = 3 * time.Hour
 	late := p.ask("Which month?", "March")
 	*p.past = 0
 	p.visit(late, "Which month?")
-	p.click("textarea")
+	p.Click("textarea")
 	p.Press("April")
-	p.click(".answer .primary")
+	p.Click(".answer .primary")
 	p.sees("#notice", "passed on as a late one")
 	p.sees("#view", "late answer: April")
 	p.Expect("faults", "")
@@ -186,7 +185,7 @@ func testLineage(p *page) {
 	p.Eval(viewer + `.querySelector("#theme").click()`)
 	p.Await(`[document, `+viewer+`].map(d => getComputedStyle(d.body).color).join(" ")`, "rgb(232, 236, 241) rgb(232, 236, 241)")
 
-	p.click("#selection a:last-child")
+	p.Click("#selection a:last-child")
 	p.Await(nodes, "a4 n2 n5")
 	p.visit("lineage?focus=a99", "Show")
 	p.sees("#trouble", "a99")
@@ -198,12 +197,12 @@ func testAudit(p *page) {
 	p.signIn()
 	p.sees("#audit", "Hashes hold to 4")
 	p.visit("audit", "Last quick audit")
-	p.click(`[data-depth="full"]`)
+	p.Click(`[data-depth="full"]`)
 	p.sees("#audit", "Verified to 4")
 
 	p.visit(result.ID, "depths.csv")
 	p.Eval(`HTMLAnchorElement.prototype.click = function () { globalThis.saved = this.download }, URL.createObjectURL = blob => (globalThis.blob = blob, "")`)
-	p.click(`[data-action="download"]`)
+	p.Click(`[data-action="download"]`)
 	p.Await(`[saved, blob.type, await blob.text()]`, "depths.csv,application/octet-stream,4.2")
 
 	digest := result.Digest.String()
@@ -212,9 +211,9 @@ func testAudit(p *page) {
 	ledgertest.Check(p, os.WriteFile(object, []byte("9.9"), 0o666))
 	p.post("one more", 3)
 	p.visit("audit", "1 newer")
-	p.click(`[data-depth="full"]`)
+	p.Click(`[data-depth="full"]`)
 	p.sees("#audit", "found 1 fault")
-	p.click(`[data-depth="quick"]`)
+	p.Click(`[data-depth="quick"]`)
 	p.sees("#view", "Hashes hold to 5")
 	p.Expect(`document.querySelector("#audit").textContent + faults`, "Audit found 1 fault")
 }
@@ -244,18 +243,17 @@ func testKeyboard(p *page) {
 	p.Press("jjk")
 	top := p.post("highest", 5)
 	p.lists(pressing, high, top, low)
-	p.Press(kb.Enter)
+	p.Press(browsertest.Enter)
 	p.sees("h1", "high water")
 
-	// chromedp types the character of a key even when the page has cancelled it.
-	p.Press("/" + kb.Backspace + "WATER" + kb.Enter)
+	p.Press("/WATER" + browsertest.Enter)
 	p.lists("Search", high, low)
-	p.Press("/" + kb.Backspace + strings.ToUpper(low) + kb.Enter)
+	p.Press("/" + strings.ToUpper(low) + browsertest.Enter)
 	p.sees("h1", "low water")
 	p.Press("?")
 	p.sees("dialog[open]", "Next and previous row")
-	p.Press(kb.Escape + "t")
-	p.Do(chromedp.Reload())
+	p.Press(browsertest.Escape + "t")
+	p.Reload()
 	p.Await("getComputedStyle(document.body).backgroundColor", "rgb(12, 15, 20)")
 	p.sees("h1", "low water")
 	p.visit("n999", "")

@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/rogpeppe/go-internal/testscript"
@@ -69,7 +68,7 @@ func (p *page) serve(address string) {
 // signIn opens the link that the server printed, and notes what the page's policy forbids from then on.
 func (p *page) signIn() {
 	p.Helper()
-	p.Do(chromedp.Navigate(p.link))
+	p.Navigate(p.link)
 	p.Await(`document.querySelector(".tiles a").textContent.endsWith("open")`, "true")
 	p.Eval(`globalThis.faults = [], ["securitypolicyviolation", "error", "unhandledrejection"].map(type => addEventListener(type, e => faults.push(type + " " + (e.message ?? e.reason ?? e.violatedDirective))))`)
 }
@@ -91,12 +90,6 @@ func (p *page) sees(selector, text string) {
 func (p *page) lists(panel string, ids ...string) {
 	p.Helper()
 	p.Await(fmt.Sprintf(`[...document.querySelectorAll('[aria-label=%q] .rows > li')].map(row => row.dataset.key).join(" ")`, panel), strings.Join(ids, " "))
-}
-
-func (p *page) click(selector string) {
-	p.Helper()
-	p.Await(fmt.Sprintf(`document.querySelector(%q).matches(":not(:disabled)")`, selector), "true")
-	p.Do(chromedp.Click(selector))
 }
 
 func (p *page) post(subject string, urgency int) string {

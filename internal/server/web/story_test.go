@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/ledger"
 )
@@ -73,7 +71,7 @@ func (p *page) tellStory() string {
 // testStory shows every view of a busy ledger, wide and narrow, light and dark.
 func testStory(p *page) {
 	peak := p.tellStory()
-	p.Do(chromedp.EmulateViewport(1280, 860))
+	p.Resize(1280, 860)
 	p.signIn()
 	p.sees("#audit", "Hashes hold")
 	views := []struct{ name, path, shows string }{
@@ -89,7 +87,7 @@ func testStory(p *page) {
 			p.Expect(`document.documentElement.scrollWidth <= innerWidth || location.hash`, "true")
 			p.photograph(view.name + suffix)
 		}
-		p.Do(chromedp.EmulateViewport(390, 860))
+		p.Resize(390, 860)
 		p.Press("t")
 	}
 	p.Expect(`performance.getEntriesByType("resource").filter(r => !r.name.startsWith(location.origin + "/"))`, "")
