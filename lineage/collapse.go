@@ -14,12 +14,32 @@ const mixed = "mixed"
 type groupKey struct {
 	kind NodeKind
 	name string
+	made string // a step's first output, which tells steps of one name apart
+}
+
+// dissolvesSteps reports whether a collapse joins groups directly where a step stood between them.
+func (c Collapse) dissolvesSteps() bool { return c != "" && c != ByPath }
+
+// groupOf returns the group that a node is folded into, if any.
+func (g *gatherer) groupOf(n *Node) (key groupKey, folds bool, err error) {
+	switch {
+	case g.sel.Collapse != ByPath:
+		return g.sel.Collapse.key(n), g.sel.Collapse != "", nil
+	case n.Kind != Step:
+		return groupKey{kind: Artifact, name: n.Path}, n.Path != "", nil
+	}
+	outputs, err := g.src.Out(n.ID)
+	var first Node
+	if err == nil && len(outputs) > 0 {
+		first, err = g.src.Node(outputs[0].To)
+	}
+	return groupKey{Step, n.Label, first.Path}, first.Path != "", err
 }
 
 func (c Collapse) key(n *Node) groupKey {
 	switch {
 	case c == ByType:
-		return groupKey{n.Kind, n.Type}
+		return groupKey{kind: n.Kind, name: n.Type}
 	case c == ByActor:
 		return groupKey{name: n.By()}
 	case n.Kind == Need:
@@ -29,8 +49,7 @@ func (c Collapse) key(n *Node) groupKey {
 }
 
 // fold adds a node to its group and returns the group's place.
-func (g *gatherer) fold(n *Node) int {
-	key := g.sel.Collapse.key(n)
+func (g *gatherer) fold(n *Node, key groupKey) int {
 	at, ok := g.groups[key]
 	if !ok {
 		at = len(g.graph.Nodes)
@@ -38,16 +57,14 @@ func (g *gatherer) fold(n *Node) int {
 		g.graph.Nodes = append(g.graph.Nodes, Node{
 			Kind: Group, Type: string(key.kind), Status: n.Status, Seq: n.Seq,
 			Label:    cmp.Or(key.name, "(no "+string(g.sel.Collapse)+")"),
-			Statuses: map[string]int{}, Marks: Marks{Pruned: true},
+			Statuses: map[string]int{},
 		})
 	}
 	group := &g.graph.Nodes[at]
 	group.Seq = min(group.Seq, n.Seq)
-	group.Count++
-	group.Statuses[n.Status]++
-	group.Marks = Marks{
-		Vetoed: group.Vetoed || n.Vetoed, Tainted: group.Tainted || n.Tainted, Disputed: group.Disputed || n.Disputed,
-		Contested: group.Contested || n.Contested, Redacted: group.Redacted || n.Redacted, Pruned: group.Pruned && n.Pruned,
+	group.tallyIn(n)
+	if g.sel.Collapse == ByPath {
+		group.Path = n.Path
 	}
 	g.members.add(at, n)
 	if g.sel.Collapse == ByNeed && n.Kind == Need {
@@ -58,13 +75,50 @@ func (g *gatherer) fold(n *Node) int {
 	return at
 }
 
+// tallyIn counts a node, or all the members of a group, into a group.
+func (n *Node) tallyIn(member *Node) {
+	n.Count += max(member.Count, 1)
+	if member.Count == 0 {
+		n.Statuses[member.Status]++
+	}
+	for status, members := range member.Statuses {
+		n.Statuses[status] += members
+	}
+	for mark, members := range member.marked() {
+		if n.Marked == nil {
+			n.Marked = map[string]int{}
+		}
+		n.Marked[mark] += members
+	}
+	n.InputsChanged = n.InputsChanged || member.InputsChanged
+	n.Marks = Marks{
+		Vetoed: n.Vetoed || member.Vetoed, Tainted: n.Tainted || member.Tainted, Disputed: n.Disputed || member.Disputed,
+		Contested: n.Contested || member.Contested, Redacted: n.Redacted || member.Redacted, Pruned: n.Marked["pruned"] == n.Count,
+	}
+}
+
+// marked says how many of the nodes that n stands for have each mark.
+func (n *Node) marked() map[string]int {
+	if n.Marked != nil || n.Marks == (Marks{}) {
+		return n.Marked
+	}
+	marked := map[string]int{}
+	for _, mark := range n.Names() {
+		marked[mark] = max(n.Count, 1)
+	}
+	return marked
+}
+
 // nameGroups gives the groups their members, and ids that count up from the oldest.
 func (g *gatherer) nameGroups() {
-	order := make([]*Node, len(g.graph.Nodes))
-	for i := range order {
-		order[i] = &g.graph.Nodes[i]
+	var order []*Node
+	for i := range g.graph.Nodes {
+		group := &g.graph.Nodes[i]
 		for _, m := range g.members[i] {
-			order[i].Members = append(order[i].Members, m.id)
+			group.Members = append(group.Members, m.id)
+		}
+		if len(g.members[i]) > 0 {
+			order = append(order, group)
 		}
 	}
 	slices.SortStableFunc(order, func(a, b *Node) int { return cmp.Compare(a.Seq, b.Seq) })

@@ -76,6 +76,8 @@ func writeDOT(w *bufio.Writer, g *Graph, opts Options) {
 		switch n.Kind {
 		case Need:
 			style += ",rounded"
+		case Step:
+			style += ",diagonals"
 		case Group:
 			extra = ", shape=box3d"
 		}
@@ -104,7 +106,7 @@ func writeDOT(w *bufio.Writer, g *Graph, opts Options) {
 
 // dotCaption is the legend in words. Drawing one would add nodes that are not in the graph.
 func dotCaption(g *Graph) string {
-	caption := "\n" + g.title() + ". " + g.Summary() + "\nNeeds have round corners and artifacts square ones."
+	caption := "\n" + g.title() + ". " + g.Summary() + "\nNeeds have round corners, steps have cut ones, and artifacts have square ones."
 	for style, l := range edgeLooks {
 		if slices.ContainsFunc(g.Edges, func(e Edge) bool { return e.Kind.style() == style }) {
 			head := "filled"

@@ -13,6 +13,7 @@ import (
 const (
 	filtered = -1
 	aside    = -2 // a command line, which leaves no loose end
+	joint    = -3 // a step that only joins its inputs to its outputs
 )
 
 // A gatherer builds a Graph from ids. It keeps whole nodes only for what the graph will show, so
@@ -25,6 +26,8 @@ type gatherer struct {
 	place   map[string]int // by id: the index in graph.Nodes of the node or its group
 	kept    []string
 	needs   []string // around a focus: the needs seen so far, and those of the artifacts seen
+	steps   []string // the same for the steps of the artifacts seen
+	joints  []Node   // steps whose place depends on that of their inputs and outputs
 	listed  map[string]bool
 	groups  map[groupKey]int
 	members oldestMembers
@@ -73,7 +76,7 @@ func (g *gatherer) add(id string) error {
 		return err
 	}
 	g.seen[n.Status] = true
-	g.noteNeed(&n)
+	g.noteCompany(&n)
 	if g.sel.Attempts && n.Kind == Artifact && n.Claim != "" {
 		g.tried[submission{n.Claim, n.Status}] = true
 	}
@@ -81,19 +84,33 @@ func (g *gatherer) add(id string) error {
 	switch focus := g.focus[id]; {
 	case g.setAside(&n):
 		return nil
-	case !focus && g.sel.ArtifactsOnly && n.Kind == Need:
-		g.graph.Cut.Needs++
+	case !focus && n.Kind == Need && (g.sel.ArtifactsOnly || g.sel.Collapse == ByPath && n.Implicit):
+		if g.graph.Cut.Needs++; !g.sel.ArtifactsOnly {
+			g.place[id] = aside
+		}
+		return nil
+	case !focus && n.Kind == Step && (g.sel.Collapse.dissolvesSteps() || len(g.sel.Status) > 0):
+		g.place[id], g.joints = joint, append(g.joints, n)
 		return nil
 	case !focus && !g.sel.wantsStatus(&n):
 		g.graph.Cut.Status++
 		return nil
-	case g.sel.Collapse != "":
-		g.place[id] = g.fold(&n)
-	default:
-		g.place[id] = len(g.graph.Nodes)
-		g.graph.Nodes = append(g.graph.Nodes, n)
 	}
-	g.kept = append(g.kept, id)
+	return g.keep(&n)
+}
+
+func (g *gatherer) keep(n *Node) error {
+	key, folds, err := g.groupOf(n)
+	switch {
+	case err != nil:
+		return err
+	case folds:
+		g.place[n.ID] = g.fold(n, key)
+	default:
+		g.place[n.ID] = len(g.graph.Nodes)
+		g.graph.Nodes = append(g.graph.Nodes, *n)
+	}
+	g.kept = append(g.kept, n.ID)
 	if len(g.graph.Nodes) > g.sel.limit() {
 		return tooLarge("the graph has more nodes than the limit of %s", humanize.Comma(int64(g.sel.limit())))
 	}
@@ -128,7 +145,8 @@ func (g *gatherer) setAside(n *Node) bool {
 	return true
 }
 
-func (g *gatherer) noteNeed(n *Node) {
+// noteCompany notes the need and the step that a node brings along.
+func (g *gatherer) noteCompany(n *Node) {
 	need := n.Need
 	if n.Kind == Need {
 		need = n.ID
@@ -137,9 +155,16 @@ func (g *gatherer) noteNeed(n *Node) {
 		g.listed[need] = true
 		g.needs = append(g.needs, need)
 	}
+	if len(g.focus) > 0 && n.Step != "" && !g.listed[n.Step] {
+		g.listed[n.Step] = true
+		g.steps = append(g.steps, n.Step)
+	}
 }
 
 func (g *gatherer) finish() (*Graph, error) {
+	if err := g.keepJoints(); err != nil {
+		return nil, err
+	}
 	links, err := g.links()
 	if err != nil {
 		return nil, err
@@ -153,7 +178,7 @@ func (g *gatherer) finish() (*Graph, error) {
 		return cmp.Or(oldestFirst(&nodes[a.to], &nodes[b.to]), oldestFirst(&nodes[a.from], &nodes[b.from]), cmp.Compare(a.kind, b.kind))
 	}) {
 		e := Edge{From: nodes[l.from].ID, To: nodes[l.to].ID, Kind: l.kind}
-		if g.sel.Collapse != "" {
+		if nodes[l.from].Kind == Group || nodes[l.to].Kind == Group {
 			e.Count = links[l]
 		}
 		if l.from != l.to {

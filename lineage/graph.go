@@ -1,4 +1,4 @@
-// Package lineage selects from a graph of needs and artifacts, and writes the selection as a
+// Package lineage selects from a graph of needs, artifacts and steps, and writes the selection as a
 // picture, a page or data. It knows nothing of ledgers: a [Source] supplies the graph.
 //
 // Every edge runs from the earlier node to the later one:
@@ -8,6 +8,11 @@
 //	exposes   a need or artifact   → a need that it brought to light
 //	after     a need               → a need that waits for it
 //	graft     an original artifact → the same bytes under another parent
+//	reads     an input             → the step that read it
+//	writes    a step               → each of its outputs
+//
+// A step's inputs are the parents of its outputs. A source gives N inputs and M outputs as N + M
+// edges, and [Select] adds the derives edges that they imply, up to [MaxImpliedEdges].
 //
 // [Select] reads the part of a source that a [Selection] asks for, and counts what it cuts off.
 // [Write] turns the resulting [Graph] into any [Format]. The same graph gives the same bytes.
@@ -25,6 +30,7 @@ type NodeKind string
 const (
 	Need     NodeKind = "need"
 	Artifact NodeKind = "artifact"
+	Step     NodeKind = "step"  // one run of a command, or any list of inputs that several artifacts share
 	Group    NodeKind = "group" // several nodes, folded by [Selection.Collapse]
 )
 
@@ -38,6 +44,8 @@ const (
 	Exposes EdgeKind = "exposes"
 	After   EdgeKind = "after"
 	Graft   EdgeKind = "graft"
+	Reads   EdgeKind = "reads"
+	Writes  EdgeKind = "writes"
 )
 
 // A Graph is a selection: nodes, oldest first, and the edges between them.
@@ -59,13 +67,15 @@ type Cut struct {
 	Beyond int `json:"beyond"`
 	// Status counts the nodes left out by [Selection.Status].
 	Status int `json:"status"`
-	// Needs counts the needs left out by [Selection.ArtifactsOnly].
+	// Needs counts the needs left out by [Selection.ArtifactsOnly] or [ByPath].
 	Needs int `json:"needs"`
 	// Commands counts the command lines, which are left out unless [Selection.Commands] is set.
 	Commands int `json:"commands"`
+	// Derives counts edges, not nodes: those that steps imply, and that are past [MaxImpliedEdges].
+	Derives int `json:"derives,omitzero"`
 }
 
-// A Node is a need, an artifact or a group of them.
+// A Node is a need, an artifact, a step or a group of them.
 type Node struct {
 	ID   string   `json:"id"`
 	Kind NodeKind `json:"kind"`
@@ -83,7 +93,10 @@ type Node struct {
 	// Reason says why the node has its status.
 	Reason string `json:"reason,omitempty"`
 
-	// Need and Claim are the ids that an artifact was submitted under.
+	// Implicit marks a need that finished work made for itself, which nobody posted.
+	Implicit bool `json:"implicit,omitzero"`
+
+	// Need and Claim are the ids that an artifact or a step was submitted under.
 	Need   string `json:"need,omitempty"`
 	Claim  string `json:"claim,omitempty"`
 	Digest string `json:"digest,omitempty"`
@@ -91,19 +104,33 @@ type Node struct {
 	Size   int64  `json:"size,omitzero"`
 	// Command marks an artifact that only holds the command line of its claim's other artifacts.
 	Command bool `json:"command,omitzero"`
+	// Path is where an artifact was in its workspace. The artifacts with one path are its versions.
+	Path string `json:"path,omitempty"`
+	// Step is the id of the step that wrote an artifact.
+	Step string `json:"step,omitempty"`
+	// InputsChanged marks a step, and its outputs, if an input changed while the command ran.
+	InputsChanged bool `json:"inputs_changed,omitzero"`
 	Marks
 	// Remarks give the reasons for the marks.
 	Remarks []Remark `json:"remarks,omitempty"`
+
+	// Recipe is the id of the artifact that holds a step's command.
+	Recipe string `json:"recipe,omitempty"`
+	// Changed names some of the inputs that changed while a step ran.
+	Changed []string `json:"changed,omitempty"`
+	// Reproduced lists the later runs that gave the same outputs as a step.
+	Reproduced []Reproduction `json:"reproduced,omitempty"`
 
 	// Attempts are a need's claims that ended with no result, and no artifact to say why.
 	Attempts []Attempt `json:"attempts,omitempty"`
 	// Attrs are further facts to show with the node.
 	Attrs map[string]string `json:"attrs,omitempty"`
 
-	// Count is the number of nodes in a group, Statuses has that number by status, and Members
-	// holds the ids of the oldest hundred.
+	// Count is the number of nodes in a group, Statuses and Marked have that number by status and
+	// by mark, and Members holds the ids of the oldest hundred.
 	Count    int            `json:"count,omitzero"`
 	Statuses map[string]int `json:"statuses,omitempty"`
+	Marked   map[string]int `json:"marked,omitempty"`
 	Members  []string       `json:"members,omitempty"`
 
 	// CutUp and CutDown count the node's edges, in and out, whose other end was left out.
@@ -154,6 +181,13 @@ type Attempt struct {
 	Reason string `json:"reason,omitempty"`
 }
 
+// A Reproduction is a run that gave a step's outputs again.
+type Reproduction struct {
+	Claim string    `json:"claim"`
+	Actor string    `json:"actor"`
+	Time  time.Time `json:"time,omitzero"`
+}
+
 // An Edge joins two nodes by their ids.
 type Edge struct {
 	From string   `json:"from"`
@@ -161,4 +195,6 @@ type Edge struct {
 	Kind EdgeKind `json:"kind"`
 	// Count is the number of edges that this one stands for in a collapsed graph.
 	Count int `json:"count,omitzero"`
+	// Step is set on a derives edge that a step of the graph implies, to that step's id.
+	Step string `json:"step,omitempty"`
 }

@@ -90,7 +90,7 @@ type headedRow struct {
 }
 
 func legendRows(p *picture) []headedRow {
-	statuses := map[NodeKind]map[string]bool{Artifact: {}, Need: {}, Group: {}}
+	statuses := map[NodeKind]map[string]bool{Artifact: {}, Need: {}, Step: {}, Group: {}}
 	marks, styles, framed := map[string]bool{}, map[int]bool{}, false
 	for _, k := range p.cards {
 		n := k.body.node

@@ -42,7 +42,7 @@ func mermaidEscape(text string) string {
 
 // mermaidID keeps an id such as a14, and numbers any other, which might be a keyword.
 func mermaidID(id string, place int) string {
-	if len(id) > 1 && strings.ContainsRune("an", rune(id[0])) && strings.Trim(id[1:], "0123456789") == "" {
+	if len(id) > 1 && strings.ContainsRune("ani", rune(id[0])) && strings.Trim(id[1:], "0123456789") == "" {
 		return id
 	}
 	return fmt.Sprint("node", place)
@@ -67,12 +67,12 @@ func writeMermaid(out *bufio.Writer, g *Graph, index map[string]int, opts Option
 		if !slices.Contains(styles, style) {
 			styles = append(styles, style)
 		}
-		shape := map[NodeKind]string{Artifact: `["%s"]`, Need: `("%s")`, Group: `[["%s"]]`}[n.Kind]
+		shape := map[NodeKind]string{Artifact: `["%s"]`, Need: `("%s")`, Step: `(["%s"])`, Group: `[["%s"]]`}[n.Kind]
 		fmt.Fprintf(&w, "  %s"+shape+":::look%d\n", mermaidID(n.ID, i), strings.Join(lines, "<br>"), slices.Index(styles, style))
 	}
 	for _, e := range g.Edges {
 		arrow, words := "-->", ""
-		if e.Kind != Derives {
+		if e.Kind.style() != Derives.style() {
 			arrow, words = "-.->", canvas.OneLine(string(e.Kind))
 		}
 		if e.Count > 1 {

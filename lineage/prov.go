@@ -10,7 +10,7 @@ import (
 // A provDocument is W3C PROV-JSON: statements by their kind, and then by their name.
 //
 // An artifact is an entity, and its claim is the activity that generated it and used its parents.
-// An actor is an agent. A need is a plan that the agent followed. A group is a collection.
+// A step is an activity too. An actor is an agent. A need is a plan that the agent followed. A group is a collection.
 type provDocument map[string]map[string]any
 
 type provFields = map[string]any
@@ -28,7 +28,14 @@ func newProv(g *Graph, index map[string]int) provDocument {
 	for _, e := range g.Edges {
 		from, to, claim := provName(e.From), provName(e.To), g.Nodes[index[e.To]].Claim
 		kind := provTerm("record:" + provEscape(string(e.Kind)))
-		if e.Kind != Derives && e.Kind != Graft {
+		switch {
+		case e.Kind == Reads && g.Nodes[index[e.To]].Kind == Step:
+			doc.relate("used", provFields{"prov:activity": to, "prov:entity": from})
+			continue
+		case e.Kind == Writes && g.Nodes[index[e.From]].Kind == Step:
+			doc.relate("wasGeneratedBy", provFields{"prov:entity": to, "prov:activity": from})
+			continue
+		case e.Kind != Derives && e.Kind != Graft:
 			doc.relate("wasInfluencedBy", provFields{"prov:influencer": from, "prov:influencee": to, "prov:type": kind, "record:count": e.Count})
 			continue
 		}
@@ -45,16 +52,31 @@ func newProv(g *Graph, index map[string]int) provDocument {
 		doc.state("entity", "record:selection", provFields{
 			"prov:type": provTerm("record:Selection"), "prov:label": g.Summary(),
 			"record:cutBeyond": g.Cut.Beyond, "record:cutStatus": g.Cut.Status, "record:cutNeeds": g.Cut.Needs, "record:cutCommands": g.Cut.Commands,
+			"record:cutDerives": g.Cut.Derives,
 		})
 	}
 	return doc
 }
 
+func (doc provDocument) addStep(n *Node) {
+	name := provName(n.ID)
+	doc.state("activity", name, provFields{
+		"prov:type": provTerm("record:Step"), "prov:label": n.Label, "record:status": n.Status, "record:cutUp": n.CutUp, "record:cutDown": n.CutDown,
+	})
+	if n.Actor != "" {
+		doc.relate("wasAssociatedWith", provFields{"prov:activity": name, "prov:agent": doc.agent(n.Actor)})
+	}
+}
+
 func (doc provDocument) addNode(n *Node) {
+	if n.Kind == Step {
+		doc.addStep(n)
+		return
+	}
 	class := map[NodeKind]string{Artifact: "record:Artifact", Need: "prov:Plan", Group: "prov:Collection"}[n.Kind]
 	entity := provFields{
 		"prov:type": provTerm(class), "prov:label": n.Label, "record:status": n.Status, "record:type": n.Type,
-		"record:reason": n.Reason, "record:blake3": n.Digest, "record:sha256": n.SHA256, "record:count": n.Count,
+		"record:path": n.Path, "record:reason": n.Reason, "record:blake3": n.Digest, "record:sha256": n.SHA256, "record:count": n.Count,
 		"record:cutUp": n.CutUp, "record:cutDown": n.CutDown,
 	}
 	if n.Digest != "" {

@@ -10,8 +10,7 @@ import (
 // MaxNodes is the most nodes that [Select] returns, counted after any collapse.
 const MaxNodes = 200_000
 
-// A selection may have this many edges for each node of its limit. Nodes alone do not bound the
-// work: one step that reads and writes a thousand files has a million edges.
+// A selection may have this many edges for each node of its limit, as nodes alone do not bound the work.
 const edgesPerNode = 10
 
 // All is the number of steps that sets no limit.
@@ -25,15 +24,16 @@ const (
 	ByType  Collapse = "type"  // artifacts of one type, and needs of one kind
 	ByNeed  Collapse = "need"  // a need with everything submitted for it
 	ByActor Collapse = "actor" // everything that one actor posted or submitted
+	ByPath  Collapse = "path"  // the versions of one path, and the runs of one step; other nodes stay
 )
 
 // A Selection names part of a graph. The zero value is all of it.
 type Selection struct {
 	// Focus holds the nodes whose ancestors and descendants are wanted. Each selected artifact
-	// brings its need along.
+	// brings its need and its step along.
 	Focus []string `json:"focus,omitempty"`
 	// Up and Down are how many edges to follow from the focus, or [All]. With neither set, both
-	// are All. With one set, the other is 0.
+	// are All. With one set, the other is 0. From an output to its step's inputs is one edge.
 	Up   *int `json:"up,omitzero"`
 	Down *int `json:"down,omitzero"`
 	// To asks for the paths between the focus and this node, whichever is older.
@@ -45,7 +45,10 @@ type Selection struct {
 	Commands bool `json:"commands,omitzero"`
 	// Status keeps the nodes that have one of these statuses or marks, and the focus.
 	Status []string `json:"status,omitempty"`
-	// ArtifactsOnly leaves needs out, and follows no path through one but the focus.
+	// StepsOnly leaves out the derives edges that steps imply.
+	StepsOnly bool `json:"steps_only,omitzero"`
+	// ArtifactsOnly leaves needs out, and follows no path through one but the focus. It also leaves
+	// out each step whose derives edges are all there.
 	ArtifactsOnly bool     `json:"artifacts_only,omitzero"`
 	Collapse      Collapse `json:"collapse,omitempty"`
 	// MaxNodes lowers the package's [MaxNodes], so that a graph too large for its purpose is refused early.
@@ -85,6 +88,9 @@ func Select(src Source, sel Selection) (*Graph, error) {
 			return nil, err
 		}
 	}
+	if !sel.StepsOnly {
+		graph.spellOut(min(MaxImpliedEdges, edgesPerNode*sel.limit()-len(graph.Edges)), sel.ArtifactsOnly)
+	}
 	graph.Title = sel.title()
 	return graph, nil
 }
@@ -103,8 +109,8 @@ func (s Selection) check() error {
 		return invalid("--up and --down take a number of steps, 0 or more, or all")
 	case s.MaxNodes < 0:
 		return invalid("a limit cannot be below zero")
-	case !slices.Contains([]Collapse{"", ByType, ByNeed, ByActor}, s.Collapse):
-		return invalid("cannot collapse by %q: use type, need or actor", s.Collapse)
+	case !slices.Contains([]Collapse{"", ByType, ByNeed, ByActor, ByPath}, s.Collapse):
+		return invalid("cannot collapse by %q: use type, need, actor or path", s.Collapse)
 	}
 	return nil
 }

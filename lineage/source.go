@@ -15,7 +15,7 @@ type Source interface {
 	// Count says how many needs and artifacts IDs would list.
 	Count() (needs, artifacts int)
 	Node(id string) (Node, error)
-	// In and Out return the edges that end and start at a node.
+	// In and Out return the edges that end and start at a node, but none that a step implies.
 	In(id string) ([]Edge, error)
 	Out(id string) ([]Edge, error)
 }
@@ -52,7 +52,7 @@ func (g *Graph) Source() Source {
 		m.ids = append(m.ids, g.Nodes[i].ID)
 	}
 	slices.SortStableFunc(m.ids, func(a, b string) int { return cmp.Compare(m.nodes[a].Seq, m.nodes[b].Seq) })
-	for _, e := range g.Edges {
+	for _, e := range g.ownEdges() {
 		m.in[e.To] = append(m.in[e.To], e)
 		m.out[e.From] = append(m.out[e.From], e)
 	}
@@ -77,11 +77,14 @@ func (m memory) IDs() iter.Seq2[string, error] {
 
 func (m memory) Count() (needs, artifacts int) {
 	for _, n := range m.nodes {
-		if n.Kind == Need {
+		switch n.Kind {
+		case Need:
 			needs++
+		case Artifact, Group:
+			artifacts++
 		}
 	}
-	return needs, len(m.nodes) - needs
+	return needs, artifacts
 }
 
 func (m memory) Node(id string) (Node, error) {

@@ -111,5 +111,8 @@ var edgeLooks = []edgeLook{
 }
 
 func (k EdgeKind) style() int {
+	if k == Reads || k == Writes {
+		k = Derives
+	}
 	return slices.IndexFunc(edgeLooks, func(l edgeLook) bool { return l.kind == k || l.kind == "" })
 }

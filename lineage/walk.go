@@ -54,33 +54,39 @@ func walk(starts []string, steps int, next func(id string) ([]string, error)) ([
 
 // follows reports whether the selection walks along an edge.
 func (g *gatherer) follows(e Edge) bool {
-	return !g.sel.ArtifactsOnly || e.Kind == Derives || e.Kind == Graft ||
+	return !g.sel.ArtifactsOnly || e.Kind == Derives || e.Kind == Graft || e.Kind == Reads || e.Kind == Writes ||
 		g.focus[e.From] && e.Kind == Result || g.focus[e.To] && e.Kind == Exposes
 }
 
-func (g *gatherer) above(id string) ([]string, error) {
-	edges, err := g.src.In(id)
-	var ids []string
+// neighbours returns the other ends of the edges that the selection follows up or down from a node.
+// It also looks across each step that is not yet in crossed, unless that is nil.
+func (g *gatherer) neighbours(id string, up bool, crossed map[string]bool) (ids []string, err error) {
+	read, toStep := g.src.Out, Reads
+	if up {
+		read, toStep = g.src.In, Writes
+	}
+	edges, err := read(id)
 	for _, e := range edges {
+		other := e.To
+		if up {
+			other = e.From
+		}
 		if g.follows(e) {
-			ids = append(ids, e.From)
+			ids = append(ids, other)
+		}
+		if e.Kind == toStep && crossed != nil && !crossed[other] {
+			crossed[other] = true
+			across, err := g.neighbours(other, up, nil)
+			if err != nil {
+				return nil, err
+			}
+			ids = append(ids, across...)
 		}
 	}
 	return ids, err
 }
 
-func (g *gatherer) below(id string) ([]string, error) {
-	edges, err := g.src.Out(id)
-	var ids []string
-	for _, e := range edges {
-		if g.follows(e) {
-			ids = append(ids, e.To)
-		}
-	}
-	return ids, err
-}
-
-// addAroundFocus gathers the focus, the nodes that the selection reaches from it, and their needs.
+// addAroundFocus gathers the focus, the nodes that the selection reaches from it, and their needs and steps.
 func (g *gatherer) addAroundFocus() error {
 	if err := g.addAll(g.sel.Focus); err != nil {
 		return err
@@ -96,14 +102,18 @@ func (g *gatherer) addAroundFocus() error {
 	if err := g.addAll(ids); err != nil {
 		return err
 	}
-	if err := g.addAll(g.needs); err != nil || !g.sel.Attempts {
+	if err := g.addAll(g.needs); err != nil {
 		return err
 	}
-	return g.addAttempts()
+	if g.sel.Attempts {
+		if err := g.addAttempts(); err != nil {
+			return err
+		}
+	}
+	return g.addAll(g.steps)
 }
 
-// addAttempts passes over the files that came with a selected one. They are no other attempt, and
-// each would bring an edge from every input of its step.
+// addAttempts passes over the files that came with a selected one. They are no other attempt.
 func (g *gatherer) addAttempts() error {
 	var others []string
 	for _, need := range g.needs {
@@ -127,23 +137,24 @@ func (g *gatherer) addAttempts() error {
 	return g.addAll(others)
 }
 
-// adding gathers each node that a walk goes on from, so that the walk stops at the limit.
-func (g *gatherer) adding(next func(id string) ([]string, error)) func(id string) ([]string, error) {
-	return func(id string) ([]string, error) {
-		if err := g.add(id); err != nil {
+// climb walks one way from the focus. It gathers each node that it goes on from, and so stops at the limit.
+func (g *gatherer) climb(up bool, steps int) ([]string, error) {
+	crossed := map[string]bool{}
+	return walk(g.sel.Focus, steps, func(id string) ([]string, error) {
+		if err := g.add(id); err != nil || crossed[id] {
 			return nil, err
 		}
-		return next(id)
-	}
+		return g.neighbours(id, up, crossed)
+	})
 }
 
 func (g *gatherer) relatives() ([]string, error) {
 	up, down := g.sel.steps()
-	ancestors, err := walk(g.sel.Focus, up, g.adding(g.above))
+	ancestors, err := g.climb(true, up)
 	if err != nil {
 		return nil, err
 	}
-	descendants, err := walk(g.sel.Focus, down, g.adding(g.below))
+	descendants, err := g.climb(false, down)
 	return append(ancestors, descendants...), err
 }
 
@@ -166,7 +177,7 @@ func (g *gatherer) paths() ([]string, error) {
 		if n, err := g.src.Node(id); err != nil || n.Seq <= first.Seq {
 			return nil, err
 		}
-		parents, err := g.above(id)
+		parents, err := g.neighbours(id, true, nil)
 		for _, parent := range parents {
 			climbed[parent] = append(climbed[parent], id)
 		}

@@ -49,6 +49,8 @@ func (n *Node) facts() string {
 		return joinWords(n.ID, n.Status, n.kindIfNew())
 	case n.Kind != Group:
 		return joinWords(n.ID, n.Status, n.By())
+	case n.Path != "":
+		return count(n.Count, "version")
 	case n.Need != "":
 		return joinWords(n.Need, n.Status, count(n.Count-1, "artifact"))
 	}
@@ -65,7 +67,7 @@ func (n *Node) why() string {
 
 // kindIfNew returns the node's type, unless its name says that already.
 func (n *Node) kindIfNew() string {
-	if n.Kind == Group || strings.Contains(n.Label, n.Type) {
+	if n.Kind == Group || n.Kind == Step || strings.Contains(n.Label, n.Type) {
 		return ""
 	}
 	return n.Type

@@ -96,6 +96,11 @@ func Write(ctx context.Context, w io.Writer, g *Graph, opts Options) error {
 	if err != nil {
 		return err
 	}
+	if opts.Format != JSON && opts.Format != PROV {
+		drawn := *g
+		drawn.Edges = g.ownEdges()
+		g = &drawn
+	}
 	out := bufio.NewWriterSize(w, 64<<10)
 	switch opts.Format {
 	case DOT:
@@ -123,8 +128,8 @@ func (g *Graph) index() (map[string]int, error) {
 		if _, twice := index[n.ID]; twice || n.ID == "" {
 			return nil, invalid("node %d has the id %q, which is empty or taken", i, n.ID)
 		}
-		if n.Kind != Need && n.Kind != Artifact && n.Kind != Group {
-			return nil, invalid("node %q has the kind %q: use need, artifact or group", n.ID, n.Kind)
+		if n.Kind != Need && n.Kind != Artifact && n.Kind != Step && n.Kind != Group {
+			return nil, invalid("node %q has the kind %q: use need, artifact, step or group", n.ID, n.Kind)
 		}
 		index[n.ID] = i
 	}

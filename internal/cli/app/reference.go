@@ -17,7 +17,7 @@ import (
 // IDLetter returns the letter of an id such as n12, and 0 for anything else, such as v1.
 func IDLetter(text string) byte {
 	text = Squeeze(text)
-	if len(text) < 2 || len(text) > 12 || strings.IndexByte("ncarmsgqt", text[0]) < 0 || strings.Trim(text[1:], "0123456789") != "" {
+	if len(text) < 2 || len(text) > 12 || strings.IndexByte("ncarmsgqti", text[0]) < 0 || strings.Trim(text[1:], "0123456789") != "" {
 		return 0
 	}
 	return text[0]

@@ -50,6 +50,7 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 			if opts.Format == lineage.SVG || opts.Format == lineage.PNG || opts.Format == lineage.HTML {
 				req.MaxNodes = lineage.MaxPictureNodes
 			}
+			req.StepsOnly = opts.Format != lineage.JSON && opts.Format != lineage.PROV && !req.ArtifactsOnly
 			g, err := lineageOf(ctx, a, l, args, req)
 			if err != nil {
 				return err
@@ -71,7 +72,7 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 	flags.Var(param.Text(&to), "to", "only the paths between ID and this `id`, digest or file")
 	flags.Var(atValue{&req}, "at", "the graph as it was after that event, or at that time")
 	flags.StringSliceVar(&req.Status, "status", nil, "only nodes with this `status` or mark; several as in failed,tainted")
-	flags.Var(param.Text(&collapse), "collapse", "fold nodes by a `field`: type, need or actor")
+	flags.Var(param.Text(&collapse), "collapse", "fold nodes by a `field`: type, need, actor or path")
 	flags.BoolVar(&req.ArtifactsOnly, "artifacts-only", false, "leave needs out")
 	flags.BoolVar(&req.Attempts, "with-attempts", false, "add the other attempts at the selected needs")
 	flags.BoolVar(&req.Commands, "with-commands", false, "keep the artifacts in which record run holds its command lines")
@@ -80,7 +81,7 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 	complete.Suggest(command, "format", "svg", "png", "html", "dot", "mermaid", "json", "prov")
 	complete.Suggest(command, "status", "open", "claimed", "held", "parked", "pending", "fulfilled", "contested", "stopped", "accepted", "partial",
 		"failed", "lease-lost", "rejected", "superseded", "vetoed", "tainted", "disputed", "pruned", "redacted")
-	complete.Suggest(command, "collapse", "type", "need", "actor")
+	complete.Suggest(command, "collapse", "type", "need", "actor", "path")
 	complete.Suggest(command, "engine", "auto", "graphviz", "layered")
 	complete.Suggest(command, "direction", "down", "right")
 	return command
@@ -98,6 +99,9 @@ func lineageOf(ctx context.Context, a *app.App, l *ledger.Ledger, args []string,
 	g, err := l.Lineage(ctx, req)
 	if len(args) == 1 {
 		err = namingFile(ctx, l, args[0], req.Focus[0], err)
+	}
+	if err == nil && g.Cut.Derives > 0 {
+		a.Advise("%d derives edges are left out; the reads and writes edges of their steps imply them", g.Cut.Derives)
 	}
 	return g, err
 }

@@ -19,13 +19,14 @@ func Why(a *app.App) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "why ID",
 		Short: "Show where an artifact came from, and what failed on the way",
-		Long: `Show a tree of where an artifact came from: its parents, the need and claim of each, and the
-attempts that failed. Name it by id, by digest or by a file with its bytes. A digest or a file
-gives a tree for each record of those bytes.`,
+		Long: `Show a tree of where an artifact came from: its parents, the step or need that made each,
+and the attempts that failed. Many files of one folder are told in one line. Name the artifact by
+path, by id or by digest. A digest gives a tree for each record of those bytes.`,
 		Example:           "  record why report.pdf\n  record why a7 --up 2",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: complete.Args(a, complete.Node),
 		RunE: a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+			req.StepsOnly = !a.JSON
 			g, err := lineageOf(ctx, a, l, args, req)
 			if err != nil {
 				return TooLargeFor(advice, err)
@@ -43,7 +44,7 @@ gives a tree for each record of those bytes.`,
 				Status string `json:"status"`
 				*lineage.Graph
 			}{subject.ID, subject.Status, g}, func() {
-				for _, line := range whytree.Lines(g) {
+				for _, line := range whytree.Lines(g, func(recipe string) string { return commandLine(ctx, l, recipe) }) {
 					a.Printf("%s\n", line)
 				}
 			})

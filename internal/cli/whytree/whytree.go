@@ -4,8 +4,6 @@ package whytree
 import (
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/record/record/internal/text/termtext"
 	"github.com/record/record/lineage"
@@ -20,19 +18,26 @@ type tree struct {
 	nodes   map[string]*lineage.Node
 	in, out map[string][]lineage.Edge
 	told    map[string]bool
-	later   []string // branches that broke off
+	command func(recipe string) string
+	later   []branch // branches that broke off
 	lines   []string
 }
 
 // A branch is something that a node came from, and how if not as a parent.
-type branch struct{ how, id string }
+type branch struct {
+	how  string
+	ids  []string
+	pile string // what to call them, if there are several
+}
 
 // Lines returns a tree for each node of the focus, the newest first. A node that is reached twice
-// is told once. The graph should hold every submission for its needs.
-func Lines(g *lineage.Graph) []string {
+// is told once. The graph should hold every submission for its needs. command returns the command
+// line that an artifact describes, or nothing if it cannot be read.
+func Lines(g *lineage.Graph, command func(recipe string) string) []string {
 	t := newTree(g)
-	for _, id := range slices.Backward(g.Focus) {
-		t.root(id)
+	t.command = command
+	for _, b := range slices.Backward(t.piles(g.Focus)) {
+		t.root(b)
 	}
 	for i := 0; i < len(t.later); i++ {
 		t.root(t.later[i])
@@ -57,36 +62,49 @@ func newTree(g *lineage.Graph) *tree {
 		t.nodes[g.Nodes[i].ID] = &g.Nodes[i]
 	}
 	for _, e := range g.Edges {
-		t.in[e.To], t.out[e.From] = append(t.in[e.To], e), append(t.out[e.From], e)
+		if e.Step == "" {
+			t.in[e.To], t.out[e.From] = append(t.in[e.To], e), append(t.out[e.From], e)
+		}
 	}
 	return t
 }
 
-func (t *tree) root(id string) {
-	if t.told[id] {
+func (t *tree) root(b branch) {
+	if t.allTold(b.ids) {
 		return
 	}
 	if len(t.lines) > 0 {
 		t.lines = append(t.lines, "")
 	}
-	t.tell(branch{id: id}, "", "", 0)
+	t.tell(b, "", "", 0)
+}
+
+func (t *tree) allTold(ids []string) bool {
+	return !slices.ContainsFunc(ids, func(id string) bool { return !t.told[id] })
 }
 
 func (t *tree) tell(b branch, first, rest string, depth int) {
-	n := t.nodes[b.id]
+	n := t.nodes[b.ids[0]]
 	name := first + b.how + n.ID + " " + termtext.Clip(n.Label, 70)
+	if len(b.ids) > 1 {
+		name = fmt.Sprintf("%s%s%s (%s)", first, b.how, termtext.Clip(b.pile, 70), count(len(b.ids), "file"))
+	}
 	switch {
-	case t.told[n.ID]:
+	case t.allTold(b.ids):
 		t.lines = append(t.lines, name+" (see above)")
 		return
 	case depth == maxDepth:
-		t.lines, t.later = append(t.lines, name+" (continued below)"), append(t.later, n.ID)
+		t.lines, t.later = append(t.lines, name+" (continued below)"), append(t.later, branch{ids: b.ids, pile: b.pile})
 		return
 	}
-	t.lines = append(t.lines, fmt.Sprintf("%s [%s] by %s, %s", name, standing(n), by(n), n.Time.UTC().Format(time.RFC3339)))
-
-	branches, notes := t.branches(n), t.notes(n)
-	t.told[n.ID] = true
+	var notes []string
+	if len(b.ids) > 1 {
+		t.lines, notes = append(t.lines, name+t.pileStanding(b.ids)), t.pileNotes(b.ids)
+	} else {
+		t.lines = append(t.lines, fmt.Sprintf("%s [%s] by %s, %s", name, standing(n), by(n), moment(n.Time)))
+		notes = t.notes(n)
+	}
+	branches := t.branches(b.ids)
 	stem := "│  "
 	if len(branches) == 0 {
 		stem = "   "
@@ -103,92 +121,38 @@ func (t *tree) tell(b branch, first, rest string, depth int) {
 	}
 }
 
-// branches lists a node's parents, and then whatever else led to it or to its need.
-func (t *tree) branches(n *lineage.Node) (branches []branch) {
-	covered := map[string]bool{}
-	for _, e := range t.in[n.ID] {
-		if e.Kind == lineage.Derives {
-			branches = append(branches, branch{id: e.From})
-			covered[e.From], covered[t.nodes[e.From].Need] = true, true
+// branches lists the parents of some nodes, and then whatever else led to them or to their needs.
+// It marks the nodes and their steps as told.
+func (t *tree) branches(ids []string) []branch {
+	var parents []string
+	var others []lineage.Edge
+	covered, needs := map[string]bool{}, map[string]bool{}
+	for _, id := range ids {
+		n := t.nodes[id]
+		for _, from := range []string{n.Step, n.ID} {
+			if t.told[from] {
+				continue
+			}
+			t.told[from] = true
+			for _, e := range t.in[from] {
+				if e.Kind != lineage.Derives && e.Kind != lineage.Reads {
+					others = append(others, e)
+				} else if !covered[e.From] {
+					parents = append(parents, e.From)
+					covered[e.From], covered[t.nodes[e.From].Need] = true, true
+				}
+			}
+		}
+		if !needs[n.Need] {
+			needs[n.Need], others = true, append(others, t.in[n.Need]...)
 		}
 	}
+	branches := t.piles(parents)
 	how := map[lineage.EdgeKind]string{lineage.Graft: "graft of ", lineage.Exposes: "exposed by ", lineage.After: "waited for "}
-	for _, e := range slices.Concat(t.in[n.ID], t.in[n.Need]) {
+	for _, e := range others {
 		if how[e.Kind] != "" && !covered[e.From] {
-			branches = append(branches, branch{how[e.Kind], e.From})
+			covered[e.From], branches = true, append(branches, branch{how: how[e.Kind], ids: []string{e.From}})
 		}
 	}
 	return branches
-}
-
-// notes tells of a node's need and claim, and of the other attempts at that need the first time.
-func (t *tree) notes(n *lineage.Node) (notes []string) {
-	if n.Reason != "" {
-		notes = append(notes, "reason: "+reason(n.Reason))
-	}
-	for _, r := range n.Remarks {
-		note := withReason(r.Mark+" by "+r.Actor, r.Reason)
-		if r.Source != "" {
-			note += " (source: " + reason(r.Source) + ")"
-		}
-		notes = append(notes, note)
-	}
-	need, cut := n, n.CutUp
-	if n.Kind == lineage.Artifact {
-		need = t.nodes[n.Need]
-		notes = append(notes, fmt.Sprintf("for %s %s [%s], under claim %s", need.ID, termtext.Clip(need.Label, 70), need.Status, n.Claim))
-		if command := n.Attrs["command"]; command != "" {
-			notes = append(notes, "made by a command; to see it: record cat "+termtext.Clip(command, 20))
-		}
-		if cut == 0 {
-			cut = need.CutUp
-		}
-	}
-	if key := "attempts at " + need.ID; !t.told[key] {
-		t.told[key] = true
-		notes = append(notes, t.otherAttempts(need, n)...)
-	}
-	if cut > 0 {
-		notes = append(notes, fmt.Sprintf("… and %d further back, beyond --up", cut))
-	}
-	return notes
-}
-
-func (t *tree) otherAttempts(need, own *lineage.Node) (notes []string) {
-	for _, a := range need.Attempts {
-		notes = append(notes, withReason(fmt.Sprintf("✗ claim %s [%s] by %s", a.Claim, a.Status, a.Actor), a.Reason))
-	}
-	for _, e := range t.out[need.ID] {
-		other := t.nodes[e.To]
-		if e.Kind != lineage.Result || other.Claim == own.Claim && other.Status == own.Status {
-			continue
-		}
-		sign := "✗"
-		if slices.Contains([]string{accepted, "partial", "pending", "held"}, other.Status) {
-			sign = "·"
-		}
-		attempt := fmt.Sprintf("%s %s %s [%s] by %s, under claim %s", sign, other.ID, termtext.Clip(other.Label, 40), standing(other), other.By(), other.Claim)
-		notes = append(notes, withReason(attempt, other.Reason))
-	}
-	return notes
-}
-
-func by(n *lineage.Node) string {
-	if n.Agent == "" {
-		return n.Actor
-	}
-	return termtext.Clip(n.Agent, 60) + ", imported by " + n.Actor
-}
-
-func standing(n *lineage.Node) string {
-	return strings.Join(append([]string{n.Status}, n.Names()...), ", ")
-}
-
-func reason(text string) string { return termtext.Clip(strings.Join(strings.Fields(text), " "), 160) }
-
-func withReason(text, why string) string {
-	if why == "" {
-		return text
-	}
-	return text + ": " + reason(why)
 }

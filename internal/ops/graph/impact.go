@@ -17,7 +17,8 @@ type ImpactRequest struct {
 	Limit int    `json:"limit,omitzero"` // zero means all
 }
 
-// A Dependent is an artifact that was built on something, or an unfinished need that will be.
+// A Dependent is an artifact that was built on something, or an unfinished need that will be. It
+// may also be a step, if that has too many affected inputs to repeat for each of its outputs.
 type Dependent struct {
 	lineage.Node
 	Depth int      `json:"depth"` // steps on the shortest path
@@ -42,7 +43,7 @@ var Impact = op.Def[ImpactRequest, op.List[Dependent]]{
 		if req.Down > 0 {
 			steps = min(req.Down, lineage.MaxNodes) + 1
 		}
-		g, err := selectLineage(r, lineage.Selection{Focus: focus, Down: &steps, ArtifactsOnly: !isNeed(focus[0])})
+		g, err := selectLineage(r, lineage.Selection{Focus: focus, Down: &steps, StepsOnly: true, ArtifactsOnly: !isNeed(focus[0])})
 		if err != nil {
 			return op.List[Dependent]{}, err
 		}
@@ -56,6 +57,9 @@ var Impact = op.Def[ImpactRequest, op.List[Dependent]]{
 		return list, nil
 	},
 }
+
+// mostLinksListed bounds the links from one step's inputs to its outputs that Via spells out.
+const mostLinksListed = 2500
 
 // dependents lists what lies below a graph's focus. A finished need is left out, as its results
 // speak for it.
@@ -75,9 +79,29 @@ func dependents(v *rules.View, g *lineage.Graph) []Dependent {
 		}
 		via[to] = append(via[to], from)
 	}
+	outputs := map[string]int{}
+	for _, e := range g.Edges {
+		if e.Kind == lineage.Writes {
+			outputs[e.From]++
+		}
+	}
+	listed := func(step string) bool {
+		return depth[step] == 0 || len(via[step]) > 1 && outputs[step] > 1 && len(via[step])*outputs[step] > mostLinksListed
+	}
 	// The edges come in the order of their later ends, so each finds its earlier end settled.
 	for _, e := range g.Edges {
-		reach(e.From, e.To)
+		switch {
+		case e.Kind != lineage.Writes:
+			reach(e.From, e.To)
+		case listed(e.From):
+			if reach(e.From, e.To); depth[e.From] > 0 {
+				depth[e.To] = min(depth[e.To], depth[e.From]) // a step is as deep as its outputs
+			}
+		default:
+			for _, input := range via[e.From] {
+				reach(input, e.To)
+			}
+		}
 	}
 	nodes := map[string]lineage.Node{}
 	for _, n := range g.Nodes {
@@ -98,7 +122,7 @@ func dependents(v *rules.View, g *lineage.Graph) []Dependent {
 	var list []Dependent
 	for id, n := range nodes {
 		finished := n.Kind == lineage.Need && slices.Contains([]string{work.Fulfilled, work.Contested, work.Stopped}, n.Status)
-		if len(via[id]) > 0 && !finished {
+		if len(via[id]) > 0 && !finished && (n.Kind != lineage.Step || listed(id)) {
 			n.CutUp, n.CutDown = 0, 0
 			list = append(list, Dependent{Node: n, Depth: max(depth[id], 1), Via: via[id]})
 		}

@@ -75,7 +75,7 @@ func selectLineage(r op.Reading, sel lineage.Selection) (*lineage.Graph, error) 
 	}
 	sel.Focus, sel.Status, sel.Collapse = records.Distinct(focus), words, lineage.Collapse(records.CleanID(string(sel.Collapse)))
 
-	g, err := lineage.Select(graphSource{r}, sel)
+	g, err := lineage.Select(newSource(r), sel)
 	switch {
 	case errors.Is(err, lineage.ErrTooLarge):
 		return nil, &apierr.Error{Class: apierr.BadInput, Code: "too-large", Message: err.Error()}
@@ -85,12 +85,16 @@ func selectLineage(r op.Reading, sel lineage.Selection) (*lineage.Graph, error) 
 	return g, err
 }
 
-// nodesOf returns the need that a reference names, or every artifact that it fits.
+// nodesOf returns the need or step that a reference names, or every artifact that it fits.
 func nodesOf(v *rules.View, ref string) ([]string, error) {
 	ref = records.CleanID(ref)
 	if state.Seq(ref) != 0 && ref[0] == 'n' {
 		n, err := work.GetNeed(v, ref)
 		return []string{n.ID}, err
+	}
+	if state.Seq(ref) != 0 && work.IsList(ref) {
+		_, err := stepNode(v, ref)
+		return []string{ref}, err
 	}
 	if k, ok := work.Claims.Get(v.State, state.ID(ref)); ok {
 		return nil, rules.Invalid("%s is a claim, and lineage joins needs and artifacts; its need is %s", k.ID, k.Need)

@@ -21,7 +21,7 @@ func needNode(v *rules.View, n work.Need) lineage.Node {
 	view := records.NeedView(v, n)
 	node := lineage.Node{
 		ID: n.ID, Kind: lineage.Need, Status: view.Status, Label: n.Subject, Seq: state.Seq(n.ID),
-		Type: n.Kind, Actor: n.Actor, Agent: n.Attrs[importedAgent], Time: view.Posted, Attrs: view.Attrs,
+		Type: n.Kind, Actor: n.Actor, Agent: n.Attrs[importedAgent], Time: view.Posted, Attrs: view.Attrs, Implicit: isImplicit(v, n),
 	}
 	switch view.Status {
 	case work.Held:
@@ -54,11 +54,13 @@ func cameToNothing(v *rules.View, k work.Claim) bool {
 }
 
 func artifactNode(v *rules.View, stored work.Artifact) lineage.Node {
+	step := stored.Inputs
+	stored.Inputs = "" // or the view would list the step's inputs
 	a := records.ArtifactView(v, stored)
 	node := lineage.Node{
-		ID: a.ID, Kind: lineage.Artifact, Status: a.Status, Label: cmp.Or(a.Answer, a.Name, a.Type, a.ID), Seq: state.Seq(a.ID),
+		ID: a.ID, Kind: lineage.Artifact, Status: a.Status, Label: cmp.Or(a.Answer, a.Path, a.Name, a.Type, a.ID), Seq: state.Seq(a.ID),
 		Type: a.Type, Actor: a.Actor, Agent: a.Attrs[importedAgent], Time: a.Time, Reason: a.Reason, Need: a.Need, Claim: a.Claim,
-		Digest: a.Digest.String(), SHA256: a.SHA256.String(), Size: a.Size,
+		Digest: a.Digest.String(), SHA256: a.SHA256.String(), Size: a.Size, Path: a.Path, Step: step, InputsChanged: a.InputsChanged,
 		Marks: lineage.Marks{Vetoed: a.Vetoed, Tainted: a.Tainted, Disputed: a.Disputed, Contested: a.Contested, Pruned: a.Pruned},
 		Attrs: withFacts(a.Attrs, "source", a.Source, "vintage", a.Vintage, "replicates", a.Replicates),
 	}

@@ -3,6 +3,7 @@ package graph
 import (
 	"cmp"
 	"iter"
+	"slices"
 
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/rules/contest"
@@ -12,26 +13,34 @@ import (
 )
 
 // graphSource shows the state to the lineage package. Each answer takes a few rows of the index.
-type graphSource struct{ op.Reading }
+type graphSource struct {
+	op.Reading
+	steps map[string][]string // what stepsOf has found
+}
+
+func newSource(r op.Reading) graphSource { return graphSource{r, map[string][]string{}} }
 
 func isNeed(id string) bool { return id[0] == 'n' }
 
-// IDs merges the needs and the artifacts, each of which is stored in the order of the chain.
+// IDs merges the needs and the artifacts, each of which is stored in the order of the chain. A step
+// comes just before its first output.
 func (s graphSource) IDs() iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		var needs []string
 		for n := range work.Needs.Under(s.State, "") {
 			needs = append(needs, n.ID)
 		}
+		steps := map[string]bool{"": true}
 		for a := range work.Artifacts.Under(s.State, "") {
 			for ; len(needs) > 0 && state.Seq(needs[0]) < state.Seq(a.ID); needs = needs[1:] {
 				if !yield(needs[0], nil) {
 					return
 				}
 			}
-			if !yield(a.ID, nil) {
+			if !steps[a.Inputs] && !yield(a.Inputs, nil) || !yield(a.ID, nil) {
 				return
 			}
+			steps[a.Inputs] = true
 		}
 		for _, id := range needs {
 			if !yield(id, nil) {
@@ -56,6 +65,10 @@ func (s graphSource) Node(id string) (lineage.Node, error) {
 		n, err := work.GetNeed(s.View, id)
 		return needNode(s.View, n), cmp.Or(err, s.Ctx.Err())
 	}
+	if work.IsList(id) {
+		n, err := stepNode(s.View, id)
+		return n, cmp.Or(err, s.Ctx.Err())
+	}
 	a, err := work.GetArtifact(s.View, id)
 	return artifactNode(s.View, a), cmp.Or(err, s.Ctx.Err())
 }
@@ -74,9 +87,14 @@ func (s graphSource) In(id string) (edges []lineage.Edge, err error) {
 		add(lineage.After, n.After...)
 		return edges, cmp.Or(err, s.Ctx.Err())
 	}
+	if work.IsList(id) {
+		add(lineage.Reads, work.ListedIn(s.View, id)...)
+		return edges, s.Ctx.Err()
+	}
 	a, err := work.GetArtifact(s.View, id)
 	add(lineage.Result, a.Need)
-	add(lineage.Derives, work.ParentsOf(s.View, a)...)
+	add(lineage.Derives, a.Parents...)
+	add(lineage.Writes, a.Inputs)
 	add(lineage.Graft, contest.MarksOf(s.View, id).Original)
 	return edges, cmp.Or(err, s.Ctx.Err())
 }
@@ -87,10 +105,20 @@ func (s graphSource) Out(id string) (edges []lineage.Edge, err error) {
 			edges = append(edges, lineage.Edge{From: id, To: to, Kind: kind})
 		}
 	}
+	if work.IsList(id) {
+		follow(lineage.Writes, work.Derives)
+		return slices.DeleteFunc(edges, func(e lineage.Edge) bool { return work.IsList(e.To) }), s.Ctx.Err()
+	}
 	follow(lineage.Exposes, work.Exposes)
 	if !isNeed(id) {
-		for _, child := range work.ChildrenOf(s.View, id) {
-			edges = append(edges, lineage.Edge{From: id, To: child, Kind: lineage.Derives})
+		for _, child := range slices.Collect(work.Linked(s.View, id, work.Derives)) {
+			if !work.IsList(child) {
+				edges = append(edges, lineage.Edge{From: id, To: child, Kind: lineage.Derives})
+				continue
+			}
+			for _, step := range s.stepsOf(child) {
+				edges = append(edges, lineage.Edge{From: id, To: step, Kind: lineage.Reads})
+			}
 		}
 		for _, graft := range contest.Grafts(s.View, id) {
 			edges = append(edges, lineage.Edge{From: id, To: graft, Kind: lineage.Graft})
@@ -105,4 +133,20 @@ func (s graphSource) Out(id string) (edges []lineage.Edge, err error) {
 		}
 	}
 	return edges, cmp.Or(err, s.Ctx.Err())
+}
+
+// stepsOf returns those that have outputs of a list and the lists that extend it. Only they are nodes.
+func (s graphSource) stepsOf(list string) []string {
+	steps, known := s.steps[list]
+	if !known {
+		output, longer := firstBelow(s.View, list)
+		if output != "" {
+			steps = []string{list}
+		}
+		if longer != "" {
+			steps = append(steps, s.stepsOf(longer)...)
+		}
+		s.steps[list] = steps
+	}
+	return steps
 }
