@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"regexp"
 	"slices"
@@ -33,14 +34,19 @@ func (m *Manifest) Check(ctx context.Context, dir string, opt CheckOptions) (*Re
 		return nil, err
 	}
 	var present listing
-	if opt.Complete {
-		if present, err = f.list(ctx, opt.Options); err != nil {
-			return nil, err
-		}
+	entries := m.settled(f.has)
+	if m.bag != nil {
+		entries = slices.Concat(entries, m.bag.tags.settled(f.has))
+		present, err = f.listBag(ctx, opt)
+	} else if opt.Complete {
+		present, err = f.list(ctx, opt.Options)
 	}
-	results := make([]Result, len(m.Entries))
+	if err != nil {
+		return nil, err
+	}
+	results := make([]Result, len(entries))
 	err = onEveryCore(ctx, f, len(results), opt.Progress, func(h *hasher, i int) error {
-		results[i].Entry = m.Entries[i]
+		results[i].Entry = entries[i]
 		h.compare(&results[i])
 		return nil
 	})
@@ -62,9 +68,43 @@ func (m *Manifest) Check(ctx context.Context, dir string, opt CheckOptions) (*Re
 			r.Detail = fmt.Sprintf("line %d runs on into another checksum; put each on a line of its own", r.Line)
 		case opt.IgnoreMissing && (!opt.Strict || r.Detail == ""):
 			r.Status = Ignored
+		case m.literal[r.Name] != "" && r.Detail == "":
+			r.Detail = fmt.Sprintf("the line may also mean %q, which is not there either", m.literal[r.Name])
 		}
 	}
-	return &Report{Results: append(results, f.unlisted(present.files, results)...), Skipped: present.skipped}, nil
+	report := &Report{Results: append(results, f.unlisted(present.files, results)...), Skipped: present.skipped}
+	if m.bag != nil {
+		m.bag.judge(f, m.Entries, report)
+	}
+	if m.guessed {
+		err = f.suggestAlgorithm(ctx, report)
+	}
+	return report, err
+}
+
+// suggestAlgorithm tries one file in other algorithms, if all that were read have changed.
+func (f *folder) suggestAlgorithm(ctx context.Context, report *Report) error {
+	first := slices.IndexFunc(report.Results, func(r Result) bool { return r.Status == Changed })
+	if first < 0 || report.Count(OK)+report.Count(LineEndings) > 0 {
+		return nil
+	}
+	r := report.Results[first]
+	listed := r.All()[0]
+	var others []Checksum
+	for _, a := range ofSize(len(listed.Bytes)) {
+		if a != listed.Algorithm {
+			report.Others, others = append(report.Others, a), append(others, Checksum{a, listed.Bytes})
+		}
+	}
+	return onEveryCore(ctx, f, min(len(others), 1), nil, func(h *hasher, _ int) error {
+		found, _ := h.checksums(cmp.Or(r.File, r.Name), others, asIs) // a file that cannot be read now fits none
+		for i := range found {
+			if found[i] == others[i] {
+				report.Others, report.OtherFits = []Algorithm{found[i].Algorithm}, true
+			}
+		}
+		return nil
+	})
 }
 
 // holdsChecksum matches the name that results from lines joined by a lone CR, or by cat where a file
@@ -76,7 +116,7 @@ var holdsChecksum = sync.OnceValue(func() *regexp.Regexp {
 
 func (h *hasher) compare(r *Result) {
 	name := cmp.Or(r.File, r.Name)
-	actual, _, err := h.digest(name)
+	same, err := h.matches(name, r)
 	switch {
 	case errors.Is(err, errOutside):
 		r.Status, r.Detail = Outside, err.Error()
@@ -84,15 +124,37 @@ func (h *hasher) compare(r *Result) {
 		r.Status = Missing
 	case err != nil:
 		r.Status, r.Detail = Unreadable, cause(err).Error()
-	case actual == r.Digest:
-		r.Status, r.Actual = OK, actual
+	case same:
+		r.Status = OK
 	default:
-		r.Status, r.Actual = Changed, actual
-		if listed := h.listedLineEnding(name, r.Digest); listed != "" {
+		r.Status = Changed
+		if listed := h.listedLineEnding(name, r.All()); listed != "" {
 			r.Status = LineEndings
 			r.Detail = fmt.Sprintf("it was listed with %s; this line in .gitattributes stops git from converting it: %s", listed, gitattr.Line(name))
 		}
 	}
+}
+
+// matches reads a file, and notes its digests in r.
+func (h *hasher) matches(name string, r *Result) (same bool, err error) {
+	if r.Checksums == nil && !r.Universal {
+		actual, _, err := h.digest(name)
+		if err == nil {
+			r.Actual = actual
+		}
+		return actual == r.Digest, err
+	}
+	found, err := h.checksums(name, r.All(), asIs)
+	if err == nil && r.Universal && !slices.Equal(found, r.All()) {
+		found, err = h.checksums(name, r.All(), func(w io.Writer) io.Writer { return &universalText{out: w} })
+	}
+	if sum, ok := find(found, SHA256); ok {
+		copy(r.Actual[:], sum.Bytes)
+	}
+	if r.Checksums != nil {
+		r.Found = found
+	}
+	return slices.Equal(found, r.All()), err
 }
 
 // unlisted returns a result for each file that no entry led to.

@@ -49,7 +49,7 @@ func Create(ctx context.Context, dir string, opt CreateOptions) (*Manifest, []Sk
 	var own []string
 	for i, name := range found.files {
 		if isOutput[i] {
-			own = append(own, withSignatures(name)...)
+			own = append(own, f.withSignatures(name)...)
 		}
 	}
 	entries = slices.DeleteFunc(entries, func(e Entry) bool { return slices.Contains(own, e.Name) })

@@ -1,4 +1,4 @@
-// Package manifest writes, reads, checks and compares lists of SHA-256 checksums.
+// Package manifest writes lists of SHA-256 checksums, and reads, checks and compares those of other tools too.
 //
 // # What is written
 //
@@ -15,17 +15,26 @@
 // # What is read
 //
 // The text is bytes, or UTF-8 or UTF-16 behind a byte order mark. Lines end in LF, CRLF, CR or NUL.
-// A digest is hex in either case or base64, with or without "sha256:" before it. A line is one of:
+// A digest is hex in either case or base64, with or without a label such as "sha256:". A line is one of:
 //
 //	<digest>  <name>                 also " *", one space or a tab between the two
-//	SHA256 (<name>) = <digest>       also SHA-256 and SHA2-256, with or without the spaces
+//	<digest> U<name>                 shasum -U, which hashes text with LF line endings
+//	SHA256 (<name>) = <digest>       or any other [Algorithm], with or without the spaces
 //	<digest>                         alone in NAME.sha256, where it stands for NAME
 //	SHA256 hash of <name>:           certutil's first line; the digest is on the next
 //	# a comment                      also after ";"; empty lines count as comments
 //
+// The text may also be the CSV of PowerShell's Get-FileHash, or one of Debian's Release, .dsc and
+// .changes files. [ReadBag] reads a BagIt bag.
+//
+// A digest that does not name its algorithm is of the one given to [ReadAs], else of the one in the
+// file's name, else of the SHA-2 function of its size. A name may have digests in several algorithms,
+// and all must match. MD5 and SHA-1 count only if ReadAs is given them, and a name that has nothing
+// else is an error.
+//
 // The whole may be wrapped in an OpenPGP cleartext signature or follow a signify signature. The
 // signature is not checked, and a checksum outside the signed part is an error. So is any other
-// line, a name with two digests, and a manifest with no entry: nothing is passed over in silence.
+// line, a name with two digests in one algorithm, and a manifest with no entry: nothing is passed over in silence.
 //
 // # Which files count
 //

@@ -130,6 +130,12 @@ func (f *folder) open(name string) (file, error) {
 	return openRegular(resolved)
 }
 
+// has reports whether a name leads to something in the folder.
+func (f *folder) has(name string) bool {
+	_, err := f.follow(name)
+	return err == nil
+}
+
 func isAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }

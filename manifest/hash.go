@@ -53,6 +53,50 @@ func (h *hasher) digest(name string) (Digest, int64, error) {
 	return Digest(h.sha.Sum(h.buffer[:0])), size, err
 }
 
+// A multiHash hashes one stream in several algorithms.
+type multiHash struct {
+	like   []Checksum
+	hashes []hash.Hash
+}
+
+func newMultiHash(like []Checksum) *multiHash {
+	m := &multiHash{like: like}
+	for _, sum := range like {
+		m.hashes = append(m.hashes, sum.Algorithm.facts().new())
+	}
+	return m
+}
+
+func (m *multiHash) add(p []byte) {
+	for _, h := range m.hashes {
+		h.Write(p)
+	}
+}
+
+func (m *multiHash) Write(p []byte) (int, error) {
+	m.add(p)
+	return len(p), nil
+}
+
+func (m *multiHash) sums() []Checksum {
+	sums := make([]Checksum, len(m.like))
+	for i, h := range m.hashes {
+		sums[i] = Checksum{m.like[i].Algorithm, string(h.Sum(nil))}
+	}
+	return sums
+}
+
+func asIs(w io.Writer) io.Writer { return w }
+
+// checksums hashes a file, as a filter passes it on, in the algorithm of each of like.
+func (h *hasher) checksums(name string, like []Checksum, filter func(io.Writer) io.Writer) ([]Checksum, error) {
+	m := newMultiHash(like)
+	if _, err := h.copy(filter(m), name); err != nil {
+		return nil, err
+	}
+	return m.sums(), nil
+}
+
 // onEveryCore calls do for each number below n, and stops at the first error.
 func onEveryCore(ctx context.Context, f *folder, n int, progress func(Progress), do func(h *hasher, i int) error) error {
 	var next, finished, bytes atomic.Int64

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/hex"
 	"errors"
@@ -12,103 +13,126 @@ const blanks = " \t"
 
 var errNotChecksum = errors.New(`not a checksum line: expected "DIGEST  NAME" or "SHA256 (NAME) = DIGEST"`)
 
-// parseLine reads one checksum. The name is empty if the line holds only a digest.
-func parseLine(line string) (name string, digest Digest, err error) {
+// A row is one checksum as a line has it.
+type row struct {
+	name   string // empty if the line holds only a digest
+	digest string
+	tag    Algorithm // empty if the line does not say
+	// literal is the name if what looks like a mark or an escape in it is none.
+	literal   string
+	universal bool
+}
+
+// parseLine reads one checksum in the plain or the tagged style.
+func (p *parser) parseLine(line string) (row, error) {
 	line, escaped := strings.CutPrefix(line, `\`)
-	text, name, tagged, err := splitTagged(line)
-	if err != nil {
-		return "", digest, err
-	}
+	r, tagged, err := splitTagged(line)
 	if !tagged {
-		text, name = splitPlain(line)
+		r = p.splitPlain(line)
 	}
-	if digest, err = parseDigest(text); err != nil {
-		return "", digest, err
+	if err == nil && escaped {
+		r.name, err = unescape(r.name)
 	}
-	if escaped {
-		name, err = unescape(name)
+	if r.universal {
+		r.literal = "U" + r.name
 	}
-	return name, digest, err
+	return r, err
 }
 
 // splitTagged splits "SHA256 (name) = digest". The name runs to the last bracket, so it may hold some.
-func splitTagged(line string) (digest, name string, ok bool, err error) {
+func splitTagged(line string) (r row, ok bool, err error) {
 	open := strings.IndexByte(line, '(')
 	if open < 0 {
-		return "", "", false, nil
+		return r, false, nil
 	}
 	const longestTag = len("BLAKE2b-512/256")
 	tag, end := strings.TrimRight(line[:open], blanks), strings.LastIndexByte(line, ')')
 	if len(tag) > longestTag || strings.ContainsAny(tag, blanks) || end < open {
-		return "", "", false, nil
+		return r, false, nil
 	}
-	digest, ok = strings.CutPrefix(strings.TrimLeft(line[end+1:], blanks), "=")
+	digest, ok := strings.CutPrefix(strings.TrimLeft(line[end+1:], blanks), "=")
 	if !ok {
-		return "", "", false, nil
+		return r, false, nil
 	}
-	name = line[open+1 : end]
+	r = row{name: line[open+1 : end], digest: strings.Trim(digest, blanks)}
 	// OpenSSL writes "(stdin)= " for its standard input, and version 1 puts no tag before that.
-	if name == "stdin" && len(tag) == open {
-		name = stdinName
+	if r.name == "stdin" && len(tag) == open {
+		r.name = stdinName
 	}
-	if tag != "" || name != stdinName {
-		err = checkAlgorithm(tag)
+	if tag != "" || r.name != stdinName {
+		r.tag, err = parseTag(tag)
 	}
-	return strings.Trim(digest, blanks), name, true, err
+	return r, true, err
 }
 
-func checkAlgorithm(tag string) error {
-	switch strings.ToUpper(tag) {
-	case "SHA256", "SHA-256", "SHA2-256":
-		return nil
+func parseTag(tag string) (Algorithm, error) {
+	if a := algorithmCalled(tag); a != "" {
+		return a, nil
 	}
-	return fmt.Errorf("the line is marked %q, and only SHA-256 is checked; use a list of SHA-256 checksums", tag)
+	return "", fmt.Errorf("the line is marked %.40q, which is no algorithm that is read; use a list of SHA-256 checksums", tag)
 }
 
 // splitPlain splits "digest  name". Only the mode mark is dropped, so a name may start with a space.
-func splitPlain(line string) (digest, name string) {
+func (p *parser) splitPlain(line string) row {
 	i := strings.IndexAny(line, blanks)
 	if i < 0 {
-		return line, ""
+		return row{digest: line}
 	}
-	digest, name = line[:i], line[i+1:]
-	if name != "" && (name[0] == ' ' || name[0] == '*') {
-		name = name[1:]
+	r := row{digest: line[:i], name: line[i+1:]}
+	switch {
+	case r.name == "":
+	case r.name[0] == ' ', r.name[0] == '*':
+		r.name = r.name[1:]
+	case r.name[0] == 'U' && len(r.name) > 1 && line[i] == ' ' && r.name != p.subject:
+		r.name, r.universal = r.name[1:], true
+	default:
+		p.unmarked = true
 	}
-	return digest, name
+	return r
 }
 
-func parseDigest(text string) (Digest, error) {
-	var d Digest
-	if label, rest, ok := strings.Cut(text, ":"); ok && rest != "" && checkAlgorithm(label) == nil {
-		text = rest
-	}
-	if len(text) == hex.EncodedLen(len(d)) {
-		if _, err := hex.Decode(d[:], []byte(text)); err == nil {
-			return d, nil
+// parseDigest reads a digest in hex or base64. Its algorithm is the one that the line names, else the
+// one that was asked for, else the one that the file is named for, else the usual one of its size.
+func (p *parser) parseDigest(r row) (Checksum, error) {
+	text := r.digest
+	if label, rest, ok := strings.Cut(text, ":"); ok && rest != "" && r.tag == "" {
+		if r.tag = algorithmCalled(label); r.tag != "" {
+			text = rest
 		}
 	}
-	if raw, err := base64.StdEncoding.Strict().DecodeString(text); err == nil && len(raw) == len(d) {
-		return Digest(raw), nil
+	stated := cmp.Or(r.tag, p.asked)
+	expected := cmp.Or(stated, p.named, SHA256)
+	raw, err := hex.DecodeString(text)
+	// A mistyped SHA-256 in hex is also a SHA-384 in base64.
+	if err != nil && (len(text) != 64 || expected.facts().size == 48) {
+		raw, err = base64.StdEncoding.Strict().DecodeString(text)
 	}
-	return d, explainDigest(text)
+	p.guessed = p.guessed || r.tag == ""
+	switch {
+	case err != nil:
+	case len(raw) == expected.facts().size:
+		return Checksum{expected, string(raw)}, nil
+	case stated == "" && len(ofSize(len(raw))) > 0:
+		return Checksum{ofSize(len(raw))[0], string(raw)}, nil
+	}
+	return Checksum{}, explainDigest(text, expected)
 }
 
-// explainDigest says why text is not a SHA-256 digest.
-func explainDigest(text string) error {
+// explainDigest says why text is not a digest of the expected algorithm.
+func explainDigest(text string, expected Algorithm) error {
 	const shortestLikelyDigest = 8
+	digits := 2 * expected.facts().size
 	rest := strings.TrimLeft(text, "0123456789abcdefABCDEF")
 	switch {
-	case rest != "" && len(text) == 64:
+	case rest != "" && len(text) == digits:
 		return fmt.Errorf("the digest holds %q, which is not a hex digit", []rune(rest)[0])
 	case rest != "" || len(text) < shortestLikelyDigest:
 		return errNotChecksum
 	}
-	others := map[int]string{32: "MD5", 40: "SHA-1", 56: "SHA-224", 96: "SHA-384", 128: "SHA-512"}
-	if other, ok := others[len(text)]; ok {
-		return fmt.Errorf("the digest has %d digits and looks like %s; only SHA-256 (64 digits) is checked", len(text), other)
+	if others := ofSize(len(text) / 2); len(text)%2 == 0 && len(others) > 0 {
+		return fmt.Errorf("the digest has %d digits and looks like %s, but %s has %d", len(text), others[0].Title(), expected.Title(), digits)
 	}
-	return fmt.Errorf("the digest has %d digits, and SHA-256 has 64; copy it again from its source", len(text))
+	return fmt.Errorf("the digest has %d digits, and %s has %d; copy it again from its source", len(text), expected.Title(), digits)
 }
 
 func unescape(name string) (string, error) {

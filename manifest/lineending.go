@@ -2,21 +2,21 @@ package manifest
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"hash"
+	"io"
+	"slices"
 )
 
 // listedLineEnding returns "LF" or "CRLF" if the file has the wanted digest once all its lines end so.
-func (h *hasher) listedLineEnding(name string, want Digest) string {
-	c := &converter{lf: sha256.New(), crlf: sha256.New()}
+func (h *hasher) listedLineEnding(name string, want []Checksum) string {
+	c := &converter{lf: newMultiHash(want), crlf: newMultiHash(want)}
 	if _, err := h.copy(c, name); err != nil {
 		return ""
 	}
 	c.flush()
-	switch want {
-	case Digest(c.lf.Sum(nil)):
+	switch {
+	case slices.Equal(want, c.lf.sums()):
 		return "LF"
-	case Digest(c.crlf.Sum(nil)):
+	case slices.Equal(want, c.crlf.sums()):
 		return "CRLF"
 	}
 	return ""
@@ -24,7 +24,7 @@ func (h *hasher) listedLineEnding(name string, want Digest) string {
 
 // A converter hashes a stream with each kind of line ending.
 type converter struct {
-	lf, crlf hash.Hash
+	lf, crlf *multiHash
 	// heldCR is set while the last byte was a CR, whose meaning depends on the next.
 	heldCR bool
 }
@@ -43,11 +43,11 @@ func (c *converter) Write(p []byte) (int, error) {
 		if ended {
 			line = bytes.TrimSuffix(line, []byte("\r"))
 		}
-		c.lf.Write(line)
-		c.crlf.Write(line)
+		c.lf.add(line)
+		c.crlf.add(line)
 		if ended {
-			c.lf.Write(crlf[1:])
-			c.crlf.Write(crlf)
+			c.lf.add(crlf[1:])
+			c.crlf.add(crlf)
 		}
 		text = rest
 	}
@@ -56,10 +56,34 @@ func (c *converter) Write(p []byte) (int, error) {
 
 func (c *converter) flush() {
 	if c.heldCR {
-		c.lf.Write(crlf[:1])
-		c.crlf.Write(crlf[:1])
+		c.lf.add(crlf[:1])
+		c.crlf.add(crlf[:1])
 	}
 	c.heldCR = false
 }
 
 var crlf = []byte("\r\n")
+
+// universalText passes text on with LF for each CRLF and CR. As in shasum -U, a file with a NUL
+// near its start is no text, and stays as it is.
+type universalText struct {
+	out                      io.Writer
+	started, binary, afterCR bool
+}
+
+func (u *universalText) Write(p []byte) (int, error) {
+	const sample = 512
+	if !u.started {
+		u.started, u.binary = true, bytes.IndexByte(p[:min(len(p), sample)], 0) >= 0
+	}
+	text := p
+	if !u.binary {
+		if u.afterCR {
+			text = bytes.TrimPrefix(text, crlf[1:])
+		}
+		u.afterCR = bytes.HasSuffix(p, crlf[:1])
+		text = bytes.ReplaceAll(bytes.ReplaceAll(text, crlf, crlf[1:]), crlf[:1], crlf[1:])
+	}
+	_, err := u.out.Write(text)
+	return len(p), err
+}

@@ -5,6 +5,7 @@ package manifest
 type Options struct {
 	// Self is the path of the manifest's own file. It and its signatures (Self with .asc, .sig,
 	// .sign, .gpg, .minisig, .p7s, .sigstore or .sigstore.json added) do not count as files.
+	// Nor does Self with .pem or .cert added, if one of those signatures is there.
 	Self string
 	// Exclude holds globs for files and folders that do not count. A glob with no / matches a name at
 	// any depth; any other matches the whole path, where ** stands for any number of folders. A / at

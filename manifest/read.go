@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
-	"path/filepath"
 	"strings"
 
 	"github.com/record/record/internal/text/textfile"
@@ -34,16 +32,74 @@ func (e *SyntaxError) Error() string {
 }
 
 // Read reads a manifest in any of the forms that the package describes. The file's name is used in
-// errors, and names the file that a lone digest stands for. A line may be 64 KiB long.
+// errors, may tell the algorithm, and names the file that a lone digest stands for. A line may be
+// 64 KiB long.
 //
 // If lines cannot be read, the error joins a [*SyntaxError] for each of the first ten.
-func Read(r io.Reader, file string) (*Manifest, error) {
+func Read(r io.Reader, file string) (*Manifest, error) { return ReadAs(r, file, "") }
+
+// ReadAs is Read for a list whose bare digests are of a given algorithm. It is also the only way to
+// have MD5 or SHA-1 digests count.
+func ReadAs(r io.Reader, file string, algorithm Algorithm) (*Manifest, error) {
+	p := newParser(file, algorithm, newSheet())
+	if err := p.read(r); err != nil {
+		return nil, err
+	}
+	if p.unmarked {
+		p.sheet.dropMarks()
+	}
+	if err := p.sheet.dropWeak(algorithm); err != nil && len(p.errs) < maxLineErrors {
+		p.errs = append(p.errs, err)
+	}
+	if len(p.sheet.entries) == 0 && len(p.errs) == 0 {
+		p.fail(0, errNoEntries)
+	}
+	if len(p.errs) > 0 {
+		return nil, errors.Join(p.errs...)
+	}
+	m := &Manifest{Entries: p.sheet.entries, Signature: p.envelope.kind, literal: p.sheet.literal, guessed: p.guessed}
+	if p.table {
+		m.Folder = dropCommonFolder(m.Entries)
+	}
+	return m, nil
+}
+
+var errNoEntries = errors.New("no entries, so there is nothing to check; see whether it is the right file, and complete")
+
+// A parser reads one file.
+type parser struct {
+	file           string
+	asked, named   Algorithm // by the caller, and by the file's name
+	subject        string    // the file that a lone digest stands for
+	percentEscapes bool
+	sheet          *sheet
+
+	end      byte
+	line     int
+	envelope envelope
+	form     form
+	certutil row // waits for its digest on the next line
+	errs     []error
+
+	table    bool // it is PowerShell's CSV
+	unmarked bool // a line has no mode mark, so a U before a name is none either
+	guessed  bool // a line does not name its algorithm
+}
+
+func newParser(file string, asked Algorithm, s *sheet) *parser {
+	p := &parser{file: file, asked: asked, sheet: s, percentEscapes: isBagManifest(file)}
+	p.named, p.subject = readFileName(file)
+	return p
+}
+
+// read returns a failure to read. Faults of the text go to p.errs.
+func (p *parser) read(r io.Reader) error {
 	text := bufio.NewReaderSize(textfile.Decode(r), maxLineSize)
 	start, err := text.Peek(maxLineSize)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
+		return err
 	}
-	p := parser{file: file, end: lineEnd(start), index: map[string]int{}}
+	p.end = lineEnd(start)
 	for err = nil; err == nil && len(p.errs) < maxLineErrors; {
 		var line []byte
 		line, err = text.ReadSlice(p.end)
@@ -51,19 +107,19 @@ func Read(r io.Reader, file string) (*Manifest, error) {
 		case errors.Is(err, bufio.ErrBufferFull):
 			p.fail(p.line+1, errors.New("the line is longer than 64 KiB, so this is not a checksum file"))
 		case err != nil && !errors.Is(err, io.EOF):
-			return nil, err
+			return err
 		case len(line) > 0:
 			p.line++
 			p.fail(p.line, p.readLine(string(bytes.TrimSuffix(line, []byte{p.end}))))
 		}
 	}
 	if len(p.errs) == 0 {
-		p.finish()
+		p.fail(p.line, p.envelope.close())
+		if p.certutil.name != "" {
+			p.fail(p.line, fmt.Errorf("the file ends before the digest of %q", p.certutil.name))
+		}
 	}
-	if len(p.errs) > 0 {
-		return nil, errors.Join(p.errs...)
-	}
-	return &Manifest{Entries: p.entries, Signature: p.envelope.kind}, nil
+	return nil
 }
 
 // lineEnd picks the byte that ends lines. A name in a NUL-separated list may hold LF and CR.
@@ -74,18 +130,6 @@ func lineEnd(start []byte) byte {
 		}
 	}
 	return '\n'
-}
-
-type parser struct {
-	file     string
-	end      byte
-	line     int
-	envelope envelope
-	// certutilName is the name that waits for its digest on the next line.
-	certutilName string
-	entries      []Entry
-	index        map[string]int
-	errs         []error
 }
 
 func (p *parser) fail(line int, err error) {
@@ -103,69 +147,29 @@ func (p *parser) readLine(line string) error {
 	if err != nil {
 		return err
 	}
-	line = strings.TrimLeft(line, blanks)
-	switch {
+	switch trimmed := strings.TrimLeft(line, blanks); {
 	case strings.IndexByte(line, 0) >= 0:
 		return errors.New("the line holds a NUL byte; save the file as UTF-8")
-	case isComment(line) && strings.ContainsAny(line, "\r\n"):
+	case isComment(trimmed) && strings.ContainsAny(line, "\r\n"):
 		return errors.New("a comment runs on into other lines; save the file with one kind of line ending")
-	case isComment(line), line == "\n", line == "CertUtil: -hashfile command completed successfully.":
+	case isComment(trimmed), trimmed == "\n":
 		return nil
-	case p.certutilName != "":
-		name := p.certutilName
-		p.certutilName = ""
-		digest, err := parseDigest(strings.ReplaceAll(line, " ", ""))
-		if err != nil {
-			return err
-		}
-		return p.add(name, digest)
+	case p.form == nil:
+		return p.formOf(line)(line)
 	}
-	if tag, name, ok := strings.Cut(line, " hash of "); ok && checkAlgorithm(tag) == nil && len(name) > 1 && strings.HasSuffix(name, ":") {
-		p.certutilName = strings.TrimSuffix(name, ":")
-		return nil
-	}
-	name, digest, err := parseLine(line)
+	return p.form(line)
+}
+
+func (p *parser) add(r row) error {
+	sum, err := p.parseDigest(r)
 	if err != nil {
 		return err
 	}
-	return p.add(name, digest)
-}
-
-func (p *parser) add(name string, digest Digest) error {
-	if name == "" || name == stdinName {
-		name = cmp.Or(subjectOf(p.file), name)
+	if r.name == "" || r.name == stdinName {
+		r.name = cmp.Or(p.subject, r.name)
 	}
-	if name == "" {
+	if r.name == "" {
 		return errors.New("the digest has no file name; add two spaces and the name, or call this file NAME.sha256")
 	}
-	name = path.Clean(name)
-	i, listed := p.index[name]
-	if !listed {
-		p.index[name] = len(p.entries)
-		p.entries = append(p.entries, Entry{Name: name, Digest: digest, Line: p.line})
-	} else if first := p.entries[i]; first.Digest != digest {
-		return fmt.Errorf("%q is listed with two digests, here and on line %d; remove the wrong one", name, first.Line)
-	}
-	return nil
-}
-
-func (p *parser) finish() {
-	p.fail(p.line, p.envelope.close())
-	if p.certutilName != "" {
-		p.fail(p.line, fmt.Errorf("the file ends before the digest of %q", p.certutilName))
-	}
-	if len(p.entries) == 0 && len(p.errs) == 0 {
-		p.fail(0, errors.New("no entries, so there is nothing to check; see whether it is the right file, and complete"))
-	}
-}
-
-// subjectOf returns "a.txt" for "a.txt.sha256", and "" for a name that tells of no other file.
-func subjectOf(file string) string {
-	base := filepath.Base(file)
-	for _, suffix := range []string{".sha256", ".sha256sum", ".sha256.txt", ".sha256sum.txt", ".sha-256", ".sha2", ".checksum"} {
-		if cut := len(base) - len(suffix); cut > 0 && strings.EqualFold(base[cut:], suffix) {
-			return base[:cut]
-		}
-	}
-	return ""
+	return p.sheet.add(r, sum, p.file, p.line)
 }

@@ -65,24 +65,27 @@ func withDigests(text string) string {
 }
 
 var readable = map[string][]string{
-	"@  a\n@ *b\n@ c\n@\td\n  ^  e": {"a", "b", "c", "d", "e"},
-	"@   a \n@  *b\n@ **c\n@  #d\n": {" a ", "*b", "*c", "#d"},
-	"@  a\r@  b\r":                  {"a", "b"},
-	"@  a\r\r\n\r\n \t\n; note\n":   {"a"},
-	"@  a\nb\r\x00@  c\\n\x00\n":    {"a\nb\r", `c\n`},
-	"\ufeff@  a\n\ufeff@  b\n":      {"a", "b"},
-	"@  ./a//b\n@  a/./b\n":         {"a/b"},
-	`\@  a\\b\nc\r`:                 {"a\\b\nc\r"},
-	`\SHA256 (a\\b) = @`:            {`a\b`},
-	"SHA256 (a (1) = b) = @  \n":    {"a (1) = b"},
-	"@  a(1) = b\n@ (c)=d":          {"a(1) = b", "(c)=d"},
-	"sha256(a)=@\nSHA-256 (b) = ~":  {"a", "b"},
-	"~  a\nsha256:@  b\n":           {"a", "b"},
-	"@\n":                           {"own.iso"},
-	"@ *-\n":                        {"own.iso"},
-	"@  ./-\n@  stdin\n":            {"-", "stdin"},
-	"(stdin)= @\n":                  {"own.iso"},
-	"SHA2-256(stdin)= @\n":          {"own.iso"},
+	"@  a\n@ *b\n@ c\n@\td\n  ^  e":  {"a", "b", "c", "d", "e"},
+	"@   a \n@  *b\n@ **c\n@  #d\n":  {" a ", "*b", "*c", "#d"},
+	"@ Ua\n@ Ub\n":                   {"a", "b"},
+	"Origin: x\nSHA256:\n @ 1 a b\n": {"a b"},
+	"\"Algorithm\",\"Hash\",\"Path\"\r\n\"SHA256\",\"^\",\"a,b\"\r\n": {"a,b"},
+	"@  a\r@  b\r":                 {"a", "b"},
+	"@  a\r\r\n\r\n \t\n; note\n":  {"a"},
+	"@  a\nb\r\x00@  c\\n\x00\n":   {"a\nb\r", `c\n`},
+	"\ufeff@  a\n\ufeff@  b\n":     {"a", "b"},
+	"@  ./a//b\n@  a/./b\n":        {"a/b"},
+	`\@  a\\b\nc\r`:                {"a\\b\nc\r"},
+	`\SHA256 (a\\b) = @`:           {`a\b`},
+	"SHA256 (a (1) = b) = @  \n":   {"a (1) = b"},
+	"@  a(1) = b\n@ (c)=d":         {"a(1) = b", "(c)=d"},
+	"sha256(a)=@\nSHA-256 (b) = ~": {"a", "b"},
+	"~  a\nsha256:@  b\n":          {"a", "b"},
+	"@\n":                          {"own.iso"},
+	"@ *-\n":                       {"own.iso"},
+	"@  ./-\n@  stdin\n":           {"-", "stdin"},
+	"(stdin)= @\n":                 {"own.iso"},
+	"SHA2-256(stdin)= @\n":         {"own.iso"},
 	"SHA256 hash of a b:\r\n@\r\nCertUtil: -hashfile command completed successfully.\r\n": {"a b"},
 	"untrusted comment: verify with key.pub\nRWQ=\nSHA256 (a) = @\n":                      {"a"},
 	pgpStart + "@  a\n- @  b\n" + pgpSig + pgpEnd + "\n":                                  {"a", "b"},
@@ -105,15 +108,20 @@ func TestReadForms(t *testing.T) {
 }
 
 var unreadable = map[string]string{
-	"@  a\nChecksums:\n":             "line 2: not a checksum line",
-	"@  a\nbad\n@  b\nworse\n":       "line 4: not a checksum line",
-	"@0  a\n":                        "line 1: the digest has 65 digits",
-	"@@  a\n":                        "looks like SHA-512",
-	strings.Repeat("0", 63) + "O  a": `holds 'O'`,
-	"@  a\nBLAKE3 (b) = @\n":         `line 2: the line is marked "BLAKE3"`,
-	"@\n":                            "line 1: the digest has no file name",
-	`\@  a\tb`:                       `line 1: the line starts with \`,
-	`\@  a\`:                         `line 1: the line starts with \`,
+	"@  a\nChecksums:\n":                           "line 2: not a checksum line",
+	"@  a\nbad\n@  b\nworse\n":                     "line 4: not a checksum line",
+	"@0  a\n":                                      "line 1: the digest has 65 digits",
+	"SHA256 (a) = @@\n":                            "looks like SHA-512",
+	"@  a\n" + strings.Repeat("0", 40) + "  b":     `line 2: the only digest of "b" looks like SHA-1`,
+	"Title: sums\n@  a\n":                          "put # before it",
+	"SHA256:\n @ 1 a\nWhirlpool:\n @ 1 b\n":        "line 4: a checksum in the field",
+	"SHA256:\n @ a\n":                              "line 2: expected",
+	"Hash,Path\n@,a,b\n":                           "line 2: expected a CSV row",
+	strings.Repeat("0", 63) + "O  a":               `holds 'O'`,
+	"@  a\nRMD160 (b) = @\n":                       `line 2: the line is marked "RMD160"`,
+	"@\n":                                          "line 1: the digest has no file name",
+	`\@  a\tb`:                                     `line 1: the line starts with \`,
+	`\@  a\`:                                       `line 1: the line starts with \`,
 	"@  a\n" + strings.Repeat("0", 64) + "  ./a":   "here and on line 1",
 	"# only a comment\n":                           "no entries",
 	"@  a\n# hides\r@  b\n":                        "line 2: a comment runs on",
@@ -161,7 +169,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		m, err := manifest.Read(strings.NewReader(text), "own.sha256")
-		if err != nil || len(text) > 16<<10 {
+		if err != nil || len(text) > 16<<10 || slices.ContainsFunc(m.Entries, func(e manifest.Entry) bool { return e.Universal }) {
 			return
 		}
 		for _, written := range [][]byte{m.Format(), m.FormatTagged()} {

@@ -10,7 +10,7 @@ const (
 	LineEndings Status = "line-endings" // changed, but only between LF and CRLF
 	Missing     Status = "missing"
 	Ignored     Status = "ignored"    // missing, under IgnoreMissing
-	Unlisted    Status = "unlisted"   // in the folder and not in the manifest, under Complete
+	Unlisted    Status = "unlisted"   // in the folder and not in the manifest, under Complete or in a bag
 	Inexact     Status = "inexact"    // the name fits several files, or under Strict has no exact match
 	Outside     Status = "outside"    // the name leads out of the folder, and was not opened
 	Unreadable  Status = "unreadable" // not a regular file, or reading it failed
@@ -22,8 +22,10 @@ type Result struct {
 	Status Status
 	// File is the name that was read, where that is not the entry's own.
 	File string
-	// Actual is the file's digest, where it was read.
+	// Actual is the file's SHA-256, where it was read and the entry has one.
 	Actual Digest
+	// Found holds the file's digest for each of the entry's Checksums, where it was read.
+	Found []Checksum
 	// Detail explains the status to a person. With OK it is a warning.
 	Detail string
 }
@@ -31,7 +33,12 @@ type Result struct {
 // A Report holds a result for each entry in the manifest's order, and then the unlisted files.
 type Report struct {
 	Results []Result
-	Skipped []Skipped // under Complete
+	Skipped []Skipped // under Complete, and in a bag
+	// Others lists the algorithms that the digests may be of instead, if the list does not name
+	// its own and every file that was read has changed. If one of them fits a file, it stands alone
+	// and OtherFits is set.
+	Others    []Algorithm
+	OtherFits bool
 }
 
 // Count returns how many results have a status.

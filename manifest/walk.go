@@ -28,14 +28,18 @@ type walker struct {
 	folder  *folder
 	exclude []glob
 	own     []string
+	withGit bool
 	group   errgroup.Group
 	mu      sync.Mutex
 	listing
 }
 
 func (f *folder) list(ctx context.Context, opt Options) (listing, error) {
-	w := &walker{ctx: ctx, folder: f, own: f.ownNames(opt.Self)}
-	for _, pattern := range opt.Exclude {
+	return (&walker{ctx: ctx, folder: f, own: f.ownNames(opt.Self)}).list("", opt.Exclude)
+}
+
+func (w *walker) list(prefix string, exclude []string) (listing, error) {
+	for _, pattern := range exclude {
 		g, err := parseGlob(pattern)
 		if err != nil {
 			return listing{}, err
@@ -43,7 +47,7 @@ func (f *folder) list(ctx context.Context, opt Options) (listing, error) {
 		w.exclude = append(w.exclude, g)
 	}
 	w.group.SetLimit(runtime.GOMAXPROCS(0))
-	w.group.Go(func() error { return w.walk("") })
+	w.group.Go(func() error { return w.walk(prefix) })
 	err := w.group.Wait()
 	slices.Sort(w.files)
 	slices.SortFunc(w.skipped, func(a, b Skipped) int { return cmp.Compare(a.Name, b.Name) })
@@ -86,7 +90,7 @@ func (w *walker) walk(prefix string) error {
 }
 
 func (w *walker) leavesOut(name string, entry fs.DirEntry) bool {
-	return entry.Name() == ".git" || slices.Contains(w.own, name) ||
+	return entry.Name() == ".git" && !w.withGit || slices.Contains(w.own, name) ||
 		slices.ContainsFunc(w.exclude, func(g glob) bool { return g.matches(name, entry) })
 }
 
@@ -126,13 +130,17 @@ func (f *folder) ownNames(self string) []string {
 		return nil
 	}
 	name, _ := f.nameOf(filepath.Join(parent, base))
-	return withSignatures(name)
+	return f.withSignatures(name)
 }
 
-func withSignatures(name string) []string {
+// withSignatures adds the names of a manifest's signatures and, if it has one, of its certificates.
+func (f *folder) withSignatures(name string) []string {
 	names := []string{name}
 	for _, suffix := range []string{".asc", ".sig", ".sign", ".gpg", ".minisig", ".p7s", ".sigstore", ".sigstore.json"} {
 		names = append(names, name+suffix)
+	}
+	if slices.ContainsFunc(names[1:], f.has) {
+		names = append(names, name+".pem", name+".cert")
 	}
 	return names
 }

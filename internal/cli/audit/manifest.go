@@ -14,7 +14,7 @@ import (
 )
 
 func Manifest(a *app.App) *cobra.Command {
-	return app.Family("manifest", "Create, check and compare SHA-256 manifests; no ledger is needed",
+	return app.Family("manifest", "Create, check and compare lists of checksums; no ledger is needed",
 		manifestCreateCommand(a), manifestCheckCommand(a), manifestDiffCommand(a))
 }
 
@@ -27,21 +27,44 @@ func manifestFlags(a *app.App, command *cobra.Command, opt *manifest.Options) {
 	}
 }
 
-// readManifest reads a file, or stdin for -.
-func readManifest(path string) (*manifest.Manifest, error) {
-	f, name := os.Stdin, "stdin"
-	if path != "-" {
-		if isFolder(path) {
-			return nil, app.Usagef("%s is a folder; name the checksum file in it", path)
-		}
-		var err error
-		if f, err = os.Open(path); err != nil {
-			return nil, err
-		}
-		defer f.Close()
-		name = path
+// algorithmFlag adds the flag that check and diff share.
+func algorithmFlag(command *cobra.Command, algorithm *manifest.Algorithm) {
+	command.Flags().Func("algorithm", "the `name` of the algorithm of bare digests, such as blake3; md5 and sha1 count only if named here",
+		func(name string) (err error) {
+			*algorithm, err = manifest.ParseAlgorithm(name)
+			return err
+		})
+	var names []string
+	for _, known := range manifest.Algorithms() {
+		names = append(names, string(known))
 	}
-	m, err := manifest.Read(f, name)
+	_ = command.RegisterFlagCompletionFunc("algorithm", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+}
+
+func openManifest(path string, algorithm manifest.Algorithm) (*manifest.Manifest, error) {
+	if path == "-" {
+		return manifest.ReadAs(os.Stdin, "stdin", algorithm)
+	}
+	if isFolder(path) {
+		if _, isBag := manifest.BagOf(path); isBag {
+			return manifest.ReadBag(path, algorithm)
+		}
+		return nil, app.Usagef("%s is a folder, and no BagIt bag; name the checksum file in it", path)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return manifest.ReadAs(f, path, algorithm)
+}
+
+// readManifest reads a file, a bag's folder, or stdin for -.
+func readManifest(a *app.App, path string, algorithm manifest.Algorithm) (*manifest.Manifest, error) {
+	m, err := openManifest(path, algorithm)
+	if err == nil && m.Folder != "" {
+		a.Hint("warning: the names in %s are absolute, and are read as relative to %s", path, m.Folder)
+	}
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		faults := []string{joined.Unwrap()[0].Error()}
 		for _, fault := range joined.Unwrap()[1:] {
@@ -50,6 +73,9 @@ func readManifest(path string) (*manifest.Manifest, error) {
 			}
 		}
 		return nil, app.Usagef("%s", strings.Join(faults, ". Also "))
+	}
+	if _, malformed := errors.AsType[*manifest.SyntaxError](err); malformed {
+		return nil, app.Usagef("%v", err)
 	}
 	return m, err
 }
@@ -65,6 +91,26 @@ func manifestError(err error) error {
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+func sameFolder(a, b string) bool {
+	infoA, _ := os.Stat(a)
+	infoB, _ := os.Stat(b)
+	return os.SameFile(infoA, infoB)
+}
+
+// digestsView gives a file's digests in hex. It is nil for a file that is listed only in SHA-256.
+type digestsView map[manifest.Algorithm]string
+
+func viewDigests(sums []manifest.Checksum) digestsView {
+	if sums == nil {
+		return nil
+	}
+	view := digestsView{}
+	for _, sum := range sums {
+		view[sum.Algorithm] = sum.Hex()
+	}
+	return view
 }
 
 type skippedFile struct {

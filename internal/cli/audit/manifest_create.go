@@ -41,14 +41,19 @@ pipes and devices are skipped with a warning.`,
 }
 
 type manifestEntry struct {
-	Name   string          `json:"name"`
-	SHA256 manifest.Digest `json:"sha256"`
+	Name    string          `json:"name"`
+	SHA256  manifest.Digest `json:"sha256,omitzero"`
+	Digests digestsView     `json:"digests,omitzero"`
+}
+
+func viewEntry(e manifest.Entry) manifestEntry {
+	return manifestEntry{e.Name, e.Digest, viewDigests(e.Checksums)}
 }
 
 func manifestEntries(entries []manifest.Entry) []manifestEntry {
 	views := make([]manifestEntry, len(entries))
 	for i, e := range entries {
-		views[i] = manifestEntry{e.Name, e.Digest}
+		views[i] = viewEntry(e)
 	}
 	return views
 }
@@ -116,10 +121,11 @@ func checkManifestOutput(path string) error {
 
 func checkCommandFor(dir string, opt manifest.Options) string {
 	words := []string{"record manifest check", app.PathArgument(cmp.Or(opt.Self, "FILE"))}
-	listed, _ := os.Stat(dir)
-	beside, _ := os.Stat(filepath.Dir(opt.Self))
-	if opt.Self == "" || !os.SameFile(listed, beside) {
+	if opt.Self == "" || !sameFolder(dir, filepath.Dir(opt.Self)) {
 		words = append(words, "--dir", app.PathArgument(dir))
+	}
+	if named := manifest.AlgorithmOf(opt.Self); named != "" && named != manifest.SHA256 {
+		words = append(words, "--algorithm", string(manifest.SHA256))
 	}
 	if opt.AllowOutside {
 		words = append(words, "--allow-outside")
