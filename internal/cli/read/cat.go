@@ -2,6 +2,7 @@ package read
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -49,7 +50,7 @@ A file or a pipe gets the exact bytes; on a terminal, control characters are spe
 			if _, err := io.Copy(io.Discard, content); err != nil {
 				return err
 			}
-			_, again, err := l.OpenContent(ctx, f.ID)
+			_, again, err := l.OpenContent(ctx, cmp.Or(f.ID, ref))
 			if err != nil {
 				return err
 			}

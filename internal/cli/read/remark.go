@@ -47,6 +47,9 @@ func printReview(a *app.App, r ledger.Review) {
 	}
 	for _, v := range r.Verdicts {
 		rows = append(rows, []string{"verdict", verdictText(v)})
+		if v.Output.Size > 0 {
+			rows = append(rows, []string{"its output", v.Output.Digest.String()})
+		}
 	}
 	if len(r.Awaits) > 0 {
 		rows = append(rows, []string{"awaits", app.Listed(r.Awaits)})

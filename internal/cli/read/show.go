@@ -13,6 +13,8 @@ import (
 	"github.com/record/record/internal/cli/complete"
 	"github.com/record/record/internal/cli/describe"
 	"github.com/record/record/internal/cli/missions"
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/printed"
 	"github.com/record/record/ledger"
 )
 
@@ -65,6 +67,9 @@ func showNeed(ctx context.Context, a *app.App, l *ledger.Ledger, id string) erro
 		a.Fields(withAttrs(n.Attrs, "need", n.ID, "status", describe.NeedStanding(n), "kind", n.Kind, "subject", n.Subject, "mission", n.Mission,
 			"urgency", fmt.Sprint(n.Urgency), "posted", app.Moment(n.Posted)+" by "+n.Actor, "parent", n.Parent, "after", app.Listed(n.After),
 			"hold", hold, "claim", n.Claim, "expires", app.Moment(n.Expires), "results", app.Listed(n.Results), "replications", app.Listed(n.Replications))...)
+		for i, k := range attempts.Items {
+			attempts.Items[i].Reason = printed.Reason(ctx, (*op.Handle)(l), k)
+		}
 		describe.Attempts(a, "attempts", attempts.Items)
 		printRemarks(a, remarks.Items)
 	})
@@ -73,7 +78,7 @@ func showNeed(ctx context.Context, a *app.App, l *ledger.Ledger, id string) erro
 func showClaim(ctx context.Context, a *app.App, l *ledger.Ledger, id string) error {
 	k, err := l.GetClaim(ctx, id)
 	return a.AnswerUnless(err, k, func() {
-		pairs := []string{"claim", k.ID, "status", k.Status, "reason", k.Reason, "need", k.Need, "granted", app.Moment(k.Granted) + " to " + k.Actor,
+		pairs := []string{"claim", k.ID, "status", k.Status, "reason", printed.Reason(ctx, (*op.Handle)(l), k), "need", k.Need, "granted", app.Moment(k.Granted) + " to " + k.Actor,
 			"expires", app.Moment(k.Expires), "ended", app.Moment(k.Ended), "artifacts", app.Listed(k.Artifacts)}
 		a.Fields(withAttrs(k.Attrs, append(pairs, describe.ClaimBudget(k)...)...)...)
 	})
@@ -96,6 +101,7 @@ func showArtifact(ctx context.Context, a *app.App, l *ledger.Ledger, id string) 
 			"need", f.Need, "claim", f.Claim, "submitted", app.Moment(f.Time)+" by "+f.Actor, "parents", app.Listed(f.Parents), "graft of", f.Original,
 			"answer", f.Answer, "source", f.Source, "vintage", f.Vintage, "fetched", app.Moment(f.Fetched), "replicates", f.Replicates,
 			"redacted", f.RedactedReason, "size", app.Counted(f.Size, "byte"), "blake3", f.Digest.String(), "sha256", f.SHA256.String())...)
+		printed.Verdicts(ctx, (*op.Handle)(l), f.Verdicts, "")
 		printReview(a, f.Review)
 		printRemarks(a, remarks.Items)
 	})

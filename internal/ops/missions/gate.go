@@ -7,6 +7,7 @@ import (
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/gate"
 	"github.com/record/record/internal/rules/mission"
 	"github.com/record/record/internal/rules/work"
@@ -84,12 +85,24 @@ func isDue(v *rules.View, m mission.Mission, result string) bool {
 type CommandVerdict struct {
 	records.Verdict
 	Command artifact.Digest `json:"command"`
+	// Printed is what the command printed. It is stored as the verdict's Output, where it can be redacted.
+	Printed string `json:"printed,omitzero"`
 }
 
 // JudgeResultRequest brings a pending result before its gate. The ledger gives the built-ins' verdicts.
 type JudgeResultRequest struct {
 	Result   string           `json:"result"`
 	Verdicts []CommandVerdict `json:"verdicts,omitempty"` // only from the mission's starter
+}
+
+// Uploads returns what the commands printed, in the order of their verdicts.
+func (req JudgeResultRequest) Uploads() (outputs []op.File) {
+	for _, v := range req.Verdicts {
+		if v.Printed != "" {
+			outputs = append(outputs, op.File{Text: v.Printed})
+		}
+	}
+	return outputs
 }
 
 var JudgeResult = op.Def[JudgeResultRequest, GatedResult]{
@@ -100,7 +113,16 @@ var JudgeResult = op.Def[JudgeResultRequest, GatedResult]{
 			return err
 		}
 		judged := mission.Judged{Result: a.First()}
+		outputs := w.Staged
 		for _, v := range req.Verdicts {
+			if v.Output = (artifact.Content{}); v.Printed != "" {
+				// Output that was redacted before is not stored again, and the verdict still counts.
+				if custody.CheckKept(&w.View, outputs[0].Content().Digest) == nil {
+					v.Output = outputs[0].Content()
+					w.Store(outputs[0])
+				}
+				outputs = outputs[1:]
+			}
 			judged.Verdicts = append(judged.Verdicts, mission.CommandVerdict{Verdict: gate.Verdict(v.Verdict), Command: v.Command})
 		}
 		if _, judged.Status, err = judged.Outcome(&w.View, w.Actor); err != nil {

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/mission"
 	"github.com/record/record/internal/rules/state"
@@ -18,6 +19,8 @@ type Verdict struct {
 	Verifier string `json:"verifier"`
 	Pass     bool   `json:"pass"`
 	Reason   string `json:"reason,omitzero"`
+	// Output is the object that holds the end of what the verifier's command printed. The ledger sets it.
+	Output artifact.Content `json:"output,omitzero"`
 }
 
 // A Review is what was reported with a result, and what a mission's gate has said of it.

@@ -39,8 +39,12 @@ func locate(v *rules.View, ref string) (work.Artifact, error) {
 		return resultOf(v, id)
 	}
 	// Any record of the whole digest will do, as they all have the same bytes.
-	if _, err := artifact.ParseDigest(id); err == nil {
+	if d, err := artifact.ParseDigest(id); err == nil {
 		found, err := records.FindArtifacts(v, ref, 1)
+		if err != nil && custody.Named(v, d) {
+			// A verifier's output is an object with no record of its own.
+			return work.Artifact{ArtifactSubmitted: work.ArtifactSubmitted{Record: artifact.Record{Content: artifact.Content{Digest: d}}}}, nil
+		}
 		if err != nil {
 			return work.Artifact{}, err
 		}

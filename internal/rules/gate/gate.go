@@ -106,6 +106,8 @@ type Verdict struct {
 	Verifier string `json:"verifier"`
 	Pass     bool   `json:"pass"`
 	Reason   string `json:"reason,omitzero"`
+	// Output is the object that holds the end of what the verifier's command printed.
+	Output artifact.Content `json:"output,omitzero" since:"2"`
 }
 
 // Voted reports whether a verifier's verdict is among verdicts.

@@ -25,6 +25,16 @@ type CommandVerdict struct {
 // EventType implements rules.Body.
 func (Judged) EventType() string { return "gate.judged" }
 
+// Objects implements custody.Holder.
+func (b Judged) Objects() (outputs []artifact.Content) {
+	for _, v := range b.Verdicts {
+		if v.Output != (artifact.Content{}) {
+			outputs = append(outputs, v.Output)
+		}
+	}
+	return outputs
+}
+
 // Admit implements rules.Body.
 func (b Judged) Admit(c *rules.Context) error {
 	r, status, err := b.Outcome(&c.View, c.Actor)

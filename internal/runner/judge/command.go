@@ -17,6 +17,7 @@ import (
 const (
 	verifierGrace = time.Second
 	stdoutKept    = 4096
+	notRun        = "it could not be run"
 )
 
 // An exhibit is what a verifier's command reads from RECORD_TASK.
@@ -27,14 +28,14 @@ type exhibit struct {
 
 // ask runs a command on an exhibit, with dir for its scratch files. Only an exit with status 0 is a
 // pass. An error is this machine's failure or an interrupt, and no verdict.
-func ask(ctx context.Context, c missionfile.Command, e exhibit, dir string) (ledger.Verdict, error) {
+func ask(ctx context.Context, c missionfile.Command, e exhibit, dir string) (ledger.CommandVerdict, error) {
 	task := filepath.Join(dir, "task.json")
 	if err := worker.WriteJSON(task, e); err != nil {
-		return ledger.Verdict{}, err
+		return ledger.CommandVerdict{}, err
 	}
 	stdin, err := os.Open(e.Files[0].Path)
 	if err != nil {
-		return ledger.Verdict{}, err
+		return ledger.CommandVerdict{}, err
 	}
 	defer stdin.Close()
 	args := slices.Clone(c.Args)
@@ -52,17 +53,17 @@ func ask(ctx context.Context, c missionfile.Command, e exhibit, dir string) (led
 			"RECORD_NEED", e.Need, "RECORD_KIND", e.Kind, "RECORD_SUBJECT", e.Subject,
 		),
 	})
-	verdict := ledger.Verdict{Verifier: c.Name, Pass: err == nil && result.OK()}
+	verdict := ledger.CommandVerdict{Verdict: ledger.Verdict{Verifier: c.Name, Pass: err == nil && result.OK()}}
 	switch {
 	case verdict.Pass:
 	case err != nil:
-		verdict.Reason = "it could not be run: " + worker.WhyNotRun(err)
+		verdict.Reason, verdict.Printed = notRun, worker.WhyNotRun(err)
 	case result.Stopped:
 		verdict.Reason = fmt.Sprintf("it timed out after %s", c.Timeout)
 	case len(result.Stderr) > 0:
-		verdict.Reason = worker.WithLastLine("it "+result.String(), result.Stderr)
+		verdict.Reason, verdict.Printed = "it "+result.String(), string(result.Stderr)
 	default:
-		verdict.Reason = worker.WithLastLine("it "+result.String(), stdout)
+		verdict.Reason, verdict.Printed = "it "+result.String(), string(stdout)
 	}
 	return verdict, ctx.Err()
 }

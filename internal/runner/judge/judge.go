@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/printed"
 	"github.com/record/record/internal/runner/missionfile"
 	"github.com/record/record/internal/runner/worker"
 	"github.com/record/record/internal/text/apierr"
@@ -78,35 +80,37 @@ func (j *Judge) judge(ctx context.Context, result ledger.GatedResult) (ledger.Ga
 		if err != nil {
 			return result, err
 		}
-		verdict.Reason = strings.ToValidUTF8(verdict.Reason, "\uFFFD")
-		req.Verdicts = append(req.Verdicts, ledger.CommandVerdict{Verdict: verdict, Command: c.Digest()})
+		verdict.Command, verdict.Printed = c.Digest(), strings.ToValidUTF8(verdict.Printed, "\uFFFD")
+		req.Verdicts = append(req.Verdicts, verdict)
 	}
-	return j.ledger.JudgeResult(ctx, req)
+	judged, err := j.ledger.JudgeResult(ctx, req)
+	judged.Reason = printed.Verdicts(ctx, (*op.Handle)(j.ledger), judged.Verdicts, judged.Reason)
+	return judged, err
 }
 
 // verdict gives each command its own copy of the files, so that none can change what the next one sees.
-func (j *Judge) verdict(ctx context.Context, v ledger.Verifier, c missionfile.Command, result ledger.GatedResult) (ledger.Verdict, error) {
-	no := func(format string, args ...any) (ledger.Verdict, error) {
-		return ledger.Verdict{Verifier: v.Name, Reason: fmt.Sprintf(format, args...)}, nil
+func (j *Judge) verdict(ctx context.Context, v ledger.Verifier, c missionfile.Command, result ledger.GatedResult) (ledger.CommandVerdict, error) {
+	no := func(reason, detail string) (ledger.CommandVerdict, error) {
+		return ledger.CommandVerdict{Verdict: ledger.Verdict{Verifier: v.Name, Reason: reason}, Printed: detail}, nil
 	}
 	if program, err := c.HashProgram(); err != nil {
-		return no("it could not be run: %v", err)
+		return no(notRun, err.Error())
 	} else if program != v.Program {
-		return no("its program %s has changed since the mission started", c.Args[0])
+		return no("its program has changed since the mission started", c.Args[0])
 	}
 	dir, err := os.MkdirTemp("", "record-gate-")
 	if err != nil {
-		return ledger.Verdict{}, err
+		return ledger.CommandVerdict{}, err
 	}
 	defer os.RemoveAll(dir)
 	e := exhibit{GatedResult: result}
 	for _, id := range result.Files {
 		file, err := worker.Fetch(ctx, j.ledger, id, dir)
 		if worker.Unreadable(err) {
-			return no("the result cannot be read: %v", err)
+			return no("the result cannot be read", err.Error())
 		}
 		if err != nil {
-			return ledger.Verdict{}, err
+			return ledger.CommandVerdict{}, err
 		}
 		e.Files = append(e.Files, file)
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/ops/printed"
 	"github.com/record/record/internal/rules/gate"
 	"github.com/record/record/internal/runner/missionfile"
 	"github.com/record/record/internal/runner/worker"
@@ -133,5 +134,7 @@ func askOfSample(ctx context.Context, c missionfile.Command, result ledger.Gated
 	if file.Size, err = io.Copy(copied, source); err != nil {
 		return ledger.Verdict{}, err
 	}
-	return ask(ctx, c, exhibit{GatedResult: result, Files: []worker.Input{file}}, dir)
+	verdict, err := ask(ctx, c, exhibit{GatedResult: result, Files: []worker.Input{file}}, dir)
+	verdict.Reason = printed.WithLastLine(verdict.Reason, []byte(verdict.Printed))
+	return verdict.Verdict, err
 }

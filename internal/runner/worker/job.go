@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/record/record/internal/ops/printed"
 	"github.com/record/record/internal/runner/lease"
 	"github.com/record/record/internal/runner/proc"
 	"github.com/record/record/internal/text/apierr"
@@ -86,7 +87,7 @@ func (j *job) run(interrupt context.Context) (_ Outcome, err error) {
 	}
 	said, err := readReport(j.path(reportFile))
 	if failure == "" && err != nil {
-		failure = err.Error()
+		failure = because(&result, "the command's report must be one JSON object of cost, findings and needs", err)
 	}
 	k, _ := j.ledger.GetClaim(writes, j.grant.ID) // if the ledger is out of reach, the submit says so
 	if lease.EndedByHolder(k) {
@@ -98,9 +99,20 @@ func (j *job) run(interrupt context.Context) (_ Outcome, err error) {
 		return j.giveBack(writes, "the worker was interrupted", said.Cost)
 	}
 	if failure == "" {
-		failure = j.postNeeds(writes, said.Needs)
+		failure = j.postNeeds(writes, said.Needs, &result)
 	}
-	return j.submit(writes, live, j.submission(result, failure, said, k))
+	outcome, err := j.submit(writes, live, j.submission(result, failure, said, k))
+	if failure != "" && !result.Stopped {
+		outcome.Reason = printed.WithLastLine(outcome.Reason, result.Stderr)
+	}
+	return outcome, err
+}
+
+// because returns a failure, and puts its cause with the command's stderr. A cause can quote the
+// command or what it wrote, and a failure's text can never be erased.
+func because(result *proc.Result, failure string, cause error) string {
+	result.Stderr = fmt.Appendf(result.Stderr, "\n%.300s\n", cause.Error())
+	return failure
 }
 
 // execute runs the command, and says why it failed if it did. An error means that it could run for
@@ -110,7 +122,8 @@ func (j *job) execute(live context.Context) (result proc.Result, failure string,
 	defer cancel()
 	stdout, err := os.Create(j.path(stdoutFile))
 	if err != nil {
-		return result, "the command could not be started: " + err.Error(), nil
+		failure = because(&result, "the command could not be started", err)
+		return result, failure, nil
 	}
 	defer stdout.Close()
 	command := proc.Command{Args: j.Command, Env: j.environment(), Stdout: stdout}
@@ -124,11 +137,12 @@ func (j *job) execute(live context.Context) (result proc.Result, failure string,
 	case isNoProgram(err):
 		return result, "", apierr.Invalid("the command cannot be run: %s", WhyNotRun(err))
 	case err != nil:
-		return result, "the command could not be run: " + err.Error(), nil
+		failure = because(&result, "the command could not be run", err)
+		return result, failure, nil
 	case result.Stopped:
 		return result, "the command was stopped: " + string(cmp.Or(why, "the worker was interrupted")), nil
 	case !result.OK():
-		return result, WithLastLine("the command "+result.String(), result.Stderr), nil
+		return result, "the command " + result.String(), nil
 	}
 	return result, "", nil
 }

@@ -12,11 +12,8 @@ import (
 
 	"github.com/record/record/internal/text/apijson"
 	"github.com/record/record/internal/text/portable"
-	"github.com/record/record/internal/text/termtext"
 	"github.com/record/record/ledger"
 )
-
-const reasonWidth = 200
 
 // An Input is an artifact whose bytes were laid out for a command.
 type Input struct {
@@ -66,13 +63,4 @@ func Environment(pairs ...string) []string {
 		env = append(env, pairs[i]+"="+strings.ReplaceAll(pairs[i+1], "\x00", ""))
 	}
 	return env
-}
-
-// WithLastLine adds the last line of a command's output to a reason.
-func WithLastLine(reason string, output []byte) string {
-	text := strings.TrimSpace(string(output))
-	if line := strings.TrimSpace(text[strings.LastIndexAny(text, "\r\n")+1:]); line != "" {
-		return reason + ": " + termtext.Clip(line, reasonWidth)
-	}
-	return reason
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/record/record/internal/ops/printed"
 	"github.com/record/record/internal/runner/proc"
 	"github.com/record/record/internal/text/amount"
 	"github.com/record/record/internal/text/apijson"
@@ -48,19 +49,19 @@ func readReport(path string) (said report, err error) {
 		_, err = amount.Parse(string(said.Cost))
 	}
 	if err != nil {
-		return report{}, fmt.Errorf("the command's report must be one JSON object of cost, findings and needs: %.300s", err.Error())
+		return report{}, err
 	}
 	return said, nil
 }
 
 // postNeeds posts needs that wait for this one, so that no work starts on a result that is unchecked.
-func (j *job) postNeeds(ctx context.Context, needs []followUp) (failure string) {
+func (j *job) postNeeds(ctx context.Context, needs []followUp, result *proc.Result) (failure string) {
 	for i, n := range needs {
 		_, err := j.ledger.PostNeed(ctx, ledger.PostNeedRequest{
 			Kind: n.Kind, Subject: n.Subject, Urgency: n.Urgency, Parent: j.grant.Need, After: []string{j.grant.Need}, Token: j.grant.Token,
 		})
 		if err != nil {
-			return fmt.Sprintf("need %d of the command's report could not be posted: %v", i+1, err)
+			return because(result, fmt.Sprintf("need %d of the command's report could not be posted", i+1), err)
 		}
 	}
 	return ""
@@ -78,7 +79,7 @@ func (j *job) submission(result proc.Result, failure string, said report, k ledg
 		req.Files = append(req.Files, stdout)
 	}
 	if len(result.Stderr) > 0 {
-		req.Files = append(req.Files, ledger.File{Name: "stderr", Text: string(result.Stderr)})
+		req.Files = append(req.Files, ledger.File{Name: printed.Stderr, Text: string(result.Stderr)})
 	}
 	return req
 }

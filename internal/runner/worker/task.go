@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/printed"
 	"github.com/record/record/ledger"
 )
 
@@ -43,6 +44,9 @@ func (j *job) writeTask(ctx context.Context) error {
 	results := slices.DeleteFunc(slices.Clone(j.grant.Parents), func(id string) bool { return id == n.Parent })
 
 	t := task{Need: n, Claim: j.grant.Claim, Attempts: j.grant.Attempts, Handoff: j.grant.Handoff}
+	for i, k := range t.Attempts {
+		t.Attempts[i].Reason = printed.Reason(ctx, (*op.Handle)(j.ledger), k)
+	}
 	fetched := map[string]Input{}
 	for list, ids := range map[*[]Input][]string{&t.Parents: parents, &t.Results: results} {
 		for _, id := range ids {
