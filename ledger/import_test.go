@@ -4,8 +4,6 @@ import (
 	"testing"
 
 	"github.com/record/record/internal/dev/ledgertest"
-	"github.com/record/record/internal/ops/op"
-	"github.com/record/record/internal/ops/steps"
 	"github.com/record/record/ledger"
 )
 
@@ -44,30 +42,5 @@ func TestARefusedImportWritesNothing(t *testing.T) {
 	}
 	if events := l.Audit().Events; events != 1 {
 		t.Fatalf("the ledger has %d events", events)
-	}
-}
-
-func TestARefFindsTheVersionAtOrBeforeIt(t *testing.T) {
-	l := ledgertest.New(t)
-	req := importOf("t version b", "t version dd", "t version d", "tt version a")
-	for i, step := range req.Steps {
-		step.Need.Origin = string(rune('w' + i))
-		step.Attempt.Need, step.Attempt.Origin = step.Need.Origin, step.Need.Origin+" claim"
-	}
-	_, err := l.Import(t.Context(), req)
-	ledgertest.Check(t, err)
-	for version, want := range map[string]string{"a": "", "b": "a4", "c": "a4", "d": "a10", "da": "a10", "dd": "a7", "z": "a7"} {
-		reader := importOf("reader " + version)
-		reader.Steps[0].Attempt.Artifacts[0].Parents = []ledger.ImportRef{{Origin: "t version " + version, OrEarlier: true}}
-		reader.Files[0].Text = version
-		added, err := l.Import(t.Context(), reader)
-		ledgertest.Check(t, err)
-		ids, err := steps.FindInputs.Call(t.Context(), (*op.Handle)(l.Ledger), steps.InputsQuery{Inputs: runReading("", version).Inputs})
-		ledgertest.Check(t, err)
-		a, err := l.GetArtifact(t.Context(), ids[0])
-		ledgertest.Check(t, err)
-		if got := append(a.Parents, "")[0]; got != want || (want == "") != (len(added.MissingParents) == 1) {
-			t.Errorf("version %s: got %q and the notes %v; want %q", version, got, added.MissingParents, want)
-		}
 	}
 }

@@ -69,3 +69,8 @@ func (l *Ledger) OpenContent(ctx context.Context, ref string) (Artifact, io.Read
 func (l *Ledger) Identity(ctx context.Context) (Identity, error) {
 	return op.GetIdentity.Call(ctx, l.handle(), struct{}{})
 }
+
+// Columns follows a column of an imported dataset up to its sources, or down to what was computed from it.
+func (l *Ledger) Columns(ctx context.Context, req ColumnsRequest) (ColumnLineage, error) {
+	return graph.Columns.Call(ctx, l.handle(), req)
+}

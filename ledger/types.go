@@ -84,6 +84,11 @@ type (
 	ImpactRequest  = graph.ImpactRequest
 	LineageRequest = graph.LineageRequest
 
+	TracedColumn   = graph.TracedColumn
+	ColumnLineage  = graph.ColumnLineage
+	ColumnLink     = graph.ColumnLink
+	ColumnName     = graph.ColumnName
+	ColumnsRequest = graph.ColumnsRequest
 	ImportArtifact = imports.ImportArtifact
 	ImportAttempt  = imports.ImportAttempt
 	ImportNeed     = imports.ImportNeed

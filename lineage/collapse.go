@@ -64,7 +64,9 @@ func (g *gatherer) fold(n *Node, key groupKey) int {
 	group.Seq = min(group.Seq, n.Seq)
 	group.tallyIn(n)
 	if g.sel.Collapse == ByPath {
-		group.Path = n.Path
+		if group.Path, group.Namespace = n.Path, n.Namespace; n.Namespace != "" {
+			group.Label = n.Label
+		}
 	}
 	g.members.add(at, n)
 	if g.sel.Collapse == ByNeed && n.Kind == Need {

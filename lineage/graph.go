@@ -82,7 +82,8 @@ type Node struct {
 	// Status may be any word. One that this package does not know is drawn plainly, by name.
 	Status string `json:"status"`
 	Label  string `json:"label"`
-	// Seq is the node's place in history. It is higher than that of every node above it.
+	// Seq is the node's place in history. It is higher than that of every node above it, unless
+	// [Selection.LateLinks] says otherwise.
 	Seq uint64 `json:"seq"`
 	// Type is an artifact's type or a need's kind.
 	Type  string    `json:"type,omitempty"`
@@ -106,6 +107,10 @@ type Node struct {
 	Command bool `json:"command,omitzero"`
 	// Path is where an artifact was in its workspace. The artifacts with one path are its versions.
 	Path string `json:"path,omitempty"`
+	// Namespace is that of an imported dataset or job, whose name there is the Label.
+	Namespace string `json:"namespace,omitempty"`
+	// Declared marks what another tool says that a job does, with no run to show for it.
+	Declared bool `json:"declared,omitzero"`
 	// Step is the id of the step that wrote an artifact.
 	Step string `json:"step,omitempty"`
 	// InputsChanged marks a step, and its outputs, if an input changed while the command ran.
@@ -195,6 +200,8 @@ type Edge struct {
 	Kind EdgeKind `json:"kind"`
 	// Count is the number of edges that this one stands for in a collapsed graph.
 	Count int `json:"count,omitzero"`
+	// Declared marks an edge of a step that is only declared.
+	Declared bool `json:"declared,omitzero"`
 	// Step is set on a derives edge that a step of the graph implies, to that step's id.
 	Step string `json:"step,omitempty"`
 }

@@ -172,9 +172,20 @@ func (g *gatherer) paths() ([]string, error) {
 	if first.Seq > last.Seq {
 		first, last = last, first
 	}
+	ids, err := g.pathsDown(first, last)
+	if ids == nil && err == nil && g.sel.LateLinks {
+		ids, err = g.pathsDown(last, first)
+	}
+	if ids == nil && err == nil {
+		return nil, invalid("no path joins %s and %s: neither was built on the other", first.ID, last.ID)
+	}
+	return ids, err
+}
+
+func (g *gatherer) pathsDown(first, last Node) ([]string, error) {
 	climbed := map[string][]string{}
-	_, err = walk([]string{last.ID}, All, func(id string) ([]string, error) {
-		if n, err := g.src.Node(id); err != nil || n.Seq <= first.Seq {
+	_, err := walk([]string{last.ID}, All, func(id string) ([]string, error) {
+		if n, err := g.src.Node(id); err != nil || id == first.ID || n.Seq <= first.Seq && !g.sel.LateLinks {
 			return nil, err
 		}
 		parents, err := g.neighbours(id, true, nil)
@@ -183,11 +194,8 @@ func (g *gatherer) paths() ([]string, error) {
 		}
 		return parents, err
 	})
-	if err != nil {
+	if err != nil || first.ID != last.ID && len(climbed[first.ID]) == 0 {
 		return nil, err
-	}
-	if first.ID != last.ID && len(climbed[first.ID]) == 0 {
-		return nil, invalid("no path joins %s and %s: neither was built on the other", first.ID, last.ID)
 	}
 	return walk([]string{first.ID}, All, func(id string) ([]string, error) { return climbed[id], nil })
 }

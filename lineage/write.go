@@ -28,12 +28,14 @@ const (
 	Mermaid Format = "mermaid"
 	JSON    Format = "json" // the [Graph] itself
 	PROV    Format = "prov" // W3C PROV-JSON
+	// OpenLineage is the events of each step, one to a line.
+	OpenLineage Format = "openlineage"
 )
 
 // ParseFormat reads the name of a format, or one of its file extensions, in any letter case.
 func ParseFormat(name string) (Format, error) {
 	switch format := Format(strings.ToLower(name)); format {
-	case SVG, PNG, HTML, DOT, Mermaid, JSON, PROV:
+	case SVG, PNG, HTML, DOT, Mermaid, JSON, PROV, OpenLineage:
 		return format, nil
 	case "htm":
 		return HTML, nil
@@ -44,13 +46,16 @@ func ParseFormat(name string) (Format, error) {
 	case "prov-json", "provjson":
 		return PROV, nil
 	}
-	return "", invalid("%q is not a lineage format: use svg, png, html, dot, mermaid, json or prov", name)
+	return "", invalid("%q is not a lineage format: use svg, png, html, dot, mermaid, json, prov or openlineage", name)
 }
 
 // FormatOf returns the format that a file's name asks for.
 func FormatOf(path string) (Format, error) {
 	if strings.HasSuffix(strings.ToLower(path), ".prov.json") {
 		return PROV, nil
+	}
+	if name := strings.ToLower(path); strings.HasSuffix(name, ".openlineage.jsonl") {
+		return OpenLineage, nil
 	}
 	format, err := ParseFormat(strings.TrimPrefix(filepath.Ext(path), "."))
 	if err != nil {
@@ -71,8 +76,8 @@ type Options struct {
 // Validate refuses options that [Write] would refuse, so that a caller can know before it selects.
 func (o Options) Validate() error {
 	switch {
-	case !slices.Contains([]Format{"", SVG, PNG, HTML, DOT, Mermaid, JSON, PROV}, o.Format):
-		return invalid("%q is not a lineage format: use svg, png, html, dot, mermaid, json or prov", o.Format)
+	case !slices.Contains([]Format{"", SVG, PNG, HTML, DOT, Mermaid, JSON, PROV, OpenLineage}, o.Format):
+		return invalid("%q is not a lineage format: use svg, png, html, dot, mermaid, json, prov or openlineage", o.Format)
 	case !slices.Contains([]Engine{"", Auto, Graphviz, Layered}, o.Engine):
 		return invalid("%q is not an engine: use auto, graphviz or layered", o.Engine)
 	case !slices.Contains([]Direction{"", Down, Right}, o.Direction):
@@ -109,6 +114,8 @@ func Write(ctx context.Context, w io.Writer, g *Graph, opts Options) error {
 		writeMermaid(out, g, index, opts)
 	case JSON:
 		err = writeJSON(out, g)
+	case OpenLineage:
+		err = writeOpenLineage(out, g, index)
 	case PROV:
 		err = writeJSON(out, newProv(g, index))
 	default:

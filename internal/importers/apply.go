@@ -3,7 +3,6 @@ package importers
 import (
 	"context"
 	"fmt"
-	"maps"
 
 	"github.com/record/record/internal/importers/plan"
 	"github.com/record/record/internal/ops/imports"
@@ -11,35 +10,42 @@ import (
 	"github.com/record/record/ledger"
 )
 
-// One change is about this large, so that other writers get their turn during a long import.
-const (
-	changeEventBytes = 1 << 20
-	changeFileBytes  = 16 << 20
-)
-
-// Apply adds what is new in a plan to a ledger, in as many changes as it takes. Beside an error it
-// returns what was added before it. Applying the plan again then adds the rest.
-func Apply(ctx context.Context, l *ledger.Ledger, p *plan.Plan, progress func(done, total int)) (ledger.Imported, error) {
+// Apply adds what is new in a source to a ledger, in as many changes as it takes. Beside an error it
+// returns what was added before it. Applying the source again then adds the rest.
+func Apply(ctx context.Context, l *ledger.Ledger, s *Source, progress func(done, total int)) (ledger.Imported, error) {
 	l = l.Once("") // origins make a retry safe, and one request id cannot cover several changes
 	total := ledger.Imported{MissingParents: map[string]string{}}
+	sent := func(added ledger.Imported, done, all int) {
+		total.Add(added)
+		progress(done, all)
+	}
+	var err error
+	if s.events != nil {
+		err = s.events.Send(ctx, (*op.Handle)(l), sent)
+	} else {
+		err = sendSteps(ctx, l, s.Plan, sent)
+	}
+	if err != nil && total.Events > 0 {
+		err = fmt.Errorf("%w; %d events were imported before that, and importing again adds the rest", err, total.Events)
+	}
+	return total, err
+}
+
+func sendSteps(ctx context.Context, l *ledger.Ledger, p *plan.Plan, sent func(added ledger.Imported, done, total int)) error {
 	steps, err := newSteps(ctx, l, p)
 	if err != nil {
-		return total, err
+		return err
 	}
 	for done := 0; done < len(steps); {
 		req := request(p, steps[done:])
 		added, err := l.Import(ctx, req)
-		if err != nil && total.Events > 0 {
-			err = fmt.Errorf("%w; %d events were imported before that, and importing again adds the rest", err, total.Events)
-		}
 		if err != nil {
-			return total, err
+			return err
 		}
-		accumulate(&total, added)
 		done += len(req.Steps)
-		progress(done, len(steps))
+		sent(added, done, len(steps))
 	}
-	return total, nil
+	return nil
 }
 
 // newSteps checks the whole plan against the ledger before any of it is written.
@@ -81,7 +87,7 @@ func request(p *plan.Plan, steps []plan.Step) (req ledger.ImportRequest) {
 		return positions[blob]
 	}
 	for _, step := range steps {
-		if events += eventBytes(step); len(req.Steps) > 0 && (events > changeEventBytes || files > changeFileBytes) {
+		if events += eventBytes(step); len(req.Steps) > 0 && (events > plan.ChangeEventBytes || files > plan.ChangeFileBytes) {
 			break
 		}
 		req.Steps = append(req.Steps, convert(step, file))
@@ -90,7 +96,7 @@ func request(p *plan.Plan, steps []plan.Step) (req ledger.ImportRequest) {
 }
 
 func convert(step plan.Step, file func(plan.Blob) int) ledger.ImportStep {
-	out := ledger.ImportStep{Unless: ledger.ImportRef(step.Unless)}
+	out := ledger.ImportStep{}
 	if n := step.Need; n != nil {
 		out.Need = &ledger.ImportNeed{
 			Origin: n.Origin, Kind: n.Kind, Subject: n.Subject, Attempts: n.Attempts, Parent: ledger.ImportRef(n.Parent), Attrs: n.Attrs,
@@ -107,16 +113,4 @@ func convert(step plan.Step, file func(plan.Blob) int) ledger.ImportStep {
 		}
 	}
 	return out
-}
-
-func accumulate(total *ledger.Imported, more ledger.Imported) {
-	total.Artifacts += more.Artifacts
-	total.ParentLinks += more.ParentLinks
-	total.Needs += more.Needs
-	total.Claims += more.Claims
-	total.FailedAttempts += more.FailedAttempts
-	total.NeedsMade += more.NeedsMade
-	total.ClaimsMade += more.ClaimsMade
-	total.Events += more.Events
-	maps.Copy(total.MissingParents, more.MissingParents)
 }

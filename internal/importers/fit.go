@@ -6,7 +6,6 @@ import (
 	"unicode"
 
 	"github.com/record/record/internal/importers/plan"
-	"github.com/record/record/internal/ops/op"
 )
 
 // Within these limits the ledger admits every step, so a source is never refused half way through.
@@ -15,8 +14,6 @@ const (
 	longestText   = 4 << 10
 	longestOrigin = 16 << 10
 	mostParents   = 50_000
-	mostLinks     = 1_000_000 // in one attempt
-	mostStepBytes = 32 << 20
 )
 
 // fit shortens the plan's texts to what an event holds, and refuses what cannot be shortened. The
@@ -34,7 +31,6 @@ func fit(p *plan.Plan) error {
 			n.Kind, n.Subject = oneLine(n.Kind), shorten(strings.TrimSpace(n.Subject), longestText)
 			fitCommon(n.Origin, n.Attrs)
 		}
-		links := 0
 		if t := step.Attempt; t != nil {
 			t.Failed = shorten(t.Failed, longestText)
 			fitCommon(t.Origin, t.Attrs)
@@ -42,21 +38,13 @@ func fit(p *plan.Plan) error {
 				a := &t.Artifacts[i]
 				a.Type, a.Name = oneLine(a.Type), shorten(a.Name, longestText)
 				fitCommon(a.Origin, a.Attrs)
-				if links += len(a.Parents); len(a.Parents) > mostParents {
+				if len(a.Parents) > mostParents {
 					return step.At.Errorf("%d parents are over the limit of %d for one artifact", len(a.Parents), mostParents)
 				}
 			}
-			if len(t.Artifacts) > op.MaxFiles {
-				return step.At.Errorf("%d outputs are over the limit of %d for one run", len(t.Artifacts), op.MaxFiles)
-			}
 		}
-		switch {
-		case longest > longestOrigin:
+		if longest > longestOrigin {
 			return step.At.Errorf("an id or name is over the limit of %d KiB", longestOrigin>>10)
-		case links > mostLinks:
-			return step.At.Errorf("its inputs times its outputs make %d links, over the limit of %d for one run", links, mostLinks)
-		case eventBytes(step) > mostStepBytes:
-			return step.At.Errorf("its names and attributes are over the limit of %d MiB for one run", mostStepBytes>>20)
 		}
 	}
 	return nil

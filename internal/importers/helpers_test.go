@@ -10,6 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/printed"
 	"github.com/record/record/ledger"
 )
 
@@ -51,15 +53,18 @@ func wantGraph(t *testing.T, l *ledgertest.Ledger, want ...string) {
 	t.Helper()
 	labels := map[string]string{}
 	var got []string
-	for _, a := range artifacts(t, l) {
+	all := artifacts(t, l)
+	for _, a := range all {
 		switch {
 		case a.Status == "failed":
-			labels[a.ID] = "(" + a.Reason + ")"
+			labels[a.ID] = "(" + printed.Reason(t.Context(), (*op.Handle)(l.Ledger), ledger.Claim{Status: a.Status, Reason: a.Reason, Artifacts: []string{a.ID}}) + ")"
 		case a.Type == "dataset":
 			labels[a.ID] = a.Name + "@" + a.Attrs["source_time"][14:16]
 		default:
 			labels[a.ID] = a.Attrs["source_id"]
 		}
+	}
+	for _, a := range all {
 		need := l.Need(a.Need)
 		line := labels[a.ID] + " for " + need.Subject
 		if need.Attrs["made_by"] == "import" {

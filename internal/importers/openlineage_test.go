@@ -51,8 +51,8 @@ func TestEventsInAnyOrderAndContainerGiveOneGraph(t *testing.T) {
 		}
 		l := ledgertest.New(t)
 		importPath(t, l, path)
-		wantGraph(t, l, "raw@00 for raw*", "orders@01 for load from raw@00", "orders@02 for dedupe from orders@01",
-			"(FAIL: division by zero) for report from orders@02", "totals@07 for report from orders@02")
+		wantGraph(t, l, "raw@00 for raw*", "orders@01 for load from raw@00", "orders@03 for dedupe from orders@01",
+			"(FAIL: division by zero) for report from orders@03", "totals@07 for report from orders@03")
 		if got := content(t, l, artifacts(t, l)[1].ID); !slices.Contains(events, got+"\n") || !strings.Contains(got, "COMPLETE") {
 			t.Fatalf("the bytes are %s", got)
 		}
@@ -91,7 +91,7 @@ func TestWhichVersionARunRead(t *testing.T) {
 		},
 		"a failure after completion is kept": {
 			[]string{event("COMPLETE", 1, "a", "", "t"), event("COMPLETE", 2, "a", "", ""), event("FAIL", 3, "a", "", "")},
-			[]string{"t@01 for a", "(FAIL) for a*"},
+			[]string{"t@01 for a", "(FAIL) for a"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -114,7 +114,7 @@ func TestLaterImportsBuildOnEarlierOnes(t *testing.T) {
 	importPath(t, l, eventFile(t, event("COMPLETE", 5, "between", "t", "u")))
 	importPath(t, l, eventFile(t, append(monday, event("COMPLETE", 10, "slow", "", "v"))...))
 	importPath(t, l, eventFile(t, append(monday, event("COMPLETE", 10, "slow", "", "v"), event("OTHER", 11, "slow", "", "w"))...))
-	wantGraph(t, l, "t@01 for w1", "t@08 for w2", "u@05 for between from t@01", "v@10 for slow from t@08", "w@11 for slow* from t@08")
+	wantGraph(t, l, "t@01 for w1", "t@08 for w2", "u@05 for between from t@01", "v@10 for slow from t@08", "w@10 for slow from t@08")
 }
 
 func TestAParentRunBecomesTheParentNeed(t *testing.T) {
@@ -122,28 +122,37 @@ func TestAParentRunBecomesTheParentNeed(t *testing.T) {
 		return strings.Replace(e, `"run":{`, `"run":{"facets":{"parent":{"run":{"runId":"`+parent+`"}}},`, 1)
 	}
 	l := ledgertest.New(t)
-	added, warnings := importPath(t, l, eventFile(t,
-		under("DAG", event("COMPLETE", 1, "task", "", "")), under("gone", event("COMPLETE", 2, "dag", "", "")),
-		`{"eventTime":"2026-03-02T09:00:00Z","dataset":{"namespace":"db","name":"t"}}`))
+	added, _ := importPath(t, l, eventFile(t,
+		under("DAG", event("COMPLETE", 1, "task", "", "")), under("gone", event("COMPLETE", 2, "dag", "", ""))))
 	if task := l.Need("n3"); task.Subject != "task" || task.Parent != "n2" || added.MissingParents["n2"] != "gone" {
 		t.Errorf("the task is %+v, and the notes are %v", task, added.MissingParents)
 	}
-	if !strings.Contains(warnings, "with no run are not imported (1 in all)") {
-		t.Errorf("warned %q", warnings)
+	importPath(t, l, eventFile(t, event("START", 0, "gone", "", "")))
+	if dag := l.Need("n2"); dag.Parent == "" || dag.Attrs["missing_parents"] != "" {
+		t.Errorf("once its parent has come, the run is %+v", dag)
+	}
+}
+
+func names(n int) string {
+	var b strings.Builder
+	for i := range n {
+		fmt.Fprint(&b, " warehouse/clicks/day=2026-03-01/part-00000-c000.snappy.parquet/of/a/rather/long/name/", i)
+	}
+	return b.String()
+}
+
+func TestARunWithManyInputs(t *testing.T) {
+	l := ledgertest.New(t)
+	added, _ := importPath(t, l, eventFile(t, event("COMPLETE", 1, "a", names(10_500), "t")))
+	if a, err := l.GetArtifact(t.Context(), "t"); err != nil || len(a.Parents) != 10_500 || added.Artifacts != 10_501 {
+		t.Fatalf("%d parents, %d artifacts, %v", len(a.Parents), added.Artifacts, err)
 	}
 }
 
 func TestARunPastTheLimitsIsRefused(t *testing.T) {
-	names := func(n int) string {
-		var b strings.Builder
-		for i := range n {
-			fmt.Fprint(&b, " d", i)
-		}
-		return b.String()
-	}
 	for want, e := range map[string]string{
 		"10001 outputs are over": event("COMPLETE", 1, "a", "", names(10_001)),
-		"1002001 links":          event("COMPLETE", 1, "a", names(1001), names(1001)),
+		"50001 inputs are over":  event("COMPLETE", 1, "a", names(50_001), ""),
 		"over the limit of 16":   event("COMPLETE", 1, strings.Repeat("a", 20_000), "", ""),
 	} {
 		if _, err := Read(eventFile(t, e), Options{}); err == nil || !strings.Contains(err.Error(), want) {
@@ -161,13 +170,10 @@ func chainOfRuns(t testing.TB, runs int) string {
 }
 
 func TestLargeImportsAtOnceAddEachThingOnce(t *testing.T) {
-	const runs = 400
+	const runs = 900
 	p, err := Read(chainOfRuns(t, runs), Options{})
 	ledgertest.Check(t, err)
 	defer p.Close()
-	if first := request(p, p.Steps); len(first.Steps) > len(p.Steps)/2 {
-		t.Fatalf("one change has %d of %d steps", len(first.Steps), len(p.Steps))
-	}
 	l := ledgertest.New(t)
 	added := make([]ledger.Imported, 3)
 	var group sync.WaitGroup
@@ -183,21 +189,29 @@ func TestLargeImportsAtOnceAddEachThingOnce(t *testing.T) {
 	group.Wait()
 	total := ledger.Imported{MissingParents: map[string]string{}}
 	for _, some := range added {
-		accumulate(&total, some)
+		total.Add(some)
 	}
-	if total.Artifacts != runs+1 || total.ParentLinks != runs || l.Audit().Events != 1+3*(runs+1) {
+	if total.Artifacts != runs+1 || total.ParentLinks != runs || l.Audit().Events != 1+3+5*runs {
 		t.Fatalf("added %+v", total)
 	}
 	l.WantSound()
 }
 
+// Each run has a START and a COMPLETE, which both list its datasets.
 func BenchmarkImportOpenLineage(b *testing.B) {
-	for _, runs := range []int{1000, 10_000} {
-		b.Run(fmt.Sprint(runs, "runs"), func(b *testing.B) {
-			path := chainOfRuns(b, runs)
+	for _, n := range []int{2000, 20_000, 200_000} {
+		b.Run(fmt.Sprint(n, "events"), func(b *testing.B) {
+			events := make([]string, n)
+			for i := range events {
+				run := i / 2
+				e := event([]string{"START", "COMPLETE"}[i%2], i, fmt.Sprint("job", run%50), fmt.Sprint("t", run%50), fmt.Sprint("t", (run+1)%50))
+				events[i] = strings.Replace(e, `"runId":"`, fmt.Sprintf(`"runId":"%030d`, run), 1)
+			}
+			path := eventFile(b, events...)
 			for b.Loop() {
 				importPath(b, ledgertest.New(b), path)
 			}
+			b.ReportMetric(float64(n*b.N)/b.Elapsed().Seconds(), "events/s")
 		})
 	}
 }

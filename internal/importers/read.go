@@ -24,17 +24,23 @@ type Options struct {
 
 const formats = "a ScienceClaw run (artifacts.jsonl), ScienceClaw stores (AGENT/store.jsonl) or OpenLineage events (.json, .jsonl, .ndjson)"
 
-// Read plans the import of a file or folder. A fault in it is a *source.Error. Close the plan.
-func Read(path string, options Options) (*plan.Plan, error) {
+// A Source is another tool's records, checked and ready to apply.
+type Source struct {
+	*plan.Plan
+	events *openlineage.Batch
+}
+
+// Read plans the import of a file or folder. A fault in it is a *source.Error. Close the source.
+func Read(path string, options Options) (*Source, error) {
 	found, err := find(path)
 	if err != nil {
 		return nil, err
 	}
-	p := &plan.Plan{}
+	p := &Source{Plan: &plan.Plan{}}
 	if err = found.read(p, options); err == nil {
-		err = fit(p)
+		err = fit(p.Plan)
 	}
-	if err == nil && len(p.Steps)+len(p.Warnings) == 0 {
+	if err == nil && len(p.Steps)+len(p.Warnings) == 0 && (p.events == nil || p.events.Len() == 0) {
 		err = source.Place{File: path}.Errorf("it has no records")
 	}
 	if err != nil {
@@ -43,28 +49,51 @@ func Read(path string, options Options) (*plan.Plan, error) {
 	return p, nil
 }
 
+// ReadEvents is Read for OpenLineage events that are at hand. Faults are said to be in name.
+func ReadEvents(name string, text []byte) (*Source, error) {
+	s := &Source{Plan: &plan.Plan{Format: "openlineage"}}
+	s.events = openlineage.NewBatch(s.Plan)
+	err := source.ValuesOf(name, text, s.events.Add)
+	if err == nil {
+		err = s.events.Finish()
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
 // files is what a path holds, by format.
 type files struct {
 	runs, stores, indexes, events, others []string
 	oneAgent                              bool // the index is outside the path, and lists more
 }
 
-func (f files) read(p *plan.Plan, options Options) error {
+func (f files) read(p *Source, options Options) error {
 	if len(f.runs)+len(f.stores) == 0 {
 		p.Format = "openlineage"
 		if len(f.others) > 0 {
 			p.Warn(source.Place{File: f.others[0]}, "files that do not end in .json, .jsonl or .ndjson are not read (%d in all)", len(f.others))
 		}
-		return openlineage.Read(p, f.events)
+		p.events = openlineage.NewBatch(p.Plan)
+		for _, file := range f.events {
+			if err := source.Values(file, p.events.Add); err != nil {
+				return err
+			}
+		}
+		return p.events.Finish()
 	}
 	p.Format = "scienceclaw"
-	reader := scienceclaw.Reader{Plan: p, KeepMismatched: options.KeepMismatched}
+	reader := &scienceclaw.Reader{Plan: p.Plan, KeepMismatched: options.KeepMismatched}
 	for _, run := range f.runs {
 		if err := reader.Run(run); err != nil {
 			return err
 		}
 	}
-	return reader.Stores(f.stores, f.indexes, !f.oneAgent)
+	if err := reader.Stores(f.stores, f.indexes, !f.oneAgent); err != nil {
+		return err
+	}
+	return reader.Finish()
 }
 
 func find(path string) (f files, err error) {

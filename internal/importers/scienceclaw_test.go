@@ -1,6 +1,8 @@
 package importers
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,13 +13,16 @@ import (
 
 	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/internal/dev/testenv"
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/printed"
 	"github.com/record/record/ledger"
+	"github.com/record/record/lineage"
 )
 
 var (
 	runGraph = []string{
 		"art-image for Image*",
-		"(the image is too dark) for trace the leaf",
+		"(the claim was given back after an error: the image is too dark) for trace the leaf",
 		"art-outline for trace the leaf from art-image",
 	}
 	storeGraph = []string{
@@ -44,7 +49,7 @@ func TestARealRunKeepsItsLinesAgentsAndFailures(t *testing.T) {
 		if a.Status == "failed" {
 			attempts, err := l.ListAttempts(t.Context(), ledger.ListAttemptsRequest{Need: a.Need})
 			ledgertest.Check(t, err)
-			reasons = append(reasons, attempts.Items[0].Attrs["source_agent"]+" "+attempts.Items[0].Reason[:54]+", then "+attempts.Items[1].Status)
+			reasons = append(reasons, attempts.Items[0].Attrs["source_agent"]+" "+strings.TrimPrefix(printed.Reason(t.Context(), (*op.Handle)(l.Ledger), attempts.Items[0]), attempts.Items[0].Reason+": ")[:54]+", then "+attempts.Items[1].Status)
 			continue
 		}
 		line := content(t, l, a.ID)
@@ -195,4 +200,73 @@ func TestLongAndOddTextsAreFitted(t *testing.T) {
 	if a := artifacts(t, l)[0]; !strings.HasPrefix(a.Type, "two lines葉") || !strings.HasSuffix(a.Attrs["summary"], "葉…") || !strings.Contains(content(t, l, a.ID), long) {
 		t.Fatalf("got the type %q", a.Type)
 	}
+}
+
+// export writes a run export of artifacts that are given as "ID MINUTE PARENT...".
+func export(t *testing.T, dir string, artifacts ...string) string {
+	var lines string
+	for _, a := range artifacts {
+		words := strings.Fields(a)
+		parents := strings.ReplaceAll(fmt.Sprintf("%q", words[2:]), " ", ",")
+		lines += fmt.Sprintf(`{"id":%q,"type":"t","timestamp":"2026-03-01T10:%s:00Z","payload":1,"content_hash":"%x","parent_ids":%s}`+"\n",
+			words[0], words[1], sha256.Sum256([]byte("1")), parents)
+	}
+	ledgertest.Check(t, os.MkdirAll(dir, 0o777))
+	write(t, filepath.Join(dir, "artifacts.jsonl"), lines)
+	return dir
+}
+
+func TestParentsInOtherExportsAreLinked(t *testing.T) {
+	top := t.TempDir()
+	child := export(t, filepath.Join(top, "a"), "child 30 parent lost", "grandchild 31 child")
+	parent := export(t, filepath.Join(top, "b"), "parent 20 root")
+	root := export(t, filepath.Join(top, "c"), "root 10")
+	for _, order := range [][]string{{top}, {root, parent, child}, {child, parent, root}, {child, top}} {
+		l := ledgertest.New(t)
+		for _, path := range order {
+			importPath(t, l, path)
+		}
+		wantGraph(t, l, "root for t*", "parent for t* from root", "child for t* from parent without lost", "grandchild for t* from child")
+		if again, _ := importPath(t, l, top); again.Events != 0 {
+			t.Errorf("importing again added %+v", again)
+		}
+		ids := map[string]string{}
+		for _, a := range artifacts(t, l) {
+			ids[a.Attrs["source_id"]] = a.ID
+		}
+		impact, err := l.Impact(t.Context(), ledger.ImpactRequest{ID: ids["root"]})
+		if err != nil || len(impact.Items) != 3 || impact.Items[2].ID != ids["grandchild"] || impact.Items[2].Depth != 3 {
+			t.Errorf("the impact is %+v, %v", impact, err)
+		}
+		g, err := l.Lineage(t.Context(), ledger.LineageRequest{Selection: lineage.Selection{Focus: []string{ids["root"]}, To: ids["grandchild"], ArtifactsOnly: true}})
+		if err != nil || len(g.Nodes) != 4 {
+			t.Errorf("the paths are %+v, %v", g, err)
+		}
+	}
+}
+
+func TestOfParentsWithOneIDTheLastBeforeTheChildIsLinked(t *testing.T) {
+	top := t.TempDir()
+	for _, minute := range []string{"10", "20", "40"} {
+		export(t, filepath.Join(top, "runs", minute), "parent "+minute)
+	}
+	child := export(t, filepath.Join(top, "child"), "child 30 parent")
+	for _, order := range [][]string{{top}, {filepath.Join(top, "runs"), child}} {
+		l := ledgertest.New(t)
+		for _, path := range order {
+			importPath(t, l, path)
+		}
+		all := artifacts(t, l)
+		parent, err := l.GetArtifact(t.Context(), all[slices.IndexFunc(all, func(a ledger.Artifact) bool { return len(a.Parents) > 0 })].Parents[0])
+		if err != nil || parent.Attrs["source_time"] != "2026-03-01T10:20:00Z" {
+			t.Errorf("the parent is %+v, %v", parent, err)
+		}
+	}
+}
+
+func TestALateParentMakesNoCycle(t *testing.T) {
+	l := ledgertest.New(t)
+	importPath(t, l, export(t, t.TempDir(), "a 10 b"))
+	importPath(t, l, export(t, t.TempDir(), "b 20 a"))
+	wantGraph(t, l, "a for t* without b", "b for t* from a")
 }

@@ -69,9 +69,10 @@ var All = sync.OnceValue(func() []op.Operation {
 		overview.Log.Listed(), overview.Search.Listed(), overview.GetStatus.Listed(),
 		overview.Who.Listed(),
 
-		graph.Impact.Listed(), graph.Lineage.Listed(),
+		graph.Columns.Listed(), graph.Impact.Listed(), graph.Lineage.Listed(),
 
 		imports.Import.Listed(), imports.NotImported.Listed(),
+		imports.ImportRuns.Listed(), imports.RunsNotImported.Listed(),
 
 		releases.Plan.Listed(), releases.Record.Listed(),
 

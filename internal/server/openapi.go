@@ -94,7 +94,14 @@ func otherPaths(s components) tree {
 	offset := input("query", "offset", "How many stored bytes to leave out, to resume a transfer.", count)
 	probe := route("health", "Say whether the server can reach a sound chain. It answers 503 if not.", body("Healthy.", "application/json", s.of(reflect.TypeFor[health]())))
 	probe["security"] = []any{}
+	events := func(id, summary string, schema tree) tree {
+		post := route(id, summary, body("What was added.", "application/json", s.of(reflect.TypeFor[ledger.Imported]())))
+		post["requestBody"] = body("As OpenLineage specifies. It may be compressed with gzip.", "application/json", schema)
+		return tree{"post": post}
+	}
 	return tree{
+		openLineagePath:      events("openlineage", "Record an OpenLineage event. Needs a key that may write.", tree{"type": "object"}),
+		openLineageBatchPath: events("openlineage_batch", "Record several OpenLineage events.", tree{"type": "array", "items": tree{"type": "object"}}),
 		eventsPath: tree{"get": route("events", "Follow the chain as server-sent events.",
 			body("Each message has an event's seq as its id and its line as its data. A message of the type error is the last.", "text/event-stream", text),
 			input("query", "from", "The first seq. The default is the next event to be written.", count),

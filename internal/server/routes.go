@@ -41,6 +41,8 @@ func (s *server) routes() http.Handler {
 	keyed("GET "+wire.Objects+"{digest}", "objects", object)
 	keyed("GET "+metricsPath, "metrics", s.metrics.serve)
 	keyed("GET "+openAPIPath, "openapi", openAPI)
+	keyed(openLineagePath, "openlineage", s.openLineage)
+	keyed(openLineageBatchPath, "openlineage", s.openLineage)
 	keyed(wire.Operations, "unknown", unknown)
 	keyed(web.SignedIn, "page", func(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 		page.ServeHTTP(w, web.WithCaller(r, l))

@@ -2,8 +2,6 @@ package audit
 
 import (
 	"context"
-	"encoding/csv"
-	"os"
 	"strconv"
 	"strings"
 
@@ -12,25 +10,26 @@ import (
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/complete"
 	"github.com/record/record/internal/cli/param"
-	"github.com/record/record/internal/text/termtext"
 	"github.com/record/record/ledger"
 	"github.com/record/record/lineage"
 )
 
 func Impact(a *app.App) *cobra.Command {
 	var down *int
+	var column string
 	command := &cobra.Command{
 		Use:   "impact ID",
 		Short: "List everything that was built on an artifact",
 		Long: `List every artifact that was built on one, nearest first, and the unfinished needs that will be.
 Name it by id, by digest or by a file with its bytes. A digest or a file covers every record of
-those bytes.`,
+those bytes, and the name of an imported dataset covers all its versions.`,
 		Example:           "  record impact raw.csv\n  record impact a4 --format csv > affected.csv",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: complete.Args(a, complete.Node),
 	}
 	format, limit := param.FormatFlag(a, command, "csv"), param.LimitFlag(a, command)
 	command.Flags().Var(stepsValue{&down}, "down", "how far to follow descendants: a number, or all (default all)")
+	columnFlag(command, &column)
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		chosen, err := format()
 		if err != nil {
@@ -41,6 +40,9 @@ those bytes.`,
 			return app.Usagef("--down 0 would list nothing; give 1 or more, or all")
 		} else if down != nil && *down != lineage.All {
 			req.Down = *down
+		}
+		if column != "" {
+			return impactOfColumn(ctx, a, l, ledger.ColumnsRequest{Dataset: args[0], Column: column, Down: true, Depth: req.Down}, req.Limit, chosen == "csv")
 		}
 		if req.ID, err = a.DigestOrID(args[0]); err != nil {
 			return err
@@ -76,20 +78,14 @@ func printImpact(a *app.App, subject string, dependents []ledger.Dependent) {
 
 func printImpactCSV(a *app.App, dependents []ledger.Dependent) error {
 	rows := [][]string{{"id", "kind", "status", "marks", "depth", "via", "label", "type", "actor", "agent", "time", "need", "claim", "digest"}}
-	terminal := app.IsTerminal(os.Stdout)
 	for _, d := range dependents {
 		row := []string{
 			d.ID, string(d.Kind), d.Status, strings.Join(d.Names(), " "), strconv.Itoa(d.Depth), strings.Join(d.Via, " "),
 			d.Label, d.Type, d.Actor, d.Agent, app.Moment(d.Time), d.Need, d.Claim, d.Digest,
 		}
-		for i := range row {
-			if row[i] = notAFormula(row[i]); terminal {
-				row[i] = termtext.Line(row[i])
-			}
-		}
 		rows = append(rows, row)
 	}
-	return csv.NewWriter(a.Stdout).WriteAll(rows)
+	return writeCSV(a, rows)
 }
 
 // notAFormula puts an apostrophe before text that a spreadsheet would evaluate.

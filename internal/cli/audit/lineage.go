@@ -50,7 +50,7 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 			if opts.Format == lineage.SVG || opts.Format == lineage.PNG || opts.Format == lineage.HTML {
 				req.MaxNodes = lineage.MaxPictureNodes
 			}
-			req.StepsOnly = opts.Format != lineage.JSON && opts.Format != lineage.PROV && !req.ArtifactsOnly
+			req.StepsOnly = opts.Format != lineage.JSON && opts.Format != lineage.PROV && !req.ArtifactsOnly || opts.Format == lineage.OpenLineage
 			g, err := lineageOf(ctx, a, l, args, req)
 			if err != nil {
 				return err
@@ -66,7 +66,7 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 	}
 	flags := command.Flags()
 	param.OutputFlag(command, &output)
-	flags.Var(param.Text(&format), "format", "the `format`: svg, png, html, dot, mermaid, json or prov")
+	flags.Var(param.Text(&format), "format", "the `format`: svg, png, html, dot, mermaid, json, prov or openlineage")
 	flags.Var(stepsValue{&req.Up}, "up", "how far to follow ancestors: a number, or all")
 	flags.Var(stepsValue{&req.Down}, "down", "how far to follow descendants: a number, or all; given alone, --up and --down each leave the other side out")
 	flags.Var(param.Text(&to), "to", "only the paths between ID and this `id`, digest or file")
@@ -78,7 +78,7 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 	flags.BoolVar(&req.Commands, "with-commands", false, "keep the artifacts in which record run holds its command lines")
 	flags.StringVar(&engine, "engine", "auto", "the `engine` that lays a picture out: auto, graphviz or layered")
 	flags.Var(param.Text(&direction), "direction", "the `direction` of arrows: down or right (default: whichever suits a page)")
-	complete.Suggest(command, "format", "svg", "png", "html", "dot", "mermaid", "json", "prov")
+	complete.Suggest(command, "format", "svg", "png", "html", "dot", "mermaid", "json", "prov", "openlineage")
 	complete.Suggest(command, "status", "open", "claimed", "held", "parked", "pending", "fulfilled", "contested", "stopped", "accepted", "partial",
 		"failed", "lease-lost", "rejected", "superseded", "vetoed", "tainted", "disputed", "pruned", "redacted")
 	complete.Suggest(command, "collapse", "type", "need", "actor", "path")

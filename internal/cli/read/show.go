@@ -97,6 +97,9 @@ func showArtifact(ctx context.Context, a *app.App, l *ledger.Ledger, id string) 
 		ledger.Artifact
 		Remarks []ledger.Remark `json:"remarks"`
 	}{f, remarks.Items}, func() {
+		if f.Status == "failed" {
+			f.Reason = printed.Reason(ctx, (*op.Handle)(l), ledger.Claim{Status: f.Status, Reason: f.Reason, Artifacts: []string{f.ID}})
+		}
 		a.Fields(withAttrs(f.Attrs, "artifact", f.ID, "status", describe.ArtifactStanding(f), "reason", f.Reason, "name", f.Name, "type", f.Type,
 			"need", f.Need, "claim", f.Claim, "submitted", app.Moment(f.Time)+" by "+f.Actor, "parents", app.Listed(f.Parents), "graft of", f.Original,
 			"answer", f.Answer, "source", f.Source, "vintage", f.Vintage, "fetched", app.Moment(f.Fetched), "replicates", f.Replicates,

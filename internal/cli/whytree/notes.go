@@ -44,7 +44,7 @@ func (t *tree) stepOf(n *lineage.Node) *lineage.Node {
 func (t *tree) making(n *lineage.Node) (notes []string) {
 	need, step := t.nodes[n.Need], t.stepOf(n)
 	ran := step != nil && step.Recipe != ""
-	if need != nil && (!need.Implicit || !ran && n.Type != "source") {
+	if need != nil && (!need.Implicit || !ran && n.Type != "source" && need.Attrs["source"] != "openlineage") {
 		notes = append(notes, fmt.Sprintf("for %s %s [%s], under claim %s", need.ID, termtext.Clip(need.Label, 70), need.Status, n.Claim))
 	}
 	switch {
@@ -54,6 +54,8 @@ func (t *tree) making(n *lineage.Node) (notes []string) {
 		return append(append(notes, "step "+step.ID+": "+t.commandOf(step.Recipe)), stepNotes(step)...)
 	case n.Attrs["command"] != "":
 		return append(notes, "command: "+t.commandOf(n.Attrs["command"]))
+	case step != nil && step.Namespace != "":
+		return append(notes, "job "+step.ID+": "+termtext.Clip(step.Label, 120)+map[bool]string{true: ", still running"}[step.Attrs[lineage.AttrRunning] != ""])
 	case step != nil:
 		return append(notes, "from the inputs listed as "+step.ID)
 	}

@@ -32,6 +32,11 @@ var situations = map[string]func(*tour) members{
 	"import": func(*tour) members {
 		return members{"files": nil, "steps": []members{{"need": members{"origin": "old run", "kind": "count", "subject": "words"}}}}
 	},
+	"lineage.columns": func(r *tour) members {
+		r.must(r.ana, "import.runs", r.jobRun())
+		return members{"dataset": "t", "column": "id"}
+	},
+	"import.runs": (*tour).jobRun, "import.runs.check": (*tour).jobRun,
 	"unveto":  after((*tour).fulfilled, "veto"),
 	"resolve": after((*tour).fulfilled, "veto"),
 	"need.reopen": func(r *tour) members {
@@ -77,6 +82,11 @@ func after(situation func(*tour) members, operation string) func(*tour) members 
 }
 
 func firstArtifact(submission members) any { return submission["artifacts"].([]any)[0].(members)["id"] }
+
+func (*tour) jobRun() members {
+	report := members{"phase": "COMPLETE", "time": "2026-03-01T10:00:00.000000000Z", "outputs": []members{{"namespace": "db", "name": "t"}}, "file": 0}
+	return members{"runs": []members{{"id": "r1", "job": members{"namespace": "shop", "name": "load"}, "reports": []members{report}}}}
+}
 
 func (r *tour) open() members {
 	need := r.must(r.ana, "need.post", nil)["id"]

@@ -3,18 +3,22 @@
 package views
 
 import (
+	"github.com/record/record/internal/engine/views/datasets"
 	"github.com/record/record/internal/engine/views/paths"
 	"github.com/record/record/internal/engine/views/recent"
 	"github.com/record/record/internal/engine/views/search"
 	"github.com/record/record/internal/engine/views/series"
+	"github.com/record/record/internal/engine/views/sourceids"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/state"
 )
 
 // Apply shows every view the event that the rules have just admitted.
 func Apply(s *state.State, e *rules.Event) {
+	datasets.Apply(s, e)
 	paths.Apply(s, e)
 	recent.Apply(s, e)
 	search.Apply(s, e)
 	series.Apply(s, e)
+	sourceids.Apply(s, e)
 }

@@ -1,23 +1,25 @@
-// Package openlineage reads OpenLineage run events (specification 2-0-2, and the 1.x ones that have
-// the same fields), in any order.
+// Package openlineage reads OpenLineage events (specification 2-0-2, and the 1.x ones that have the
+// same fields), in any order, and sends what they report to a ledger.
 package openlineage
 
 import (
 	"cmp"
 	"crypto/sha256"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/record/record/internal/importers/plan"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/record/record/internal/importers/source"
+	"github.com/record/record/internal/rules/foreign"
+	"github.com/record/record/internal/text/columnfacet"
+	"github.com/record/record/internal/text/credentials"
 )
 
-// name identifies a job or a dataset.
-type name struct {
-	Namespace string `json:"namespace"`
-	Name      string `json:"name"`
-}
+// longestName bounds an id, a namespace or a name.
+const longestName = 16 << 10
 
 type eventRow struct {
 	Type     string `json:"eventType"`
@@ -28,15 +30,19 @@ type eventRow struct {
 		Facets struct {
 			Parent    parentFacet `json:"parent"`
 			ParentRun parentFacet `json:"parentRun"` // its name in early Airflow integrations
-			Error     struct {
-				Message string `json:"message"`
-			} `json:"errorMessage"`
 		} `json:"facets"`
 	} `json:"run"`
-	Job     *name  `json:"job"`
-	Dataset *name  `json:"dataset"`
-	Inputs  []name `json:"inputs"`
-	Outputs []name `json:"outputs"`
+	Job *struct {
+		foreign.Name
+		Facets struct {
+			JobType struct {
+				Processing string `json:"processingType"`
+			} `json:"jobType"`
+		} `json:"facets"`
+	} `json:"job"`
+	Dataset *datasetRow  `json:"dataset"`
+	Inputs  []datasetRow `json:"inputs"`
+	Outputs []datasetRow `json:"outputs"`
 }
 
 type parentFacet struct {
@@ -45,118 +51,167 @@ type parentFacet struct {
 	} `json:"run"`
 }
 
-// phase orders the events of a run that have the same time.
-type phase int
+type datasetRow struct {
+	foreign.Name
+	Facets struct {
+		Symlinks struct {
+			Identifiers []struct {
+				foreign.Name
+				Type string `json:"type"`
+			} `json:"identifiers"`
+		} `json:"symlinks"`
+		Columns jsontext.Value `json:"columnLineage"`
+	} `json:"facets"`
+}
 
-const (
-	start phase = iota
-	running
-	other
-	abort
-	fail
-	complete
-)
-
-var phaseNames = [...]string{"START", "RUNNING", "OTHER", "ABORT", "FAIL", "COMPLETE"}
-
-func (p phase) ends() bool     { return p >= abort }
-func (p phase) String() string { return phaseNames[p] }
-
+// An event is what the ledger needs of one, with no credentials in it.
 type event struct {
-	at              source.Place
-	phase           phase
-	time            time.Time
-	stamp, producer string
-	job             name
-	parent, problem string
-	inputs, outputs []name
-	sum             [sha256.Size]byte // orders events that nothing else does
-	bytes           plan.Blob
+	run, parent, producer string
+	job                   foreign.Name
+	aliases               []foreign.DatasetAliased
+	foreign.Report
 }
 
-func (e *event) compare(o *event) int {
-	return cmp.Or(e.time.Compare(o.time), cmp.Compare(e.phase, o.phase), slices.Compare(e.sum[:], o.sum[:]))
-}
-
-// reader gathers events by run.
-type reader struct {
-	plan        *plan.Plan
-	runs        map[string]*run
-	static      int // events about a job or dataset, with no run
-	firstStatic source.Place
-}
-
-// Read adds the events in files to p.
-func Read(p *plan.Plan, files []string) error {
-	r := &reader{plan: p, runs: map[string]*run{}}
-	for _, file := range files {
-		if err := source.Values(file, r.readEvent); err != nil {
-			return err
-		}
-	}
-	if r.static > 0 {
-		p.Warn(r.firstStatic, "events that describe a job or dataset with no run are not imported (%d in all)", r.static)
-	}
-	newPlanner(p, r.runs).addAll()
-	return nil
-}
-
-func (r *reader) readEvent(at source.Place, data []byte) error {
+func parseEvent(at source.Place, data []byte) (*event, error) {
 	var row eventRow
 	if err := at.Decode(data, &row); err != nil {
-		return err
+		return nil, err
 	}
 	if row.Time == "" {
-		return at.Errorf(`not an OpenLineage event: "eventTime" is missing`)
+		return nil, at.Errorf(`not an OpenLineage event: "eventTime" is missing`)
 	}
-	if row.Run == nil && row.Type == "" && (row.Job != nil || row.Dataset != nil) {
-		if r.static++; r.static == 1 {
-			r.firstStatic = at
-		}
-		return nil
-	}
-	e, err := row.event(at)
+	when, err := at.Time("eventTime", row.Time)
 	if err != nil {
+		return nil, err
+	}
+	e := &event{producer: credentials.Drop(row.Producer)}
+	if e.Time = when.Format(foreign.TimeLayout); len(e.Time) != len(foreign.TimeLayout) {
+		return nil, at.Errorf(`"eventTime" is %.60q, which is not in the years 0 to 9999`, row.Time)
+	}
+	declares := row.Run == nil && row.Type == "" && (row.Job != nil || row.Dataset != nil)
+	if declares && row.Job == nil {
+		row.Outputs = []datasetRow{*row.Dataset}
+	}
+	if e.Inputs, err = e.readDatasets(at, row.Inputs); err != nil {
+		return nil, err
+	}
+	if e.Outputs, err = e.readDatasets(at, row.Outputs); err != nil {
+		return nil, err
+	}
+	e.Columns = slices.ContainsFunc(row.Outputs, func(d datasetRow) bool { return d.Facets.Columns.Kind() == '{' })
+	if declares {
+		err = e.readDeclaration(at, row)
+	} else {
+		err = e.readRun(at, row)
+	}
+	if err == nil && max(len(e.run), len(e.parent), len(e.producer), len(e.job.Namespace), len(e.job.Name)) > longestName {
+		err = tooLong(at)
+	}
+	return e, err
+}
+
+func tooLong(at source.Place) error {
+	return at.Errorf("an id or name is over the limit of %d KiB", longestName>>10)
+}
+
+func public(n foreign.Name) foreign.Name {
+	return foreign.Name{Namespace: credentials.Drop(n.Namespace), Name: credentials.Drop(n.Name)}
+}
+
+func publicJob(n foreign.Name) foreign.Name {
+	n = public(n)
+	n.Name = cmp.Or(strings.TrimSpace(n.Name), "unknown")
+	return n
+}
+
+func distinct(names []foreign.Name) []foreign.Name {
+	slices.SortFunc(names, foreign.Name.Compare)
+	return slices.Compact(names)
+}
+
+func (e *event) readDatasets(at source.Place, rows []datasetRow) (names []foreign.Name, err error) {
+	for _, row := range rows {
+		name := public(row.Name)
+		if strings.TrimSpace(name.Name) == "" {
+			return nil, at.Errorf(`an input or output has no "name"`)
+		}
+		if max(len(name.Namespace), len(name.Name)) > longestName {
+			return nil, tooLong(at)
+		}
+		names = append(names, name)
+		for _, link := range row.Facets.Symlinks.Identifiers {
+			alias := foreign.DatasetAliased{Dataset: public(link.Name), Alias: name}
+			if strings.TrimSpace(alias.Dataset.Name) == "" || alias.Dataset == name {
+				continue
+			}
+			if max(len(alias.Dataset.Namespace), len(alias.Dataset.Name)) > longestName {
+				return nil, tooLong(at)
+			}
+			if strings.EqualFold(link.Type, "LOCATION") {
+				alias.Dataset, alias.Alias = alias.Alias, alias.Dataset
+			}
+			e.aliases = append(e.aliases, alias)
+		}
+	}
+	return distinct(names), nil
+}
+
+func (e *event) readRun(at source.Place, row eventRow) error {
+	if row.Run == nil || row.Job == nil {
+		return at.Errorf(`a run event must have both "run" and "job"`)
+	}
+	if err := at.Require("run/runId", runID(row.Run.ID), "job/name", row.Job.Name.Name); err != nil {
 		return err
 	}
-	e.sum = sha256.Sum256(data)
-	if e.phase.ends() || len(e.inputs)+len(e.outputs) > 0 {
-		if e.bytes, err = r.plan.Keep(data); err != nil {
-			return err
-		}
+	types := foreign.Phases[:slices.Index(foreign.Phases, foreign.Declared)]
+	if e.Phase = cmp.Or(strings.ToUpper(strings.TrimSpace(row.Type)), foreign.Other); !slices.Contains(types, e.Phase) {
+		return at.Errorf(`"eventType" is %.40q, and must be one of %s`, row.Type, strings.Join(types, ", "))
 	}
-	id := runID(row.Run.ID)
-	if r.runs[id] == nil {
-		r.runs[id] = &run{id: id}
+	switch strings.ToUpper(row.Job.Facets.JobType.Processing) {
+	case "STREAMING", "SERVICE":
+		e.Mode = foreign.Streaming
+	case "BATCH":
+		e.Mode = foreign.Batch
 	}
-	r.runs[id].events = append(r.runs[id].events, e)
+	e.run, e.job = runID(row.Run.ID), publicJob(row.Job.Name)
+	if parent := runID(cmp.Or(row.Run.Facets.Parent.Run.ID, row.Run.Facets.ParentRun.Run.ID)); parent != e.run {
+		e.parent = parent
+	}
 	return nil
 }
 
-func (row eventRow) event(at source.Place) (*event, error) {
-	if row.Run == nil || row.Job == nil {
-		return nil, at.Errorf(`a run event must have both "run" and "job"`)
+// readDeclaration reads an event with no run. It gets an id from what it says, so that saying the same
+// again adds nothing.
+func (e *event) readDeclaration(at source.Place, row eventRow) error {
+	if row.Job != nil {
+		if err := at.Require("job/name", row.Job.Name.Name); err != nil {
+			return err
+		}
+		e.job = publicJob(row.Job.Name)
+	} else {
+		e.job = publicJob(row.Dataset.Name)
 	}
-	if err := at.Require("run/runId", row.Run.ID, "job/name", row.Job.Name); err != nil {
-		return nil, err
-	}
-	for _, dataset := range slices.Concat(row.Inputs, row.Outputs) {
-		if strings.TrimSpace(dataset.Name) == "" {
-			return nil, at.Errorf(`an input or output has no "name"`)
+	said := sha256.New()
+	for _, output := range row.Outputs {
+		columns := columnfacet.Parse(output.Facets.Columns)
+		for _, column := range slices.Sorted(maps.Keys(columns)) {
+			for _, from := range columns[column] {
+				_, _ = fmt.Fprintf(said, "%q %q\n", column, from)
+				// A dataset event has no inputs but those that its columns name.
+				if name := (foreign.Name{Namespace: from.Namespace, Name: from.Name}); row.Job == nil && strings.TrimSpace(name.Name) != "" {
+					if max(len(name.Namespace), len(name.Name)) > longestName {
+						return tooLong(at)
+					}
+					e.Inputs = append(e.Inputs, name)
+				}
+			}
 		}
 	}
-	index := slices.Index(phaseNames[:], cmp.Or(strings.ToUpper(strings.TrimSpace(row.Type)), "OTHER"))
-	if index < 0 {
-		return nil, at.Errorf(`"eventType" is %.40q, and must be one of %s`, row.Type, strings.Join(phaseNames[:], ", "))
-	}
-	when, err := at.Time("eventTime", row.Time)
-	facets := row.Run.Facets
-	return &event{
-		at: at, phase: phase(index), time: when, stamp: row.Time, producer: row.Producer, job: *row.Job,
-		parent:  runID(cmp.Or(facets.Parent.Run.ID, facets.ParentRun.Run.ID)),
-		problem: strings.TrimSpace(facets.Error.Message), inputs: row.Inputs, outputs: row.Outputs,
-	}, err
+	e.Phase, e.Inputs = foreign.Declared, distinct(e.Inputs)
+	_, _ = fmt.Fprintf(said, "%q %q %q", e.job, e.Inputs, e.Outputs)
+	e.run = fmt.Sprintf("declared-%x", said.Sum(nil)[:16])
+	return nil
 }
 
 // runID spells a UUID one way.
-func runID(id string) string { return strings.ToLower(strings.TrimSpace(id)) }
+func runID(id string) string { return strings.ToLower(strings.TrimSpace(credentials.Drop(id))) }

@@ -1,12 +1,9 @@
 package plan
 
-import "slices"
-
-// Order sorts steps by time, then moves each behind the steps that it refers to, since clocks of
+// Order moves each step behind the steps that it refers to, since clocks of
 // different agents disagree. Failed attempts at a need come before the one that fulfils it. Steps
 // that depend on each other are refused.
 func Order(steps []Step) ([]Step, error) {
-	slices.SortStableFunc(steps, func(a, b Step) int { return a.Time.Compare(b.Time) })
 	o := orderer{
 		steps:    steps,
 		maker:    map[string]int{},

@@ -1,4 +1,4 @@
-// Package plan is what every importer produces: needs and attempts in an order in which a ledger
+// Package plan is what an importer produces: needs and attempts in an order in which a ledger
 // can take them, which refer to each other by origin. An origin is a key that stays the same each
 // time a source is read, so a ledger can tell what it already holds.
 package plan
@@ -20,6 +20,12 @@ const (
 	AttrContentHash = "content_hash"
 )
 
+// One change is about this large, so that other writers get their turn during a long import.
+const (
+	ChangeEventBytes = 1 << 20
+	ChangeFileBytes  = 16 << 20
+)
+
 // Attrs holds what the source said that the ledger has no field for.
 type Attrs map[string]string
 
@@ -39,9 +45,6 @@ func (a Attrs) Made() Attrs { return a.With(AttrMadeBy, "import") }
 // Ref points at a need or artifact of this import or of an earlier one.
 type Ref struct {
 	Origin string
-	// OrEarlier takes an origin of the form "NAME version V" to mean the last version of NAME that
-	// does not sort after V.
-	OrEarlier bool
 	// Name is what the source calls it, for the note that is kept if it is not found.
 	Name string
 }
@@ -77,7 +80,6 @@ type Artifact struct {
 type Step struct {
 	Need    *Need
 	Attempt *Attempt
-	Unless  Ref // the step is left out if the ledger holds this
 	At      source.Place
 	Time    time.Time
 }

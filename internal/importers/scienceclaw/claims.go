@@ -1,7 +1,6 @@
 package scienceclaw
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -140,7 +139,10 @@ func (x *run) fruitlessClaims(need *runNeed) (steps []plan.Step) {
 		}
 		attempt := c.attempt(need)
 		if c.Released {
-			attempt.Failed = cmp.Or(c.reason, "the claim was given back, and the run does not say why")
+			// The error's own text may hold anything, so it stays in the artifact's bytes.
+			if attempt.Failed = "the claim was given back after an error"; c.reason == "" {
+				attempt.Failed = "the claim was given back, and the run does not say why"
+			}
 			attempt.Artifacts = []plan.Artifact{{
 				Origin: attempt.Origin + ":released", Type: need.plan.Kind, Name: "claim given back",
 				Attrs: attrs("", c.Agent, c.releasedAt), Bytes: c.release,

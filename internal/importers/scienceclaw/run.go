@@ -58,7 +58,7 @@ type run struct {
 }
 
 // Run reads a run export: the given file of artifacts, and the needs, claims and events beside it.
-func (r Reader) Run(artifacts string) error {
+func (r *Reader) Run(artifacts string) error {
 	x := &run{
 		catalog: r.newCatalog(runDialect), needByID: map[string]*runNeed{},
 		claimOf: map[*artifact]string{}, claims: map[claimKey]*claimHistory{},
@@ -77,10 +77,8 @@ func (r Reader) Run(artifacts string) error {
 		return err
 	}
 	steps, err := x.steps()
-	if err != nil {
-		return err
-	}
-	return r.finish(steps)
+	r.addSteps(steps)
+	return err
 }
 
 func (x *run) readArtifact(at source.Place, row runArtifactRow, line []byte) error {

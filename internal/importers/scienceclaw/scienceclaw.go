@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 
 	"github.com/record/record/internal/importers/plan"
 	"github.com/record/record/internal/importers/source"
+	"github.com/record/record/internal/ops/imports"
 )
 
 // The files by which the layouts are known.
@@ -29,6 +31,8 @@ type Reader struct {
 	// KeepMismatched imports an artifact whose content_hash is wrong, with a note, instead of
 	// refusing the source.
 	KeepMismatched bool
+
+	withID map[string][]*artifact // in all that has been read
 }
 
 // artifact is what the two layouts have in common.
@@ -47,13 +51,16 @@ type artifact struct {
 
 // catalog holds a source's artifacts in the order read.
 type catalog struct {
-	Reader
+	*Reader
 	dialect dialect
 	list    []*artifact
 	byID    map[string]*artifact
 }
 
-func (r Reader) newCatalog(d dialect) catalog {
+func (r *Reader) newCatalog(d dialect) catalog {
+	if r.withID == nil {
+		r.withID = map[string][]*artifact{}
+	}
 	return catalog{Reader: r, dialect: d, byID: map[string]*artifact{}}
 }
 
@@ -87,6 +94,7 @@ func (c *catalog) add(a *artifact, payload jsontext.Value, line []byte) (bool, e
 		return false, err
 	}
 	c.list, c.byID[a.id] = append(c.list, a), a
+	c.withID[a.id] = append(c.withID[a.id], a)
 	return true, nil
 }
 
@@ -99,7 +107,7 @@ func (c *catalog) mismatch(a *artifact, at source.Place, but string) error {
 	return nil
 }
 
-// ref points at an artifact, which may have come with an earlier import.
+// ref points at an artifact, which may be in another export or another import.
 func (c *catalog) ref(id string) plan.Ref {
 	if a := c.byID[id]; a != nil {
 		return plan.Ref{Origin: a.origin, Name: id}
@@ -137,10 +145,44 @@ func (a *artifact) madeNeed() *plan.Need {
 	}
 }
 
-func (r Reader) finish(steps []plan.Step) error {
-	ordered, err := plan.Order(steps)
-	r.Plan.Steps = append(r.Plan.Steps, ordered...)
+func (r *Reader) addSteps(steps []plan.Step) {
+	slices.SortStableFunc(steps, func(a, b plan.Step) int { return a.Time.Compare(b.Time) })
+	r.Plan.Steps = append(r.Plan.Steps, steps...)
+}
+
+// Finish finds the parents that are in other exports than their children, and puts the plan in order.
+func (r *Reader) Finish() (err error) {
+	for _, step := range r.Plan.Steps {
+		if step.Need != nil {
+			r.locate(&step.Need.Parent, step.Time)
+		}
+		if step.Attempt == nil {
+			continue
+		}
+		for _, a := range step.Attempt.Artifacts {
+			for i := range a.Parents {
+				r.locate(&a.Parents[i], step.Time)
+			}
+		}
+	}
+	r.Plan.Steps, err = plan.Order(r.Plan.Steps)
 	return err
+}
+
+func (r *Reader) locate(ref *plan.Ref, child time.Time) {
+	if ref.Origin != artifactOrigin(ref.Name) {
+		return // it is in the child's own export
+	}
+	var times []time.Time
+	for _, a := range r.withID[ref.Name] {
+		if a.origin == ref.Origin {
+			return
+		}
+		times = append(times, a.time)
+	}
+	if i := imports.LikeliestParent(times, child); i >= 0 {
+		ref.Origin = r.withID[ref.Name][i].origin
+	}
 }
 
 func attrs(id, agent, stamp string) plan.Attrs {

@@ -47,7 +47,7 @@ type stores struct {
 
 // Stores reads agents' live stores, and those of the global indexes that exist. An index says which
 // need an artifact fulfils. With whole set, the stores are expected to hold all that it lists.
-func (r Reader) Stores(files, indexes []string, whole bool) error {
+func (r *Reader) Stores(files, indexes []string, whole bool) error {
 	s := &stores{catalog: r.newCatalog(storeDialect), needs: map[string]*plan.Need{}}
 	for _, file := range files {
 		if err := rows(file, s.readArtifact); err != nil {
@@ -66,7 +66,8 @@ func (r Reader) Stores(files, indexes []string, whole bool) error {
 		}
 		s.steps = append(s.steps, s.step(a, s.needs[a.need], nil))
 	}
-	return r.finish(s.steps)
+	r.addSteps(s.steps)
+	return nil
 }
 
 // standIn makes the need that a fulfils, which is in a store that is not here. It has the real

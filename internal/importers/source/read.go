@@ -30,6 +30,11 @@ func Values(path string, visit Visit) error {
 	return withText(path, func(text io.Reader) error { return values(path, text, visit) })
 }
 
+// ValuesOf is Values for text that is at hand. Faults are said to be in a file with the given name.
+func ValuesOf(name string, text []byte, visit Visit) error {
+	return values(name, bytes.NewReader(text), visit)
+}
+
 func withText(path string, read func(io.Reader) error) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return Place{File: path}.Errorf("not a regular file; save its content in one and import that")

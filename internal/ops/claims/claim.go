@@ -113,6 +113,9 @@ func namedNeed(w op.Writing, req ClaimRequest, wish missionWish) (work.Need, err
 	if err == nil && wish.only != "" && wish.only != n.Mission {
 		err = rules.Invalid("%s is no need of the mission %s", n.ID, wish.only)
 	}
+	if err == nil && n.RunsElsewhere() && !req.Contest {
+		err = rules.Busy("nothing-to-claim", "%s is an imported job, which runs in another system", n.ID)
+	}
 	if err == nil && n.Mission != "" {
 		err = sweepOverdue(w)
 	}

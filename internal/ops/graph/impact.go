@@ -34,7 +34,7 @@ var Impact = op.Def[ImpactRequest, op.List[Dependent]]{
 		if req.Down < 0 {
 			return op.List[Dependent]{}, rules.Invalid("the number of steps cannot be below zero")
 		}
-		focus, err := nodesOf(r.View, req.ID)
+		focus, err := versionsOf(r.View, req.ID)
 		if err != nil {
 			return op.List[Dependent]{}, err
 		}
@@ -88,8 +88,7 @@ func dependents(v *rules.View, g *lineage.Graph) []Dependent {
 	listed := func(step string) bool {
 		return depth[step] == 0 || len(via[step]) > 1 && outputs[step] > 1 && len(via[step])*outputs[step] > mostLinksListed
 	}
-	// The edges come in the order of their later ends, so each finds its earlier end settled.
-	for _, e := range g.Edges {
+	for _, e := range parentsFirst(g.Edges) {
 		switch {
 		case e.Kind != lineage.Writes:
 			reach(e.From, e.To)

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/record/record/internal/engine/views/datasets"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/foreign"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/text/apierr"
@@ -53,6 +55,12 @@ var Lineage = op.Def[LineageRequest, *lineage.Graph]{
 
 func selectLineage(r op.Reading, sel lineage.Selection) (*lineage.Graph, error) {
 	var focus, words []string
+	var subject datasets.Dataset
+	if len(sel.Focus) == 1 && sel.To == "" && records.CleanID(string(sel.Collapse)) == string(lineage.ByPath) {
+		if d, ok := datasetCalled(r.View, sel.Focus[0]); ok {
+			subject, sel = d, aroundDataset(r.View, sel, d)
+		}
+	}
 	for _, ref := range sel.Focus {
 		ids, err := nodesOf(r.View, ref)
 		if err != nil {
@@ -75,8 +83,13 @@ func selectLineage(r op.Reading, sel lineage.Selection) (*lineage.Graph, error) 
 	}
 	sel.Focus, sel.Status, sel.Collapse = records.Distinct(focus), words, lineage.Collapse(records.CleanID(string(sel.Collapse)))
 
-	g, err := lineage.Select(newSource(r), sel)
+	sel.LateLinks = foreign.AnyLinked(r.View)
+	g, err := lineage.Select(showDatasets(r.View, newSource(r)), sel)
 	switch {
+	case err == nil:
+		if markDeclared(r.View, g); subject != "" {
+			focusOnDataset(g, subject.Title(r.View))
+		}
 	case errors.Is(err, lineage.ErrTooLarge):
 		return nil, &apierr.Error{Class: apierr.BadInput, Code: "too-large", Message: err.Error()}
 	case errors.Is(err, lineage.ErrInvalid):
@@ -87,6 +100,11 @@ func selectLineage(r op.Reading, sel lineage.Selection) (*lineage.Graph, error) 
 
 // nodesOf returns the need or step that a reference names, or every artifact that it fits.
 func nodesOf(v *rules.View, ref string) ([]string, error) {
+	if _, ok := datasetCalled(v, ref); ok {
+		_, newest, err := records.FindDataset(v, ref)
+		return []string{newest}, err
+	}
+	typed := ref
 	ref = records.CleanID(ref)
 	if state.Seq(ref) != 0 && ref[0] == 'n' {
 		n, err := work.GetNeed(v, ref)
@@ -99,7 +117,7 @@ func nodesOf(v *rules.View, ref string) ([]string, error) {
 	if k, ok := work.Claims.Get(v.State, state.ID(ref)); ok {
 		return nil, rules.Invalid("%s is a claim, and lineage joins needs and artifacts; its need is %s", k.ID, k.Need)
 	}
-	found, err := records.FindArtifacts(v, ref, lineage.MaxNodes+1)
+	found, err := records.FindArtifacts(v, typed, lineage.MaxNodes+1)
 	var ids []string
 	for _, a := range found {
 		if a.Digest != found[0].Digest {

@@ -2,9 +2,11 @@
 package imports
 
 import (
-	"github.com/record/record/internal/engine/views/series"
+	"maps"
+
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/foreign"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 )
@@ -22,17 +24,14 @@ func (req ImportRequest) Uploads() []op.File { return req.Files }
 type ImportStep struct {
 	Need    *ImportNeed    `json:"need,omitzero"`
 	Attempt *ImportAttempt `json:"attempt,omitzero"`
-	Unless  ImportRef      `json:"unless,omitzero"` // the step is left out if the ledger holds this
 }
 
 // An ImportRef points at something that was imported, by an earlier step or an earlier import. A
-// parent that is not found is noted in the attribute missing_parents.
+// parent that is not found is noted in the attribute missing_parents, and is linked when it comes.
 type ImportRef struct {
 	Origin string `json:"origin"`
-	// OrEarlier takes an origin of the form "NAME version V" to mean the last version of NAME that
-	// does not sort after V.
-	OrEarlier bool   `json:"or_earlier,omitzero"`
-	Name      string `json:"name,omitzero"` // what to call it in the note
+	// Name is its id in its own tool. If nothing has the origin, it finds an artifact by its source_id.
+	Name string `json:"name,omitzero"`
 }
 
 // An ImportNeed is a need to post.
@@ -82,10 +81,13 @@ type Imported struct {
 }
 
 const (
-	attrMadeBy         = "made_by"
-	attrMissingParents = "missing_parents"
-	attrContentHash    = "content_hash"
-	madeByImport       = "import"
+	attrMadeBy      = "made_by"
+	attrAgent       = "source_agent"
+	attrTime        = "source_time"
+	attrProducer    = "producer"
+	attrContentHash = "content_hash"
+	commandType     = "command"
+	madeByImport    = "import"
 )
 
 var Import = op.Def[ImportRequest, Imported]{
@@ -98,8 +100,8 @@ var Import = op.Def[ImportRequest, Imported]{
 		}
 		return nil
 	},
-	Reply: func(_ *rules.View, _ ImportRequest, events []rules.Event) (Imported, error) {
-		return countImported(events), nil
+	Reply: func(v *rules.View, _ ImportRequest, events []rules.Event) (Imported, error) {
+		return countImported(v, events), nil
 	},
 }
 
@@ -116,7 +118,7 @@ var NotImported = op.Def[ImportQuery, []int]{
 			if err != nil {
 				return nil, err
 			}
-			if rest.Need != nil || rest.Attempt != nil {
+			if rest.Need != nil || rest.Attempt != nil || len(step.lackingLinks(r.View)) > 0 {
 				positions = append(positions, i)
 			}
 		}
@@ -124,23 +126,15 @@ var NotImported = op.Def[ImportQuery, []int]{
 	},
 }
 
-func (ref ImportRef) find(v *rules.View) (string, bool) {
-	if ref.OrEarlier {
-		return series.AtOrBefore(v, ref.Origin)
-	}
-	return work.ByOrigin(v, ref.Origin)
-}
-
-func countImported(events []rules.Event) Imported {
+func countImported(v *rules.View, events []rules.Event) Imported {
 	sum := Imported{Events: len(events), MissingParents: map[string]string{}}
-	var listed int // in the latest list of inputs
 	for _, e := range events {
 		count := func(letter byte, attrs map[string]string, own, made *int) {
 			if attrs[attrMadeBy] == madeByImport {
 				own = made
 			}
 			*own++
-			if note := attrs[attrMissingParents]; note != "" {
+			if note := attrs[work.AttrMissingParents]; note != "" && len(work.ProvenanceOf(v, state.MakeID(letter, e.Seq)).MissingParents()) > 0 {
 				sum.MissingParents[state.MakeID(letter, e.Seq)] = note
 			}
 		}
@@ -149,14 +143,15 @@ func countImported(events []rules.Event) Imported {
 			count('n', b.Attrs, &sum.Needs, &sum.NeedsMade)
 		case work.ClaimGranted:
 			count('c', b.Attrs, &sum.Claims, &sum.ClaimsMade)
-		case work.InputsListed:
-			if b.Extends == "" {
-				listed = 0
+		case foreign.ParentsLinked:
+			if b.Child[0] != 'n' && state.Seq(b.Child) < events[0].Seq {
+				sum.ParentLinks += len(b.Add)
 			}
-			listed += len(b.Inputs)
 		case work.ArtifactSubmitted:
-			if sum.ParentLinks += len(b.Parents); b.Inputs != "" {
-				sum.ParentLinks += listed
+			list, _ := work.GetList(v, b.Inputs)
+			sum.ParentLinks += len(b.Parents) + list.Total
+			if b.Type == commandType && b.Mode == work.Partial {
+				continue
 			}
 			if b.Mode != work.Failed {
 				count('a', b.Attrs, &sum.Artifacts, &sum.Artifacts)
@@ -166,4 +161,20 @@ func countImported(events []rules.Event) Imported {
 		}
 	}
 	return sum
+}
+
+// Add counts more into the sum.
+func (sum *Imported) Add(more Imported) {
+	sum.Artifacts += more.Artifacts
+	sum.ParentLinks += more.ParentLinks
+	sum.Needs += more.Needs
+	sum.Claims += more.Claims
+	sum.FailedAttempts += more.FailedAttempts
+	sum.NeedsMade += more.NeedsMade
+	sum.ClaimsMade += more.ClaimsMade
+	sum.Events += more.Events
+	if sum.MissingParents == nil {
+		sum.MissingParents = map[string]string{}
+	}
+	maps.Copy(sum.MissingParents, more.MissingParents)
 }

@@ -3,24 +3,16 @@ package imports
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"strings"
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/ops/op"
-	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/ops/results"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/work"
 )
 
-const longestNote = 8 << 10 // in characters
-
 // remainder returns the step without what the ledger holds of it.
 func (step ImportStep) remainder(v *rules.View) (rest ImportStep, err error) {
-	if _, held := step.Unless.find(v); held {
-		return rest, nil
-	}
 	isNew := func(origin string) bool {
 		if origin == "" {
 			err = rules.Invalid("whatever is imported must have an origin")
@@ -69,6 +61,11 @@ func (a ImportArtifact) checkSame(v *rules.View) error {
 }
 
 func planImport(w op.Writing, step ImportStep) error {
+	for _, link := range step.lackingLinks(&w.View) {
+		if err := linkLate(w, link[0], link[1]); err != nil {
+			return err
+		}
+	}
 	step, err := step.remainder(&w.View)
 	if err == nil && step.Need != nil {
 		err = w.Emit(step.Need.event(&w.View))
@@ -91,25 +88,6 @@ func (n ImportNeed) event(v *rules.View) work.NeedPosted {
 		}
 	}
 	return posted
-}
-
-// findParents returns the ids of the parents that the ledger holds, and attrs with a note of the rest.
-func findParents(v *rules.View, refs []ImportRef, attrs map[string]string) ([]string, map[string]string) {
-	var ids, missing []string
-	for _, ref := range refs {
-		if id, held := ref.find(v); held {
-			ids = append(ids, id)
-		} else {
-			missing = append(missing, cmp.Or(ref.Name, ref.Origin))
-		}
-	}
-	if len(missing) > 0 {
-		noted := map[string]string{}
-		maps.Copy(noted, attrs)
-		noted[attrMissingParents] = fmt.Sprintf("%.*s", longestNote, strings.Join(records.Distinct(missing), ", "))
-		attrs = noted
-	}
-	return records.Distinct(ids), attrs
 }
 
 func (t ImportAttempt) plan(w op.Writing) error {
@@ -169,5 +147,13 @@ func (t ImportAttempt) submit(w op.Writing, under artifact.Record) error {
 	for _, a := range t.Artifacts {
 		w.Store(w.Staged[a.File])
 	}
-	return results.EmitTogether(w, bodies)
+	if err := results.EmitTogether(w, bodies); err != nil {
+		return err
+	}
+	for _, a := range t.Artifacts {
+		if err := linkAwaiting(w, a); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
@@ -71,8 +74,28 @@ func Reason(ctx context.Context, l *op.Handle, k records.Claim) string {
 	case err != nil:
 	case k.Status == work.Rejected:
 		return Verdicts(ctx, l, last.Verdicts, k.Reason)
+	case last.Attrs[work.AttrSource] != "" && !last.Redacted:
+		return WithLastLine(k.Reason, importedError(read(ctx, l, last.Content)))
 	case last.Name == Stderr && !last.Redacted:
 		return WithLastLine(k.Reason, read(ctx, l, last.Content))
 	}
 	return k.Reason
+}
+
+// importedError returns, as one line, the message in an OpenLineage event or a ScienceClaw one.
+func importedError(event []byte) []byte {
+	var row struct {
+		Run struct {
+			Facets struct {
+				Error struct {
+					Message string `json:"message"`
+				} `json:"errorMessage"`
+			} `json:"facets"`
+		} `json:"run"`
+		Data struct {
+			Error string `json:"error"`
+		} `json:"data"`
+	}
+	_ = json.Unmarshal(event, &row, jsontext.AllowInvalidUTF8(true)) // another shape has no message
+	return []byte(strings.Join(strings.Fields(row.Run.Facets.Error.Message+row.Data.Error), " "))
 }

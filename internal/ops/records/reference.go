@@ -44,7 +44,7 @@ func Distinct(ids []string) []string {
 }
 
 // FindArtifacts returns the records that a reference fits, oldest first, up to a number. A
-// ledger sees no workspace, so here a path stands for its newest version.
+// ledger sees no workspace, so here a path stands for its newest version, as a dataset does.
 func FindArtifacts(v *rules.View, ref string, most int) ([]work.Artifact, error) {
 	found, err := byIDOrDigest(v, CleanID(ref), most)
 	if head, isPath := paths.HeadOf(v, ref); err != nil && isPath {
@@ -53,6 +53,12 @@ func FindArtifacts(v *rules.View, ref string, most int) ([]work.Artifact, error)
 		}
 		a, err := work.GetArtifact(v, head.Newest.ID)
 		return []work.Artifact{a}, err
+	}
+	if err != nil {
+		if _, newest, ambiguous := FindDataset(v, ref); newest != "" || ambiguous != nil {
+			a, _ := work.GetArtifact(v, newest)
+			return []work.Artifact{a}, ambiguous
+		}
 	}
 	return found, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/record/record/internal/rules/agreement"
 	"github.com/record/record/internal/rules/contest"
 	"github.com/record/record/internal/rules/custody"
+	"github.com/record/record/internal/rules/foreign"
 	"github.com/record/record/internal/rules/mail"
 	"github.com/record/record/internal/rules/mission"
 	"github.com/record/record/internal/rules/publish"
@@ -58,6 +59,10 @@ var book = rules.Book{
 		rules.Type[custody.ArtifactRedacted](1),
 		rules.Type[custody.LedgerSealed](1),
 		rules.Type[custody.LedgerResumed](1),
+
+		rules.Type[foreign.ParentsLinked](2),
+		rules.Type[foreign.RunReported](2),
+		rules.Type[foreign.DatasetAliased](2),
 
 		rules.Type[mail.Sent](1),
 		rules.Type[mail.Read](1),

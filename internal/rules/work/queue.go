@@ -21,6 +21,8 @@ type Pool string
 const (
 	Anyone  Pool = "*"
 	Waiting Pool = "~"
+	// Elsewhere holds imported jobs that have not ended.
+	Elsewhere Pool = "!"
 )
 
 // OwnedBy is the pool of the needs that are reserved for actor.
@@ -31,6 +33,8 @@ func OfMission(id string) Pool { return Pool("#" + id) }
 
 func (n Need) pool() Pool {
 	switch {
+	case n.RunsElsewhere():
+		return Elsewhere
 	case n.Waits > 0:
 		return Waiting
 	case n.Mission != "":

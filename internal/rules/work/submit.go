@@ -26,6 +26,8 @@ type ArtifactSubmitted struct {
 	// Inputs is a list whose artifacts are parents too. InputsChanged repeats what that list says.
 	Inputs        string `json:"inputs,omitzero" since:"2"`
 	InputsChanged bool   `json:"inputs_changed,omitzero" since:"2"`
+	// Late marks an output of an imported job that was reported after the job's end was.
+	Late bool `json:"late,omitzero" since:"2"`
 	Placement
 	Statement
 	Provenance
@@ -82,6 +84,9 @@ func (b ArtifactSubmitted) Admit(c *rules.Context) error {
 	}
 	if err := CheckIssuedFor(k, b.Need); err != nil {
 		return err
+	}
+	if b.Late {
+		return b.admitLate(c, k, n)
 	}
 	if due := Judge(k, n, c.Actor, b.Mode); b.Status != due {
 		return rules.Refuse("wrong-status", "the artifact is marked %.40q, but its claim %s is %s, so it must be %s", b.Status, k.ID, k.Status, due)

@@ -3,7 +3,9 @@ package date
 
 import (
 	"errors"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/relvacode/iso8601"
@@ -15,8 +17,16 @@ var days = []string{"2006-1-2", "2006/1/2", "2006.1.2", "20060102", "2 Jan 2006"
 
 var isoZone = strings.NewReplacer(" UTC", "Z", " GMT", "Z", " Z", "Z", "-00:00", "Z", " +", "+", " -", "-")
 
+// Java and RFC 9557 name the zone in brackets after an offset, which says enough.
+var namedZone = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(.*:.*(?:[Zz]|[+-]\d\d(?::?\d\d)?))(?:\[[^\[\]]+\])+\s*$`)
+})
+
 // Parse reads a day, and the ISO 8601 time and zone that may follow it. Without a zone it is UTC.
 func Parse(text string) (time.Time, error) {
+	if strings.Contains(text, "[") {
+		text = namedZone().ReplaceAllString(text, "$1")
+	}
 	day, clock := strings.ToUpper(strings.Join(strings.Fields(text), " ")), "00:00"
 	if end := strings.LastIndexAny(day[:strings.IndexByte(day, ':')+1], "T "); end >= 0 {
 		day, clock = day[:end], day[end+1:]

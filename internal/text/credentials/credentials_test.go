@@ -1,0 +1,52 @@
+package credentials
+
+import (
+	"strings"
+	"testing"
+)
+
+var cases = map[string]string{
+	"postgres://etl:SECRET@db.example.org:5432":                       "postgres://db.example.org:5432",
+	"postgres://etl:SEC@RE/T@db.example.org/shop":                     "postgres://db.example.org/shop",
+	"postgres://etl:12/SECRET@db.example.org":                         "postgres://db.example.org",
+	"https://SECRET@git.example.org/repo":                             "https://git.example.org/repo",
+	"jdbc:sqlserver://db.example.org;user=etl;password=SECRET":        "jdbc:sqlserver://db.example.org",
+	"jdbc:sqlserver://db:1433;Password={a;SECRET@}}x};databaseName=a": "jdbc:sqlserver://db:1433;databaseName=a",
+	"jdbc:mysql://db/shop?user=etl&password=SECRET&ssl=true":          "jdbc:mysql://db/shop?ssl=true",
+	"jdbc:oracle:thin:etl/SECRET@db:1521:shop":                        "jdbc:oracle:thin:@db:1521:shop",
+	"jdbc:teradata://db/DATABASE=a,PASSWORD=SECRET,TMODE=ANSI":        "jdbc:teradata://db/DATABASE=a,TMODE=ANSI",
+	"host=db password='a SECRET' dbname=shop":                         "host=db dbname=shop",
+	"https://a.example.org/f.csv?sv=1&sig=SECRET":                     "https://a.example.org/f.csv?sv=1",
+	"a.csv?X-Amz-Credential=SECRET&X-Amz-Signature=SECRET":            "a.csv",
+	"postgres://ana@example.org:SECRET@db":                            "postgres://db",
+	"etl:SECRET@db.example.org:5432":                                  "db.example.org:5432",
+	"abfss://lake@account.example.org":                                "",
+	"warehouse/clicks/user=7/day=2026-03-01":                          "",
+	"hdfs://node:8020/home/ana@example.org":                           "",
+	"s3://lake/mail/ana@example.org":                                  "",
+	"project:shop.orders@1700000000":                                  "",
+}
+
+func TestDrop(t *testing.T) {
+	for text, want := range cases {
+		if want == "" {
+			want = text
+		}
+		if got := Drop(text); got != want {
+			t.Errorf("%s\n got %s\nwant %s", text, got, want)
+		}
+	}
+}
+
+func FuzzPasswordInAURL(f *testing.F) {
+	f.Add("a@b/c", "d?e=f")
+	f.Fuzz(func(t *testing.T, before, after string) {
+		password := before + "SECRET" + after
+		if strings.ContainsAny(password, " \t\r\n\f") || strings.IndexAny(password, "0123456789") == 0 {
+			return
+		}
+		if got := Drop("postgres://etl:" + password + "@db.example.org:5432"); strings.Contains(got, "SECRET") {
+			t.Fatalf("%q gave %q", password, got)
+		}
+	})
+}
