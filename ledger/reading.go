@@ -37,7 +37,8 @@ func (l *Ledger) Lineage(ctx context.Context, req LineageRequest) (*lineage.Grap
 	return graph.Lineage.Call(ctx, l.handle(), req)
 }
 
-// Search finds the texts that have all the words, in any letter case, newest first. A word must
+// Search finds what an id or a digest names, and then the texts and names of files that have all the
+// words, in any letter case, newest first. A word must
 // match whole, except in scripts without spaces, where it may stand anywhere.
 func (l *Ledger) Search(ctx context.Context, req SearchRequest) (List[Hit], error) {
 	return overview.Search.Call(ctx, l.handle(), req)

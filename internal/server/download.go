@@ -35,17 +35,24 @@ func stream(w io.Writer, r io.Reader, size int64) {
 }
 
 // content sends an artifact's bytes. It states no length, since only their end shows whether they
-// match their digest, and a client must not have all that it expects by then.
+// match their digest, and a client must not have all that it expects by then. It reads one buffer
+// ahead, so that a small file which fails gets an error, and not a connection that breaks unanswered.
 func content(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 	a, stored, err := l.OpenContent(r.Context(), r.PathValue("ref"))
 	if err != nil {
 		return err
 	}
 	defer stored.Close()
+	var start []byte
+	if r.Method != http.MethodHead {
+		if start, err = io.ReadAll(io.LimitReader(stored, downloadBuffer)); err != nil {
+			return err
+		}
+	}
 	attach(w, cmp.Or(a.Name, a.ID))
 	w.Header().Set("ETag", strconv.Quote(a.Digest.String()))
 	if r.Method != http.MethodHead {
-		stream(w, stored, a.Size)
+		stream(w, io.MultiReader(bytes.NewReader(start), stored), a.Size)
 	}
 	return nil
 }

@@ -15,8 +15,9 @@ import (
 func Search(a *app.App) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "search WORDS...",
-		Short: "Find needs, answers, failures and notes",
-		Long: `Find the needs, answers, failures, notes and other remarks that have all the words, newest first.
+		Short: "Find needs, answers, failures, notes and files",
+		Long: `Find the needs, answers, failures, remarks and names of files that have all the words, newest first.
+An id, a mission's name, or 8 or more digits of a BLAKE3 or SHA-256 digest also finds what it names.
 
 Letter case and accents do not count. A word must match whole, except in scripts without spaces,
 such as Chinese, Japanese and Thai, where it may stand anywhere.`,

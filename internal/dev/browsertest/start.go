@@ -48,7 +48,7 @@ func start(t *testing.T, browser Browser) *session {
 	} else {
 		// With a pipe in place of a port, Chromium ends when its driver does.
 		args := []string{
-			"--headless", "--remote-debugging-pipe", "--disable-gpu", "--disable-quic", "--disable-component-update",
+			"--headless", "--remote-debugging-pipe", "--hide-scrollbars", "--disable-gpu", "--disable-quic", "--disable-component-update",
 			"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir=" + filepath.Join(home, "profile"),
 		}
 		if os.Geteuid() == 0 {

@@ -21,7 +21,7 @@ import (
 )
 
 // Raise layout when the meaning of a table's rows changes.
-const layout = "1"
+const layout = "2"
 
 const stampKey = "\x01stamp"
 

@@ -47,7 +47,7 @@ func activeKey(ctx context.Context, l *op.Handle, secret string) (op.Key, error)
 }
 
 func errSpentLink() error {
-	return op.Unauthorized("this sign-in link was used or has expired; paste a key, or get a new link from: record serve --new-link")
+	return op.Unauthorized("this sign-in link was used or has expired; paste a key, or stop the server and start it again with: record serve --new-link")
 }
 
 // TradeLink ends the key of a sign-in link, and gives in its place a key of the same actor and role

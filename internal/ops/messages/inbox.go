@@ -37,7 +37,8 @@ type Message struct {
 	LateAnswer string    `json:"late_answer,omitzero"`
 }
 
-func messageView(v *rules.View, m mail.Message) Message {
+// MessageView takes a message that is up to date, as mail.Get returns it.
+func MessageView(v *rules.View, m mail.Message) Message {
 	view := Message{
 		ID: m.ID, Kind: m.Kind, Status: m.Status, From: m.From, To: m.To, Text: m.Text, About: m.About, Sent: m.Sent.Std(),
 		Read: m.Read != 0, ReadAt: m.Read.Std(), ReadBy: m.ReadBy, Late: m.Late, Default: m.Default, Deadline: m.By.Std(),
@@ -56,7 +57,7 @@ func messageView(v *rules.View, m mail.Message) Message {
 }
 
 func MessagesView(v *rules.View, messages iter.Seq[mail.Message], limit int) op.List[Message] {
-	return op.Collect(messages, limit, func(m mail.Message) Message { return messageView(v, m) })
+	return op.Collect(messages, limit, func(m mail.Message) Message { return MessageView(v, m) })
 }
 
 func messageByID(v *rules.View, id string) (Message, error) {
@@ -64,7 +65,7 @@ func messageByID(v *rules.View, id string) (Message, error) {
 	if err != nil {
 		return Message{}, err
 	}
-	return messageView(v, m), nil
+	return MessageView(v, m), nil
 }
 
 var GetMessage = op.Def[op.ID, Message]{
@@ -93,7 +94,9 @@ type InboxRequest struct {
 	Human bool `json:"human,omitzero"` // the inbox for people, in place of the actor's own
 	All   bool `json:"all,omitzero"`   // all that came, newest first
 	Sent  bool `json:"sent,omitzero"`  // all that the actor sent, newest first
-	Limit int  `json:"limit,omitzero"` // zero means all
+	// Waiting leaves out the unread questions that their default has settled. Questions then come before notes.
+	Waiting bool `json:"waiting,omitzero"`
+	Limit   int  `json:"limit,omitzero"` // zero means all
 }
 
 var Inbox = op.Def[InboxRequest, op.List[Message]]{
@@ -110,21 +113,29 @@ var Inbox = op.Def[InboxRequest, op.List[Message]]{
 			return MessagesView(r.View, mail.Outgoing.Of(r.View, r.Handle.Actor()), req.Limit), nil
 		case req.All:
 			return MessagesView(r.View, mail.Received.Of(r.View, owner), req.Limit), nil
+		case req.Waiting:
+			return MessagesView(r.View, awaiting(r.View, owner), req.Limit), nil
 		}
 		return MessagesView(r.View, WaitingMail(r.View, owner), req.Limit), nil
 	},
 }
 
 // AwaitingPerson yields the open questions to people, and then the notes that none has read.
-func AwaitingPerson(v *rules.View) iter.Seq[mail.Message] {
+func AwaitingPerson(v *rules.View) iter.Seq[mail.Message] { return awaiting(v, records.Human) }
+
+func awaiting(v *rules.View, owner string) iter.Seq[mail.Message] {
+	unread := mail.Unread
+	if owner == records.Human {
+		unread = mail.Notes
+	}
 	return func(yield func(mail.Message) bool) {
-		for m := range mail.Unanswered.Of(v, records.Human) {
+		for m := range mail.Unanswered.Of(v, owner) {
 			if m.Awaited() && !yield(m) {
 				return
 			}
 		}
-		for m := range mail.Notes.Of(v, records.Human) {
-			if !yield(m) {
+		for m := range unread.Of(v, owner) {
+			if m.Kind != mail.Question && !yield(m) {
 				return
 			}
 		}

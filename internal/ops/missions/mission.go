@@ -3,6 +3,7 @@ package missions
 import (
 	"time"
 
+	"github.com/record/record/internal/engine/views/recent"
 	"github.com/record/record/internal/ops/claims"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
@@ -110,6 +111,7 @@ var GetMission = op.Def[op.ID, Mission]{
 // ListMissionsRequest chooses missions.
 type ListMissionsRequest struct {
 	Running bool `json:"running,omitzero"` // only those with work left and time for it
+	Newest  bool `json:"newest,omitzero"`  // unless Running is set, start with the one that was started last
 	Limit   int  `json:"limit,omitzero"`   // zero means all
 }
 
@@ -127,6 +129,12 @@ var ListMissions = op.Def[ListMissionsRequest, op.List[Mission]]{
 		}
 		if req.Running {
 			return RunningMissions(r.View, req.Limit), nil
+		}
+		if req.Newest {
+			return op.Collect(recent.Missions(r.View), req.Limit, func(id string) Mission {
+				m, _ := MissionByRef(r.View, id)
+				return m
+			}), nil
 		}
 		return op.Collect(mission.Missions.Under(r.State, ""), req.Limit, func(m mission.Mission) Mission { return missionView(r.View, m) }), nil
 	},

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/record/record/internal/engine/views/recent"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
@@ -19,7 +20,10 @@ var GetNeed = op.Def[op.ID, records.Need]{
 type ListNeedsRequest struct {
 	Status string   `json:"status,omitzero"` // a need's status, or "all"; the default is open
 	Kinds  []string `json:"kinds,omitempty"` // none means any
-	Limit  int      `json:"limit,omitzero"`  // zero means all
+	// Newest starts with the need that was posted last, or of fulfilled needs with the latest result.
+	// Open needs are always in the order of their pressure.
+	Newest bool `json:"newest,omitzero"`
+	Limit  int  `json:"limit,omitzero"` // zero means all
 }
 
 var needStatuses = []string{work.Open, work.Claimed, work.Held, work.Parked, work.Pending, work.Fulfilled, work.Contested, work.Stopped, "all"}
@@ -43,8 +47,12 @@ var ListNeeds = op.Def[ListNeedsRequest, op.List[records.Need]]{
 		if status == "all" || status == work.Held {
 			stored = ""
 		}
+		inOrder := work.WithStatus
+		if req.Newest {
+			inOrder = recent.Needs
+		}
 		return op.Collect(func(yield func(work.Need) bool) {
-			for n := range work.WithStatus(r.View, stored) {
+			for n := range inOrder(r.View, stored) {
 				fits := len(req.Kinds) == 0 || slices.ContainsFunc(req.Kinds, n.HasKind)
 				if fits && (status != work.Held || n.Hold.By != "") && !yield(n) {
 					return

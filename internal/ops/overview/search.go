@@ -1,6 +1,7 @@
 package overview
 
 import (
+	"iter"
 	"time"
 
 	"github.com/record/record/internal/engine/views/search"
@@ -14,26 +15,28 @@ import (
 
 const maxQuery = 1 << 10
 
-// SearchRequest looks for texts that have all of some words.
+// SearchRequest looks for texts that have all of some words, and for what an id or a digest names.
 type SearchRequest struct {
 	Words string `json:"words"`
 	Limit int    `json:"limit,omitzero"` // zero means all
 }
 
-// A Hit is a need, an answer, a failure or a remark that a search found.
+// A Hit is something that a search found.
 type Hit struct {
-	ID     string    `json:"id"`
-	Kind   string    `json:"kind"`   // need, answer, failure, or a remark's word, such as note
+	ID string `json:"id"`
+	// Kind is need, answer, failure, file, or a remark's word, such as note. What is found by its id
+	// may also be a claim, step, mission, scope, agreement, question or message.
+	Kind   string    `json:"kind"`
 	Status string    `json:"status"` // of the thing with that id
-	Need   string    `json:"need"`
+	Need   string    `json:"need"`   // if it belongs to one
 	Actor  string    `json:"actor"`
-	Time   time.Time `json:"time"`
+	Time   time.Time `json:"time,omitzero"`   // an agreement has none
 	Text   string    `json:"text"`            // all that was searched
-	Marks  []string  `json:"marks,omitempty"` // of an answer or failure; see [Artifact.Marks]
+	Marks  []string  `json:"marks,omitempty"` // of an artifact; see [Artifact.Marks]
 }
 
 var Search = op.Def[SearchRequest, op.List[Hit]]{
-	Name: "search", Summary: "Find needs, answers, failures and notes by keyword, newest first.", Access: op.ReadAccess,
+	Name: "search", Summary: "Find needs, answers, failures, notes and files by keyword, id or digest.", Access: op.ReadAccess,
 	Read: func(r op.Reading, req SearchRequest) (op.List[Hit], error) {
 		if err := op.CheckLimit(req.Limit); err != nil {
 			return op.List[Hit]{}, err
@@ -45,8 +48,25 @@ var Search = op.Def[SearchRequest, op.List[Hit]]{
 		if !ok {
 			return op.List[Hit]{}, rules.Invalid("%.40q has no word to search for; give letters or digits", req.Words)
 		}
-		return op.Collect(search.Find(r.View, query), req.Limit, func(h search.Hit) Hit { return hitView(r.View, h) }), nil
+		return op.Collect(hits(r.View, req.Words, query), req.Limit, func(h Hit) Hit { return h }), nil
 	},
+}
+
+// hits yields what the words name, and then the texts that have them. Q3 may be both an id and a word.
+func hits(v *rules.View, words string, query search.Query) iter.Seq[Hit] {
+	return func(yield func(Hit) bool) {
+		given := map[string]bool{}
+		for hit := range named(v, words) {
+			if given[hit.ID] = true; !yield(hit) {
+				return
+			}
+		}
+		for hit := range search.Find(v, query) {
+			if !given[hit.ID] && !yield(hitView(v, hit)) {
+				return
+			}
+		}
+	}
 }
 
 func hitView(v *rules.View, h search.Hit) Hit {

@@ -2,14 +2,12 @@ package web_test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/record/record/internal/dev/browsertest"
-	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/dev/pgtest"
 	"github.com/record/record/ledger"
 )
 
@@ -19,49 +17,31 @@ const (
 	viewer   = `document.querySelector("#viewer").contentDocument`
 )
 
-func TestInBrowsers(t *testing.T) { browsertest.Each(t, testInBrowser) }
+func TestInBrowsers(t *testing.T) {
+	browsertest.Each(t, func(browser browsertest.Tab) { testPage(browser, nil) })
+}
 
-func testInBrowser(browser browsertest.Tab) {
+// TestBehindAProxy runs the same tests over TLS and HTTP/2, under a path prefix, on PostgreSQL.
+func TestBehindAProxy(t *testing.T) {
+	t.Setenv("RECORD_CACHE", t.TempDir())
+	database := pgtest.Start(t)
+	testPage(browsertest.Open(t, browsertest.Chromium), database)
+}
+
+func testPage(browser browsertest.Tab, database *pgtest.Server) {
 	for name, test := range map[string]func(*page){
-		"story": testStory, "signing in": testSigningIn, "live": testLive, "questions": testQuestions, "lineage": testLineage,
-		"audit": testAudit, "text": testTextStaysText, "keyboard": testKeyboard, "burst": testBurst,
+		"story": testStory, "live": testLive, "lineage": testLineage, "audit": testAudit, "text": testTextStaysText, "keyboard": testKeyboard, "burst": testBurst,
+		"signing in": testSigningIn, "two tabs": testTwoTabs, "drafts": testDraftsEndWithTheirWriter, "server away": testServerAwayAtTheStart,
+		"questions": testQuestions, "lost reply": testLostReply, "answered elsewhere": testAnsweredElsewhere, "double click": testDoubleClick,
+		"search": testSearch, "mission": testMission, "newest first": testNewestFirst, "downloads": testDownloads,
 	} {
 		browser.Run(name, func(t *testing.T) {
 			b := browser.In(t)
 			b.Navigate("about:blank")
 			b.Resize(1280, 860)
-			test(newPage(b))
+			test(newPage(b, database))
 		})
 	}
-}
-
-func testSigningIn(p *page) {
-	question := p.ask("Metres or feet?", "metres")
-	p.signIn()
-	p.Expect("location.hash", "#/")
-	p.Reload()
-	p.sees("#ledger", "mia (write)")
-	p.Click(`[data-action="sign-out"]`)
-	p.sees("#view", "Sign in")
-	p.Expect(`localStorage.length + " " + document.body.textContent.includes("Metres")`, "0 false")
-
-	paste := func(key, shows string) {
-		p.Eval(fmt.Sprintf(`document.querySelector("#key").value = %q`, key))
-		p.Click(".sign-in button")
-		p.sees("body", shows)
-	}
-	paste(p.link, "was used or has expired")
-	paste("rk_wrong", "no such key")
-	paste("a kéy", "not a key")
-	reader := must(p.l.AddKey(p.Context(), ledger.AddKeyRequest{Actor: "rae", Role: ledger.ReadAccess}))
-	paste(" "+reader.Secret+" ", "This key may only read")
-	p.lists(waiting, question)
-	p.Expect(`[localStorage.length, document.querySelectorAll("textarea").length]`, "0,0")
-
-	must(p.l.RevokeKey(p.Context(), reader.ID))
-	p.post("posted after the key ended", 3)
-	p.sees("#view", "is revoked")
-	p.Expect(`sessionStorage.length + " " + document.body.innerText.includes("posted after")`, "0 false")
 }
 
 func testLive(p *page) {
@@ -76,8 +56,10 @@ func testLive(p *page) {
 	p.lists("Claims", long.ID)
 	p.lists(pressing, low)
 	const share = `Math.round(parseFloat(document.querySelector('[data-clock="bar"]').getAttribute("width")) / 10)`
-	p.Expect(share, "5")
-	p.Await(`document.querySelector('[data-clock="left"]').textContent < "`+p.Eval(`document.querySelector('[data-clock="left"]').textContent`)+`"`, "true")
+	if p.database == nil {
+		p.Expect(share, "5")
+	}
+	p.Await(`document.querySelector('[data-clock="left"]').textContent !== "`+p.Eval(`document.querySelector('[data-clock="left"]').textContent`)+`"`, "true")
 	must(p.l.As("ben").Renew(p.Context(), ledger.RenewRequest{Token: long.Token, Lease: time.Hour}))
 	p.Await(share, "10")
 
@@ -89,7 +71,7 @@ func testLive(p *page) {
 	p.sees("#trouble", "does not answer")
 	p.lists("Claims", long.ID)
 	missed := p.post("posted while the server was down", 5)
-	p.serve(strings.TrimPrefix(p.url, "http://"))
+	p.serve(p.address)
 	p.lists(pressing, missed, low)
 	p.sees("#live", "Live")
 	p.Await(`document.querySelector("#trouble").textContent + faults`, "")
@@ -103,70 +85,6 @@ func testLive(p *page) {
 	unseen := p.post("posted while the tab was hidden", 4)
 	p.Eval(fmt.Sprintf(setHidden, false))
 	p.lists(pressing, missed, unseen, low)
-}
-
-func testQuestions(p *page) {
-	first, second, third := p.ask("Which unit?", "metres"), p.ask("Which year?", "2025"), p.ask("Which river?", "the north one")
-	note := must(p.l.As("ben").Tell(p.Context(), ledger.TellRequest{To: ledger.Human, Text: "The gauge is back"})).ID
-	stands := func(id, want string) {
-		p.Helper()
-		if q := must(p.l.GetMessage(p.Context(), id)); q.Answer+" by "+q.AnsweredBy != want {
-			p.Errorf("%s is %+v, want %s", id, q, want)
-		}
-	}
-	p.signIn()
-	p.Expect("document.title", "(4) Overview · record")
-	p.visit("questions", "The gauge is back")
-
-	p.Click(`[data-key="` + second + `"] textarea`)
-	p.Press("20")
-	must(p.l.As("cy").Answer(p.Context(), ledger.AnswerRequest{ID: first, Text: "feet"}))
-	p.lists(waiting, second, third, note)
-	p.Press("26")
-	p.Press(browsertest.Control + browsertest.Enter)
-	p.lists(waiting, third, note)
-	stands(second, "2026 by mia")
-
-	p.Click(`[data-action="mark-read"]`)
-	p.lists(waiting, third)
-	p.Click(`[data-action="agree"]`)
-	p.lists(waiting)
-	stands(third, "the north one by mia")
-
-	contested := p.ask("Which gauge?", "7")
-	p.Click(`[data-key="` + contested + `"] textarea`)
-	p.Press("twelve")
-	must(p.l.As("cy").Answer(p.Context(), ledger.AnswerRequest{ID: contested, Text: "nine"}))
-	p.sees(`[aria-label="`+waiting+`"]`, "cy answered: nine")
-	p.Click(".answer .primary")
-	p.Await(`document.querySelector("#notice p").className + " " + document.querySelector("textarea").value`, "red twelve")
-
-	retried := p.ask("Which day?", "the first")
-	p.visit(retried, "Question or message")
-	p.Eval(`(send => globalThis.fetch = async (...request) => {
-		const response = await send(...request);
-		if (request[0] !== "v1/answer") return response;
-		globalThis.fetch = send;
-		throw new TypeError("the reply was lost");
-	})(fetch)`)
-	p.Click("textarea")
-	p.Press("14")
-	p.Click(".answer .primary")
-	p.sees("#notice", "does not answer")
-	p.sees("#view", "mia answered: 14")
-	p.Click(".answer .primary")
-	p.sees("#notice", retried+" is recorded")
-
-	*p.past = 3 * time.Hour
-	late := p.ask("Which month?", "March")
-	*p.past = 0
-	p.visit(late, "Which month?")
-	p.Click("textarea")
-	p.Press("April")
-	p.Click(".answer .primary")
-	p.sees("#notice", "passed on as a late one")
-	p.sees("#view", "late answer: April")
-	p.Expect("faults", "")
 }
 
 func testLineage(p *page) {
@@ -187,6 +105,10 @@ func testLineage(p *page) {
 
 	p.Click("#selection a:last-child")
 	p.Await(nodes, "a4 n2 n5")
+	for _, focus := range []string{"DEPTHS.csv", result.SHA256.String()} {
+		p.visit("lineage?focus="+focus, "Show")
+		p.Await(nodes, "a4 n2 n5")
+	}
 	p.visit("lineage?focus=a99", "Show")
 	p.sees("#trouble", "a99")
 	p.Expect("faults", "")
@@ -200,15 +122,7 @@ func testAudit(p *page) {
 	p.Click(`[data-depth="full"]`)
 	p.sees("#audit", "Verified to 4")
 
-	p.visit(result.ID, "depths.csv")
-	p.Eval(`HTMLAnchorElement.prototype.click = function () { globalThis.saved = this.download }, URL.createObjectURL = blob => (globalThis.blob = blob, "")`)
-	p.Click(`[data-action="download"]`)
-	p.Await(`[saved, blob.type, await blob.text()]`, "depths.csv,application/octet-stream,4.2")
-
-	digest := result.Digest.String()
-	object := filepath.Join(p.l.Location(), "objects", digest[:2], digest[2:])
-	ledgertest.Check(p, os.Chmod(object, 0o666))
-	ledgertest.Check(p, os.WriteFile(object, []byte("9.9"), 0o666))
+	p.damage(result)
 	p.post("one more", 3)
 	p.visit("audit", "1 newer")
 	p.Click(`[data-depth="full"]`)

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/internal/text/apijson"
 	"github.com/record/record/ledger"
 	"github.com/record/record/lineage"
@@ -17,6 +18,7 @@ import (
 
 const (
 	maxDrawn     = 1000 // nodes
+	mostFocused  = 20   // files that one name stands for
 	latestEvents = 60   // in which the latest work is looked for
 )
 
@@ -63,6 +65,14 @@ func graphFor(ctx context.Context, l *ledger.Ledger, focus string) (*lineage.Gra
 		sel.Focus, sel.Attempts = []string{focus}, true
 	}
 	g, err := l.Lineage(ctx, ledger.LineageRequest{Selection: sel})
+	if code := ledger.Code(err); code == "not-found" || code == "ambiguous" {
+		if sel.Focus, err = filesCalled(ctx, l, focus); err != nil {
+			return nil, err
+		}
+		if g, err = l.Lineage(ctx, ledger.LineageRequest{Selection: sel}); err == nil {
+			g.Title = "Lineage of " + focus
+		}
+	}
 	if ledger.Code(err) != "too-large" {
 		return g, err
 	}
@@ -83,6 +93,29 @@ func graphFor(ctx context.Context, l *ledger.Ledger, focus string) (*lineage.Gra
 		}
 	}
 	return g, err
+}
+
+// filesCalled finds the newest artifacts that have a SHA-256, or words in their name. If some have
+// exactly that name, it keeps to those.
+func filesCalled(ctx context.Context, l *ledger.Ledger, words string) ([]string, error) {
+	hits, err := l.Search(ctx, ledger.SearchRequest{Words: words, Limit: mostRows})
+	var exact, others []string
+	for _, hit := range hits.Items {
+		switch {
+		case hit.ID[0] != 'a':
+		case strings.HasSuffix("/"+strings.ToLower(hit.Text), "/"+strings.ToLower(words)):
+			exact = append(exact, hit.ID)
+		default:
+			others = append(others, hit.ID)
+		}
+	}
+	if exact == nil {
+		exact = others
+	}
+	if err == nil && exact == nil {
+		err = apierr.New(ledger.BadInput, "not-found", "no need or artifact has the id, name or digest %.80q", words)
+	}
+	return exact[:min(len(exact), mostFocused)], err
 }
 
 // latestWork names the needs and artifacts that the last events made, or else some needs that

@@ -2,6 +2,12 @@ package web_test
 
 import (
 	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +23,7 @@ import (
 	"github.com/record/record/internal/cli"
 	"github.com/record/record/internal/dev/browsertest"
 	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/dev/pgtest"
 	"github.com/record/record/ledger"
 )
 
@@ -32,26 +39,74 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// A page is a tab on a real record serve, and a handle that writes to its folder.
+// A page is a tab on a real record serve, and a handle that writes to its ledger.
 type page struct {
 	browsertest.Tab
-	l         *ledger.Ledger
-	past      *time.Duration // how long ago the handle's writes are dated
-	url, link string
-	stop      func()
+	l        *ledger.Ledger
+	location string
+	database *pgtest.Server // if there is one, the ledger is in it, and the browser comes through a proxy
+	past     *time.Duration // how long ago the handle's writes are dated, unless a database's clock dates them
+	address  string         // on which the server listens
+	url      string         // of the page
+	link     string
+	stop     func()
 }
 
-func newPage(b browsertest.Tab) *page {
-	p := &page{Tab: b, past: new(time.Duration)}
+func newPage(b browsertest.Tab, database *pgtest.Server) *page {
+	p := &page{Tab: b, location: filepath.Join(b.TempDir(), "ledger"), database: database, past: new(time.Duration)}
+	if database != nil {
+		p.location = database.URL()
+	}
 	options := ledger.Options{Actor: "ana", Now: func() time.Time { return time.Now().Add(-*p.past) }}
-	p.l = must(ledger.Init(b.Context(), filepath.Join(b.TempDir(), "ledger"), ledger.Settings{}, options))
+	p.l = must(ledger.Init(b.Context(), p.location, ledger.Settings{}, options))
 	b.Cleanup(func() { ledgertest.Check(b, p.l.Close()) })
-	p.serve("127.0.0.1:0")
+	_, code, _ := strings.Cut(p.serve("127.0.0.1:0"), "#")
+	if p.url = "http://" + p.address; database != nil {
+		p.url = p.proxy(p.url)
+	}
+	p.link = p.url + "/#" + code
 	return p
 }
 
-func (p *page) serve(address string) {
-	command := exec.Command("record", "serve", "--ledger", p.l.Location(), "--as", "mia", "--listen", address, "--json")
+// proxy offers a server over TLS under a path, and returns that URL. Any other path fails the test.
+func (p *page) proxy(server string) string {
+	const prefix = "/teams/survey"
+	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(server)))
+	forward.ErrorLog = log.New(io.Discard, "", 0)
+	front := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !strings.HasPrefix(r.URL.Path, prefix+"/") {
+			p.Errorf("the page asked for %s, outside its prefix", r.URL)
+		}
+		http.StripPrefix(prefix, forward).ServeHTTP(w, r)
+	}))
+	front.EnableHTTP2, front.Config.ErrorLog = true, forward.ErrorLog
+	front.StartTLS()
+	p.Cleanup(func() {
+		p.stop()
+		front.CloseClientConnections()
+		front.Close()
+	})
+	return front.URL + prefix
+}
+
+// damage changes the stored bytes of an artifact.
+func (p *page) damage(a ledger.Artifact) {
+	digest := a.Digest.String()
+	if p.database != nil {
+		p.database.Query(fmt.Sprintf(`SET search_path = %s;
+			UPDATE objects SET data = set_byte(data, 0, 0) WHERE digest = '\x%s';
+			UPDATE chunks SET data = set_byte(data, 0, 0) WHERE upload = (SELECT upload FROM objects WHERE digest = '\x%[2]s')`,
+			must(url.Parse(p.location)).Query().Get("schema"), digest))
+		return
+	}
+	object := filepath.Join(p.location, "objects", digest[:2], digest[2:])
+	ledgertest.Check(p, os.Chmod(object, 0o666))
+	ledgertest.Check(p, os.WriteFile(object, make([]byte, a.Size), 0o666))
+}
+
+// serve starts the server, and returns the sign-in link that it prints.
+func (p *page) serve(address string) string {
+	command := exec.Command("record", "serve", "--ledger", p.location, "--as", "mia", "--listen", address, "--json")
 	command.Env = append(os.Environ(), "RECORD_CONFIG="+p.TempDir())
 	out := must(command.StdoutPipe())
 	ledgertest.Check(p, command.Start())
@@ -62,7 +117,8 @@ func (p *page) serve(address string) {
 	p.Cleanup(p.stop)
 	var served struct{ URL, Link string }
 	ledgertest.Check(p, json.UnmarshalDecode(jsontext.NewDecoder(out), &served, json.MatchCaseInsensitiveNames(true)))
-	p.url, p.link = served.URL, served.Link
+	p.address = strings.TrimPrefix(served.URL, "http://")
+	return served.Link
 }
 
 // signIn opens the link that the server printed, and notes what the page's policy forbids from then on.
@@ -90,6 +146,20 @@ func (p *page) sees(selector, text string) {
 func (p *page) lists(panel string, ids ...string) {
 	p.Helper()
 	p.Await(fmt.Sprintf(`[...document.querySelectorAll('[aria-label=%q] .rows > li')].map(row => row.dataset.key).join(" ")`, panel), strings.Join(ids, " "))
+}
+
+// settled waits until no button has just moved, and returns the middle of one.
+func (p *page) settled(selector string) (x, y float64) {
+	p.Helper()
+	p.Middle(selector)
+	p.Await("document.getAnimations().length", "0")
+	return p.Middle(selector)
+}
+
+// press clicks a button that takes no click just after it has moved.
+func (p *page) press(selector string) {
+	p.Helper()
+	p.ClickAt(p.settled(selector))
 }
 
 func (p *page) post(subject string, urgency int) string {

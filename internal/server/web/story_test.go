@@ -12,8 +12,11 @@ import (
 
 var screenshots = flag.String("screenshots", "", "a `folder` for pictures of every view; overview.png is the manual's")
 
-// tellStory plays two hours of a river survey, and returns its most eventful need.
-func (p *page) tellStory() string {
+// A story has the ids of the things that have pages of their own.
+type story struct{ need, mission, scope, agreement string }
+
+// tellStory plays two hours of a river survey.
+func (p *page) tellStory() (s story) {
 	ctx := p.Context()
 	at := func(minutesAgo float64) { *p.past = time.Duration(minutesAgo * float64(time.Minute)) }
 	post := func(actor, kind, subject string, urgency int, parent string) string {
@@ -41,18 +44,21 @@ func (p *page) tellStory() string {
 	must(p.l.As("cy").Veto(ctx, ledger.RemarkRequest{Artifact: guess.ID, Source: "the station's log", Reason: "The curve was fitted in feet, and the levels are metres"}))
 
 	at(48)
-	must(p.l.StartMission(ctx, ledger.StartMissionRequest{
+	s.mission = must(p.l.StartMission(ctx, ledger.StartMissionRequest{
 		Name: "flood-report", Budget: ledger.Budget{Ceiling: "40", Reserve: "6", Unit: "USD"}, Deadline: 4 * time.Hour,
-		Verifiers: ledger.Verifiers{{Builtin: "output"}},
+		Verifiers: ledger.Verifiers{{Builtin: "output"}, {Name: "review", Actor: "cy"}},
 		Needs: []ledger.MissionNeed{
 			{Kind: "plot", Subject: "Map of the flooded fields", Urgency: 5}, {Kind: "write", Subject: "Draft the methods section", Urgency: 4},
 			{Kind: "write", Subject: "Summary for the river board", Urgency: 2},
 		},
-	}))
+	})).ID
 	inMission := func(actor string) ledger.Grant {
 		return must(p.l.As(actor).Claim(ctx, ledger.ClaimRequest{Mission: "flood-report"}))
 	}
-	p.submit(inMission("eli"), ledger.SubmitRequest{Files: files("fields.svg", "<svg/>"), Cost: "5.40"})
+	fields := p.submit(inMission("eli"), ledger.SubmitRequest{Files: files("fields.svg", "<svg/>"), Cost: "3.10"})
+	must(p.l.As("cy").Confirm(ctx, ledger.RemarkRequest{Artifact: fields.ID, Source: "the aerial survey"}))
+	methods := p.submit(inMission("eli"), ledger.SubmitRequest{Files: files("methods.md", "We measured."), Cost: "2.30"})
+	must(p.l.As("cy").Dispute(ctx, ledger.RemarkRequest{Artifact: methods.ID, Source: "the field notes", Reason: "It does not say which rating curve was used"}))
 	post("cy", "fit", "Refit the rating curve for gauge 7 in metres", 5, table.ID)
 	post("ben", "review", "Return period of the March peak", 3, answer.ID)
 	post("ben", "compute", "Return period of the March peak", 4, answer.ID)
@@ -62,21 +68,35 @@ func (p *page) tellStory() string {
 	p.claim("cy", post("ana", "compute", "Lag between rain and peak flow", 3, table.ID), 0)
 	post("dee", "fetch", "Snow cover in February", 1, "")
 	at(3)
+	s.scope, s.agreement = p.coordinate()
 	inMission("eli")
 	p.ask("Gauge 12 has no readings for three days in March. Interpolate them, or leave the gap?", "leave the gap")
 	at(0)
-	return peak
+	s.need = peak
+	return s
 }
 
-// testStory shows every view of a busy ledger, wide and narrow, light and dark.
+const (
+	// What is on the screen, and has text that runs out of it.
+	clipped = `[...document.querySelectorAll("header *, main *:not(.unseen), footer *")]
+		.filter(e => e.checkVisibility() && !e.matches("input, textarea, svg, svg *") && getComputedStyle(e).overflowX !== "visible" && e.scrollWidth > e.clientWidth + 1)
+		.map(e => e.outerHTML.slice(0, 80))`
+	// What can be tapped, and is smaller than 44 px, or than 32 px for a link among text.
+	tooSmall = `[...document.querySelectorAll("a, button, summary, textarea, input")].filter(e => {
+			const {width, height} = e.getBoundingClientRect(), control = e.matches("nav a, .subject, textarea, input, button:not(main .plain)");
+			return e.checkVisibility() && Math.round(Math.min(width, height)) < (control ? 44 : 32);
+		}).map(e => e.outerHTML.slice(0, 80))`
+)
+
+// testStory shows every view of a busy ledger, wide and light, and then on a phone and dark.
 func testStory(p *page) {
-	peak := p.tellStory()
-	p.Resize(1280, 860)
+	s := p.tellStory()
 	p.signIn()
 	p.sees("#audit", "Hashes hold")
 	views := []struct{ name, path, shows string }{
 		{"overview", "", "5.4 spent and 6 reserved of 40 USD"}, {"needs", "needs", "Snow cover"}, {"claims", "claims", "the soonest to lapse"},
-		{"task", peak, "412 m³/s"}, {"questions", "questions", "leave the gap"}, {"missions", "missions", "1 at the gate"},
+		{"task", s.need, "412 m³/s"}, {"questions", "questions", "leave the gap"}, {"missions", "missions", "1 rejected"},
+		{"mission", s.mission, "which rating curve"}, {"scope", s.scope, "gauges/raw"}, {"agreement", s.agreement, "Redraw the plots"},
 		{"lineage", "lineage", "Show"}, {"audit", "audit", "Last quick audit"}, {"search", "search?words=curve", "ends below the peak"},
 	}
 	for _, suffix := range []string{"", "-narrow"} {
@@ -85,7 +105,12 @@ func testStory(p *page) {
 				p.Await(`document.querySelector(".viewer").matches(".drawn")`, "true")
 			}
 			p.Expect(`document.documentElement.scrollWidth <= innerWidth || location.hash`, "true")
-			p.photograph(view.name + suffix)
+			if p.Expect(clipped, ""); suffix != "" {
+				p.Expect(tooSmall, "")
+			}
+			if p.photograph(view.name + suffix); p.database == nil {
+				p.ExpectAccessible()
+			}
 		}
 		p.Resize(390, 860)
 		p.Press("t")
@@ -96,6 +121,6 @@ func testStory(p *page) {
 
 func (p *page) photograph(name string) {
 	if *screenshots != "" {
-		ledgertest.Check(p, os.WriteFile(filepath.Join(*screenshots, name+".png"), p.Screenshot(), 0o666))
+		ledgertest.Check(p, os.WriteFile(filepath.Join(*screenshots, name+".png"), p.FullScreenshot(), 0o666))
 	}
 }

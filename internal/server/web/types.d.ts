@@ -12,17 +12,19 @@ interface Need {
 
 interface Claim {
   id: string; status: string; need: string; actor: string; granted: string; renewed?: string; expires: string;
-  ended?: string; reason?: string; artifacts?: string[]; charged?: string;
+  ended?: string; reason?: string; artifacts?: string[]; charged?: string; cost?: string; reserve?: string;
 }
 
 interface Lease { claim: Claim; need: Need }
 
+interface Verdict { verifier: string; pass: boolean; reason?: string }
+
 interface Artifact {
-  id: string; status: string; digest: string; size: number; need: string; name?: string; parents: string[];
+  id: string; status: string; digest: string; sha256: string; size: number; need: string; name?: string; parents: string[];
   actor: string; time: string; reason?: string; answer?: string; source?: string; vintage?: string; fetched?: string;
   replicates?: string; vetoed: boolean; tainted: boolean; disputed: boolean; contested: boolean; pruned: boolean;
-  redacted?: boolean; findings?: { text: string; evidence?: string }[];
-  verdicts?: { verifier: string; pass: boolean; reason?: string }[]; awaits?: string[];
+  redacted?: boolean; unstored?: boolean; findings?: { text: string; evidence?: string }[];
+  verdicts?: Verdict[]; awaits?: string[];
 }
 
 interface Remark {
@@ -42,23 +44,40 @@ interface Message {
 }
 
 interface Mission {
-  id: string; status: string; name: string; actor: string; deadline: string;
-  budget: Record<"ceiling" | "spent" | "reserved" | "available", string> & { unit?: string };
+  id: string; status: string; name: string; actor: string; started: string; deadline: string; quorum: number; verifiers: { builtin?: string }[];
+  budget: Record<"ceiling" | "spent" | "reserved" | "available" | "overrun", string> & { unit?: string };
   counts: Record<"needs" | "fulfilled" | "claimed" | "pending" | "rejected", number>;
 }
 
-interface Scope {
-  id: string; actor: string; what: string; paths: string[]; not?: string[]; expires: string;
-  overlaps: { actor: string; files: string[]; example?: string }[];
+interface GatedResult { id: string; need: string; subject: string; actor: string; answer?: string; reason?: string; cost?: string; verdicts?: Verdict[] }
+interface Shortfall { need: string; status: string; kind: string; subject: string; reason: string }
+interface PassRate { verifier: string; passed: number; judged: number; rate: number }
+interface MissionReport extends Mission {
+  merged: GatedResult[]; rejected: GatedResult[]; vetoed: Shortfall[]; unfinished: Shortfall[]; overruns: Claim[]; pass_rates: PassRate[];
 }
+
+interface Scope {
+  id: string; status: string; actor: string; what: string; paths: string[]; not?: string[]; need?: string; declared: string; expires: string;
+  supersedes?: string; superseded_by?: string;
+  overlaps: { scope: string; actor: string; what: string; files: string[]; example?: string }[];
+}
+
+interface Commitment {
+  id: string; status: string; owner: string; text: string; depends_on?: string[]; need?: string; delivered_by?: string; commit?: string; evidence?: string;
+}
+interface AgreementVersion {
+  version: number; status: string; author: string; text: string; target_branch: string; on_lease_expiry: string; expires: string;
+  declined_by?: string; reason?: string; commitments: Commitment[];
+}
+interface Agreement extends AgreementVersion { id: string; parties: string[]; awaiting: string[]; in_force?: AgreementVersion }
 
 interface Status {
   id: string; events: number; head: string; needs: Record<string, number>;
-  questions: Message[]; scopes: Scope[]; overlaps: Scope[]; overdue: Claim[]; late: Artifact[]; vetoed: Remark[];
+  scopes: Scope[]; overlaps: Scope[]; overdue: Claim[]; late: Artifact[]; vetoed: Remark[];
   missions: Mission[]; open: Need[]; parked: Need[]; cut: string[];
 }
 
-interface Hit { id: string; kind: string; status: string; need: string; actor: string; time: string; text: string; marks?: string[] }
+interface Hit { id: string; kind: string; status: string; need: string; actor: string; time?: string; text: string; marks?: string[] }
 interface ChainEvent { seq: number; time: string; actor: string; type: string; body: Record<string, unknown> }
 
 interface AuditReport {
@@ -68,11 +87,13 @@ interface AuditReport {
 interface AuditRun { depth: "quick" | "full"; by?: string; started: string; took: number; report?: AuditReport; error?: string }
 interface Audits { running?: AuditRun; quick?: AuditRun; full?: AuditRun }
 
+/** Mail to people and to the key's actor. The count leaves out questions that stay only for a draft. */
+interface Waiting extends List<Message> { count: number }
+
 /** What every view is given. */
 interface Context {
   path: string; query: URLSearchParams; key: Key; status: Status; audits: Audits;
-  /** What awaits the reader: mail to people, and then to the key's actor. */
-  waiting: List<Message>;
+  waiting: Waiting;
 }
 
 interface View {

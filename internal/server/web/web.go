@@ -9,10 +9,12 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
+	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/record/record/internal/storage/wire"
+	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/internal/text/apijson"
 	"github.com/record/record/ledger"
 )
@@ -40,6 +42,7 @@ func Handler() http.Handler {
 	mux.HandleFunc("GET /{file...}", file)
 	mux.HandleFunc("GET /viewer", emptyViewer)
 	mux.Handle("GET "+SignedIn+"leases", route(leases))
+	mux.Handle("GET "+SignedIn+"mission", route(mission))
 	mux.Handle("GET "+SignedIn+"lineage", route(drawing))
 	mux.Handle("GET "+SignedIn+"audit", route(audits.show))
 	mux.Handle("POST "+SignedIn+"audit/{depth}", route(audits.request))
@@ -79,6 +82,16 @@ func (h route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		status = http.StatusForbidden
 	}
 	_ = reply(w, status, wire.Failure{Error: wire.Error{Class: string(class), Code: ledger.Code(err), Message: err.Error()}})
+}
+
+const mostRows = 500
+
+func limitOf(r *http.Request) (int, error) {
+	limit, err := strconv.Atoi(r.URL.Query().Get("limit"))
+	if err != nil || limit < 1 || limit > mostRows {
+		return 0, apierr.Invalid("give a limit from 1 to %d", mostRows)
+	}
+	return limit, nil
 }
 
 func reply(w http.ResponseWriter, status int, value any) error {

@@ -1,6 +1,7 @@
 // Every path is relative, so the page works under a proxy's prefix.
 
-const keyName = "record.key";
+import { heldKey } from "./key.js";
+
 const patience = 60_000;
 
 /** An error with the ledger's code for it. */
@@ -20,18 +21,8 @@ export function hasCode(error, code) {
   return error instanceof Refusal && error.code === code;
 }
 
-export function storedKey() {
-  return sessionStorage.getItem(keyName) ?? localStorage.getItem(keyName) ?? "";
-}
-
-/**
- * @param {string} key none signs out
- * @param {boolean} lasting whether it outlives the tab
- */
-export function storeKey(key, lasting = false) {
-  sessionStorage.removeItem(keyName);
-  if (lasting || !key) localStorage.removeItem(keyName);
-  if (key) (lasting ? localStorage : sessionStorage).setItem(keyName, key);
+function unreachable() {
+  return new Refusal({ code: "unreachable", message: "The server does not answer. Is record serve running?" });
 }
 
 /**
@@ -40,12 +31,15 @@ export function storeKey(key, lasting = false) {
  * @param {RequestInit & {headers?: Record<string, string>}} options
  */
 export async function request(path, options = {}) {
-  const headers = { Authorization: `Bearer ${storedKey()}`, ...options.headers };
-  const response = await fetch(path, { signal: AbortSignal.timeout(patience), ...options, headers }).catch(() => {
-    throw new Refusal({ code: "unreachable", message: "The server does not answer. Is record serve running?" });
+  const headers = { Authorization: `Bearer ${heldKey()}`, ...options.headers };
+  // Firefox's cache would hold a second tab's event stream back until the first one ends.
+  const response = await fetch(path, { cache: "no-store", signal: AbortSignal.timeout(patience), ...options, headers }).catch(() => {
+    throw unreachable();
   });
   if (response.ok || response.status === 304) return response;
   const failure = await response.json().catch(() => undefined);
+  // A proxy answers for a server that is away.
+  if (!failure?.error && response.status >= 502 && response.status <= 504) throw unreachable();
   throw new Refusal(failure?.error ?? { code: "failed", message: `The server answered with the status ${response.status}.` });
 }
 

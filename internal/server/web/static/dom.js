@@ -84,7 +84,8 @@ function patch(old, node) {
     old.nodeValue = node.nodeValue;
     return;
   }
-  for (const name of old.getAttributeNames()) if (!node.hasAttribute(name)) old.removeAttribute(name);
+  // What the reader has unfolded stays so.
+  for (const name of old.getAttributeNames()) if (!node.hasAttribute(name) && name !== "open") old.removeAttribute(name);
   for (const { name, value } of node.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
   patchChildren(old, [...node.childNodes]);
 }

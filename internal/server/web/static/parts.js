@@ -8,11 +8,11 @@ const longestLine = 300;
 
 /** @type {Record<string, string[]>} */
 const tones = {
-  green: ["fulfilled", "accepted", "answered", "confirm", "pass"],
-  blue: ["open", "running", "unread"],
+  green: ["fulfilled", "accepted", "answered", "confirm", "pass", "completed", "delivered"],
+  blue: ["open", "running", "unread", "active", "ready"],
   violet: ["claimed", "live", "pending"],
   amber: ["held", "hold", "parked", "contested", "disputed", "dispute", "tainted", "lapsed", "lease-lost", "overdue", "defaulted", "stalled", "expired", "overlap"],
-  red: ["failed", "fail", "rejected", "vetoed", "veto", "stopped", "stop", "revoked", "over-budget", "redacted"],
+  red: ["failed", "fail", "rejected", "vetoed", "veto", "stopped", "stop", "revoked", "over-budget", "redacted", "declined"],
 };
 
 /** @param {string} word a status or a mark */
@@ -29,11 +29,16 @@ export function text(words) {
 }
 
 /**
- * The start of a text, for a row of a list.
+ * The start of a text, for a row that leads to the whole of it.
  * @param {string} words
  */
 export function line(words) {
-  return h("bdi.line", {}, words.length > longestLine ? `${words.slice(0, longestLine)}…` : words);
+  return h("bdi.line", {}, shortened(words));
+}
+
+/** @param {string} words */
+export function shortened(words) {
+  return words.length > longestLine ? `${words.slice(0, longestLine)}…` : words;
 }
 
 /** @param {string} id */
@@ -70,6 +75,17 @@ export function details(...children) {
  */
 export function count(n, noun = "") {
   return `${n.toLocaleString("en")}${noun && ` ${noun}${n === 1 ? "" : "s"}`}`;
+}
+
+/**
+ * The top of the page of one thing.
+ * @param {string} id
+ * @param {string} status
+ * @param {string} name
+ * @param {Child[]} more
+ */
+export function heading(id, status, name, ...more) {
+  return h("div.heading", {}, details([h("span.id", {}, id), " ", badge(status)], ...more), h(name.length > 200 ? "h1.long" : "h1", {}, text(name)));
 }
 
 /**

@@ -30,7 +30,7 @@ export async function claimsView(context) {
       panel("Claims", "the soonest to lapse first", leaseRows(leases.items), more(context, leases.cut, "record need list --status claimed --limit 0")),
       scopes.length > 0 && panel("Scopes", cut.includes("scopes") ? `the first ${scopes.length}` : "who is editing which files",
         rows(scopes.map((scope) => row(scope.id, h("span.id", {}, scope.id), [
-          line(scope.what),
+          h("a.subject", { href: `#/${scope.id}` }, line(scope.what)),
           details(h("b", {}, text(scope.actor)), h("code", {}, text(scope.paths.join(" "))), scope.not && ["but not ", h("code", {}, text(scope.not.join(" ")))]),
         ], [scope.overlaps.length > 0 && badge("overlap"), countdown(scope.expires)])))),
     ],

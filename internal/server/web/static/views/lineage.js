@@ -65,7 +65,7 @@ export async function lineageView({ query }) {
     title: focus ? `Lineage of ${focus}` : "Lineage",
     nodes: [
       h("form.toolbar", { "data-action": "focus" },
-        h("input", { name: "focus", value: focus, placeholder: "A need, an artifact or a digest", "aria-label": "What to show the lineage of", autocomplete: "off", spellcheck: "false" }),
+        h("input", { name: "focus", value: focus, placeholder: "An id, name or digest", "aria-label": "What to show the lineage of", autocomplete: "off", spellcheck: "false" }),
         h("button", {}, "Show"), focus && h("a", { href: "#/lineage" }, "Everything"), h("span", { id: "selection" }, selectionLinks())),
       h(same && frames.get(frame)?.tag ? "div.panel.viewer.drawn" : "div.panel.viewer", {}, h("iframe", { id: "viewer", src: "viewer", title: "Lineage", "data-key": focus })),
     ],

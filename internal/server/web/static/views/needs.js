@@ -51,13 +51,13 @@ export async function needsView(context) {
   // Only open needs are indexed by kind.
   const kind = status === "open" ? context.query.get("kind") : null;
   /** @type {List<Need>} */
-  const needs = await call("need.list", { status, kinds: kind ? [kind] : [], limit: limitOf(context) });
+  const needs = await call("need.list", { status, kinds: kind ? [kind] : [], newest: true, limit: limitOf(context) });
   return {
     title: "Needs",
     nodes: [
       h("nav.choices", { "aria-label": "Status" }, statuses.map((name) =>
         h("a", { href: `#/needs?status=${name}`, "aria-current": name === status && !kind && "page" }, name, " ", h("b", {}, count(context.status.needs[name] ?? 0))))),
-      panel(status === "open" ? "Needs by pressure" : `Needs that are ${status}`, [kind && h("span", {}, "of the kind ", text(kind)), status === "open" && pressureLegend()],
+      panel(status === "open" ? "Needs by pressure" : `Needs that are ${status}`, [kind && h("span", {}, "of the kind ", text(kind)), status === "open" ? pressureLegend() : "newest first"],
         needRows(needs.items, status === "open"), more(context, needs.cut, `record need list --status ${status} --limit 0`)),
     ],
   };

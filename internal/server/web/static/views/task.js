@@ -1,7 +1,7 @@
 import { call } from "../api.js";
 import { ago, countdown, leaseBar } from "../clock.js";
 import { h, part } from "../dom.js";
-import { badge, count, details, facts, joined, panel, ref, row, rows, source, text } from "../parts.js";
+import { badge, count, details, facts, heading, joined, panel, ref, row, rows, source, text } from "../parts.js";
 import { artifactRow } from "./artifact.js";
 import { pressureSum } from "./needs.js";
 
@@ -61,19 +61,20 @@ export async function taskView({ path }) {
   /** @type {TaskPage} */
   const page = await call("page.get", { id: named.need });
   const { need } = page;
+  for (const list of [page.results, page.kept, page.attempts, page.vetoes, page.handoffs, page.notes, page.history]) list.reverse();
 
   /**
    * @template {{id: string}} T
    * @param {string} title
-   * @param {T[]} items
+   * @param {T[]} items newest first
    * @param {(item: T) => Element} toRow
    * @param {string} otherwise says that there are none; without it the section is left out
    */
   const section = (title, items, toRow, otherwise = "") => {
-    const shown = items.filter((item, i) => i >= items.length - mostRows || item.id === named.id);
+    const shown = items.filter((item, i) => i < mostRows || item.id === named.id);
     const made = shown.map(toRow);
     made[shown.findIndex((item) => item.id === named.id)]?.classList.add("named");
-    const aside = shown.length < items.length && [`the last ${mostRows} of ${count(items.length)}; for all: `, h("code", {}, `record page ${need.id}`)];
+    const aside = shown.length < items.length && [`the newest ${mostRows} of ${count(items.length)}; for all: `, h("code", {}, `record page ${need.id}`)];
     return (items.length > 0 || otherwise) && panel(title, aside, rows(made, otherwise));
   };
   const verdicts = new Map(page.results.map((result) => [result.files[0].id, result.verdicts]));
@@ -81,7 +82,7 @@ export async function taskView({ path }) {
   return {
     title: `${need.id} ${need.subject.slice(0, 60)}`,
     nodes: [
-      h("div.heading", {}, h("div.details", {}, h("span.id", {}, need.id), " ", badge(need.status)), h(need.subject.length > 200 ? "h1.long" : "h1", {}, text(need.subject))),
+      heading(need.id, need.status, need.subject),
       h("div.columns.task", {},
         h("div.column", {},
           section("Results", page.results.flatMap((result) => result.files), (file) => artifactRow(file, verdicts.get(file.id)), "None yet."),
