@@ -53,6 +53,8 @@ type (
 	CopyOptions = backup.CopyOptions
 	Repaired    = backup.Repaired
 
+	AwaitRequest        = claims.AwaitRequest
+	Chance              = claims.Chance
 	ClaimRequest        = claims.ClaimRequest
 	Grant               = claims.Grant
 	ListAttemptsRequest = claims.ListAttemptsRequest
@@ -124,17 +126,20 @@ type (
 	Verifier            = missions.Verifier
 	Verifiers           = missions.Verifiers
 
-	ListNeedsRequest = needs.ListNeedsRequest
-	PostNeedRequest  = needs.PostNeedRequest
+	Backlog             = needs.Backlog
+	ListBacklogsRequest = needs.ListBacklogsRequest
+	ListNeedsRequest    = needs.ListNeedsRequest
+	PostNeedRequest     = needs.PostNeedRequest
 
-	Access    = op.Access
-	Event     = op.Event
-	File      = op.File
-	Identity  = op.Identity
-	Key       = op.Key
-	Operation = op.Operation
-	Options   = op.Options
-	Settings  = op.Settings
+	Access            = op.Access
+	Event             = op.Event
+	File              = op.File
+	AwaitEventRequest = op.AwaitEventRequest
+	Identity          = op.Identity
+	Key               = op.Key
+	Operation         = op.Operation
+	Options           = op.Options
+	Settings          = op.Settings
 
 	Brief          = overview.Brief
 	CheckInRequest = overview.CheckInRequest
@@ -150,6 +155,7 @@ type (
 	Account       = records.Account
 	Amount        = records.Amount
 	Artifact      = records.Artifact
+	Backoff       = records.Backoff
 	Claim         = records.Claim
 	Finding       = records.Finding
 	Handoff       = records.Handoff

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"time"
 
 	"github.com/record/record/internal/ops/claims"
 	"github.com/record/record/internal/ops/needs"
@@ -40,6 +41,27 @@ func (l *Ledger) Spend(ctx context.Context, req SpendRequest) (Claim, error) {
 // If only a mission's budget stands in the way, its code is "over-budget".
 func (l *Ledger) Claim(ctx context.Context, req ClaimRequest) (Grant, error) {
 	return claims.Claim.Call(ctx, l.handle(), req)
+}
+
+// ClaimWithin is Claim, but waits for a need that fits, or for the named one to become free. When the
+// time is up, the error is the last refusal.
+func (l *Ledger) ClaimWithin(ctx context.Context, req ClaimRequest, wait time.Duration) (Grant, error) {
+	return claims.ClaimWithin(ctx, l.handle(), req, wait)
+}
+
+// AwaitClaim waits until a claim is worth making, for at most 30 seconds. It claims nothing.
+func (l *Ledger) AwaitClaim(ctx context.Context, req AwaitRequest) (Chance, error) {
+	return claims.Await.Call(ctx, l.handle(), req)
+}
+
+// AwaitEvent waits until the chain has more events than the caller knows of, for at most 30 seconds.
+func (l *Ledger) AwaitEvent(ctx context.Context, req AwaitEventRequest) (Identity, error) {
+	return op.AwaitEvent.Call(ctx, l.handle(), req)
+}
+
+// ListBacklogs counts the needs, failures and lapses of each kind.
+func (l *Ledger) ListBacklogs(ctx context.Context, req ListBacklogsRequest) (List[Backlog], error) {
+	return needs.ListBacklogs.Call(ctx, l.handle(), req)
 }
 
 // Renew extends a live claim's lease. A claim that has lapsed or ended gives "lease-lost".

@@ -12,10 +12,12 @@ import (
 
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/complete"
+	"github.com/record/record/internal/runner/proc"
 )
 
 // Main runs the command that os.Args names, and returns its exit code.
 func Main() int {
+	proc.Guard()
 	app.PutOffFirstCollection()
 	a := &app.App{Stdout: bufio.NewWriter(os.Stdout)}
 	root := newRoot(a)

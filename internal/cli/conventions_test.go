@@ -53,6 +53,7 @@ func TestAFlagsNameMeansOneThing(t *testing.T) {
 	twoKinds := map[string][]string{
 		"for": {"subject", "duration"}, "from": {"seq", "ledger"}, "to": {"id", "addressee"}, "with": {"actor", "file"},
 		"output": {"file", "folder"}, "parent": {"artifact", "id"},
+		"at": {"time", "seq|time"}, "in": {"duration", "path"},
 	}
 	sameWords := []string{"reason", "token", "limit", "cost", "type", "key", "skill", "mission", "reserve", "answer", "vintage"}
 	first, longOf := map[string]*pflag.Flag{}, map[string]string{}

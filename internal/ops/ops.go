@@ -30,14 +30,14 @@ import (
 // All returns every operation. An operation that is not here is not served over HTTP or MCP.
 var All = sync.OnceValue(func() []op.Operation {
 	all := []op.Operation{
-		op.OwnKey.Listed(), op.GetIdentity.Listed(),
+		op.OwnKey.Listed(), op.GetIdentity.Listed(), op.AwaitEvent.Listed(),
 
 		needs.GetNeed.Listed(), needs.ListNeeds.Listed(), needs.PostNeed.Listed(),
-		needs.ReopenNeed.Listed(),
+		needs.ReopenNeed.Listed(), needs.ListBacklogs.Listed(),
 
 		claims.GetClaim.Listed(), claims.ListAttempts.Listed(), claims.Spend.Listed(),
 		claims.Claim.Listed(), claims.Renew.Listed(), claims.Unclaim.Listed(),
-		claims.RevokeClaim.Listed(), claims.ResumeClaim.Listed(),
+		claims.RevokeClaim.Listed(), claims.ResumeClaim.Listed(), claims.Await.Listed(),
 
 		results.Add.Listed(), results.Locate.Listed(), results.GetArtifact.Listed(),
 		results.Submit.Listed(),

@@ -20,10 +20,9 @@ const heartbeat = 15 * time.Second
 // events follows the chain as server-sent events. Each stream reads the log for itself, so a slow
 // client holds up nobody, and the server buffers nothing for it.
 func (s *server) events(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
-	// Streams must leave connections for work.
 	defer s.streams.Add(-1)
-	if most := max(s.MaxConnections/2, 1); s.streams.Add(1) > int64(most) {
-		return apierr.New(ledger.Failed, "overloaded", "the server has its %d event streams open; try again, or raise its --max-connections", most)
+	if err := s.countStream(); err != nil {
+		return err
 	}
 	pinned, err := handle(l).Pin(r.Context())
 	if err != nil {
@@ -40,6 +39,14 @@ func (s *server) events(w http.ResponseWriter, r *http.Request, l *ledger.Ledger
 	if err := s.follow(w, r, next, pinned.Head.Seq); err != nil && r.Context().Err() == nil {
 		failure, _ := encode(wire.Failure{Error: toWire(err)})
 		fmt.Fprintf(w, "event: error\ndata: %s\n\n", failure)
+	}
+	return nil
+}
+
+// countStream keeps streams and waits from taking the connections that work needs.
+func (s *server) countStream() error {
+	if most := max(s.MaxConnections/2, 1); s.streams.Add(1) > int64(most) {
+		return apierr.New(ledger.Failed, "overloaded", "the server has its %d event streams and waits open; try again, or raise its --max-connections", most)
 	}
 	return nil
 }

@@ -9,17 +9,16 @@ import (
 	"github.com/record/record/internal/storage"
 )
 
-// Other processes write without telling this one, so the log is polled. The pause between two looks
+// The log is also polled, as damage announces itself to nobody. The pause between two looks
 // gathers a busy ledger's events into batches.
 const (
-	pollEvery    = 200 * time.Millisecond
+	pollEvery    = time.Second
 	betweenLooks = 20 * time.Millisecond
 )
 
 // heads looks at the chain's head for all streams together, and only while there are any.
 type heads struct {
 	stored *op.Handle
-	poked  chan struct{}
 
 	mu       sync.Mutex
 	tip      storage.Tip
@@ -29,21 +28,13 @@ type heads struct {
 }
 
 func newHeads(stored *op.Handle) *heads {
-	return &heads{stored: stored, poked: make(chan struct{}, 1), moved: make(chan struct{})}
+	return &heads{stored: stored, moved: make(chan struct{})}
 }
 
 func (h *heads) latest() (storage.Tip, <-chan struct{}) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.tip, h.moved
-}
-
-// poke says that this server may have written.
-func (h *heads) poke() {
-	select {
-	case h.poked <- struct{}{}:
-	default:
-	}
 }
 
 // watch returns the function that ends the watch.
@@ -69,17 +60,18 @@ func (h *heads) poll(ctx context.Context) {
 	ticker := time.NewTicker(pollEvery)
 	defer ticker.Stop()
 	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		case <-h.poked:
-		}
+		changed := h.stored.NextChange()
 		// A look that fails is made again. Streams report a lasting failure when they check their key.
 		if tip, err := h.stored.Pin(ctx); err == nil {
 			h.advance(tip)
 		}
 		time.Sleep(betweenLooks)
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		case <-changed:
+		}
 	}
 }
 

@@ -35,8 +35,8 @@ func newMetrics(s *server) *metrics {
 		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(value()) })
 	}
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(m.requests, m.durations, m.turnedAway, newLedgerCollector(s.ledger),
-		gauge("record_http_connections", "Open connections.", s.open.Load), gauge("record_event_streams", "Open event streams.", s.streams.Load),
+	registry.MustRegister(m.requests, m.durations, m.turnedAway, newLedgerCollector(s.ledger), newQueueCollector(s.ledger),
+		gauge("record_http_connections", "Open connections.", s.open.Load), gauge("record_event_streams", "Open event streams and waits.", s.streams.Load),
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	m.handler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 	return m

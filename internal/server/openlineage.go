@@ -43,7 +43,6 @@ func (s *server) openLineage(w http.ResponseWriter, r *http.Request, l *ledger.L
 	ctx, cancel := context.WithTimeout(c.ctx, operationWait)
 	defer cancel()
 	added, err := importers.Apply(ctx, l, events, func(int, int) {})
-	s.heads.poke()
 	if err != nil {
 		return err
 	}

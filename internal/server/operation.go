@@ -46,9 +46,6 @@ func (s *server) operation(op ledger.Operation) handler {
 		c := &call{server: s, ctx: r.Context()}
 		defer c.release()
 		answer, err := c.run(w, r, l, op)
-		if op.Access != ledger.ReadAccess {
-			s.heads.poke()
-		}
 		switch {
 		case err == nil:
 			return reply(w, http.StatusOK, answer)
@@ -82,11 +79,36 @@ func (c *call) run(w http.ResponseWriter, r *http.Request, l *ledger.Ledger, op 
 	if err != nil {
 		return nil, err
 	}
+	if op.Blocks {
+		return c.await(l, op, request)
+	}
 	ctx, cancel := context.WithTimeout(c.ctx, operationWait)
 	defer cancel()
 	answer, err := l.Call(ctx, op.Name, request)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = apierr.New(ledger.Failed, "timeout", "%s took more than the %s that this server allows; ask for less at a time", op.Name, operationWait)
+	}
+	return answer, err
+}
+
+// await runs a read that waits. A server that stops does not wait for it, and its client asks again.
+func (c *call) await(l *ledger.Ledger, op ledger.Operation, request []byte) (any, error) {
+	defer c.streams.Add(-1)
+	if err := c.countStream(); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(c.ctx)
+	defer cancel()
+	go func() {
+		select {
+		case <-c.stopping:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	answer, err := l.Call(ctx, op.Name, request)
+	if err != nil && ctx.Err() != nil {
+		err = apierr.New(ledger.Failed, "unreachable", "the server is stopping; ask again")
 	}
 	return answer, err
 }

@@ -82,7 +82,7 @@ func TestForms(t *testing.T) {
 	} {
 		s.post("add", bad, "Content-Type", formType).refused(http.StatusBadRequest, "invalid")
 	}
-	s.post("need.post", form("request", "", `{"kind":"count","subject":"words"}`, "file", "a", "one"), "Content-Type", formType).refused(http.StatusBadRequest, "invalid")
+	s.post("claim", form("request", "", `{}`, "file", "a", "one"), "Content-Type", formType).refused(http.StatusBadRequest, "invalid")
 	_, err := s.Client("ana", ledger.WriteAccess).Add(t.Context(), ledger.AddRequest{Subject: "samples", Files: []ledger.File{{Text: strings.Repeat(large, 3)}}})
 	wantCode(t, err, "too-large")
 	if s.events() != 1 || len(s.objectFiles()) > 0 {

@@ -19,6 +19,9 @@ type Place interface {
 	Restore(ctx context.Context, mended func(Tip) iter.Seq2[[]byte, error]) (kept []string, err error)
 	// Check looks at what the ledger depends on there, and waits at most wait for a lock.
 	Check(ctx context.Context, wait time.Duration) []Check
+	// Watch calls grown once it is ready, and then soon after any process adds to the log, until ctx
+	// ends. It may call it in vain, and after a failure it may miss a change.
+	Watch(ctx context.Context, grown func())
 	Close() error
 }
 

@@ -36,7 +36,7 @@ func tools() []tool {
 	all := []tool{
 		{
 			name: "work", about: `Share work: take a need, do it, hand in the result. claim and resume give you a token, so pass them none; keep it for the other calls. Durations are like "15m" or "2d".`,
-			spelt: []string{"need.list", "need.post", "claim", "submit", "renew", "unclaim", "resume"},
+			spelt: []string{"need.list", "need.post", "claim", "claim.await", "submit", "renew", "unclaim", "resume"},
 		},
 		{
 			name: "scope", about: "Say which files you are changing before you edit. Paths are globs from the top of the worktree, and need not exist.",

@@ -15,7 +15,8 @@ import (
 	"github.com/record/record/ledger"
 )
 
-const waitPoll = 200 * time.Millisecond
+// An event ends a wait at once. What the clock alone brings about, such as a lapse, is seen this soon.
+const clockLook = 500 * time.Millisecond
 
 // A sighting is one look at the thing that is waited for.
 type sighting struct {
@@ -46,6 +47,7 @@ or parked.`,
 	complete.Suggest(command, "until", stages...)
 	command.Flags().Var(param.Duration(&timeout), "timeout", "give up after this long (default: never)")
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+		var seen ledger.Identity
 		for id, start := app.Squeeze(args[0]), time.Now(); ; {
 			s, err := sight(ctx, l, id, until)
 			switch id = s.id; {
@@ -58,10 +60,12 @@ or parked.`,
 			case timeout != 0 && time.Since(start) >= timeout:
 				return apierr.New(ledger.Unavailable, "timeout", "%s is still %s after %s; wait again, or give a longer --timeout", s.id, s.status, timeout)
 			}
-			select {
-			case <-ctx.Done():
-				return ctx.Err()
-			case <-time.After(waitPoll):
+			nap := clockLook
+			if timeout != 0 {
+				nap = max(min(nap, timeout-time.Since(start)), time.Millisecond)
+			}
+			if seen, err = l.AwaitEvent(ctx, ledger.AwaitEventRequest{After: seen.Events, Wait: nap}); err != nil {
+				return err
 			}
 		}
 	})

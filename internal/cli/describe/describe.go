@@ -26,6 +26,8 @@ func NeedStanding(n ledger.Need) string {
 		return n.Status
 	case len(n.WaitingOn) > 0:
 		return app.Clip("open, waits for " + app.Listed(n.WaitingOn))
+	case !n.Start.IsZero() && n.NotBefore.Equal(n.Start):
+		return "open, starts " + app.Moment(n.Start)
 	case n.Owner != "":
 		return app.Clip("open, for " + n.Owner)
 	case n.Mission != "" && n.Failures > 0:

@@ -18,14 +18,16 @@ func Work(a *app.App) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "work [--skill KIND]... [--every 30m | --once] [-j N] -- COMMAND...",
 		Short: "Claim what fits, and run a command for each need",
-		Long: `Wake, claim the needs that fit, and run COMMAND for each, as ACTOR/1 to ACTOR/N. Its stdout is the
-result; any exit status but 0 is a failure. Ctrl-C stops the commands and gives their claims back.
+		Long: `Claim each need that fits as soon as it is ready, and run COMMAND for it, as ACTOR/1 to ACTOR/N.
+Its stdout is the result; any exit status but 0 is a failure. Ctrl-C stops the commands and gives
+their claims back.
 
 No shell reads COMMAND, and nothing from the ledger is put into it. It gets:
 
   RECORD_NEED, RECORD_KIND, RECORD_SUBJECT   the need
   RECORD_TASK     a JSON file: the need, its inputs, earlier attempts and any handoff
-  RECORD_INPUTS   a folder with its parents' files and the results that it waited for
+  RECORD_INPUT    the first file that was posted with the need
+  RECORD_INPUTS   a folder with those files, its parents' files and the results that it waited for
   RECORD_REPORT   where it may write {"cost":…, "findings":[…], "needs":[…]}
   RECORD_TOKEN, RECORD_LEDGER, RECORD_ACTOR  so that it can run record spend and the like
 
@@ -39,7 +41,7 @@ If --once finds no work, the exit code is 3, or 4 when only a budget is in the w
 	config.Every = 30 * time.Minute
 	flags := command.Flags()
 	flags.SetInterspersed(false) // what follows the command's name is its own
-	flags.Var(param.Duration(&config.Every), "every", "the time between wakes")
+	flags.Var(param.Duration(&config.Every), "every", "how often it takes up again the needs that COMMAND gave back")
 	flags.BoolVar(&once, "once", false, "work until nothing fits, and then exit")
 	param.ClaimFlags(command, &config.Claim)
 	command.MarkFlagsMutuallyExclusive("every", "once")
@@ -57,8 +59,8 @@ If --once finds no work, the exit code is 3, or 4 when only a budget is in the w
 		if once {
 			config.Every = 0
 		} else if config.Check() == nil {
-			config.Trouble = func(err error) { a.Hint("%v; trying again at the next wake", err) }
-			a.Hint("waking now and every %s, until Ctrl-C", config.Every)
+			config.Trouble = func(err error) { a.Hint("%v; trying again shortly", err) }
+			a.Hint("waiting for work, until Ctrl-C")
 		}
 		if err := worker.Run(ctx, l, *config); err != nil {
 			return err

@@ -41,6 +41,33 @@ func (v durationValue) Set(text string) (err error) {
 	return err
 }
 
+// Backoff is a flag for a range of times, such as 10s..1h, or for one time.
+func Backoff(b **ledger.Backoff) pflag.Value { return backoffValue{b} }
+
+type backoffValue struct{ b **ledger.Backoff }
+
+func (backoffValue) Type() string { return "range" }
+func (v backoffValue) String() string {
+	if *v.b == nil {
+		return ""
+	}
+	return Duration(&(*v.b).First).String() + ".." + Duration(&(*v.b).Longest).String()
+}
+
+func (v backoffValue) Set(text string) error {
+	first, longest, isRange := strings.Cut(text, "..")
+	if !isRange {
+		longest = first
+	}
+	b := new(ledger.Backoff)
+	// In 10s...1h, the third dot would be read as a decimal point.
+	if Duration(&b.First).Set(first) != nil || Duration(&b.Longest).Set(longest) != nil || strings.HasPrefix(longest, ".") || b.Longest < b.First {
+		return errors.New("give the first rest and the longest, as in 10s..1h, or one time for a rest that does not grow")
+	}
+	*v.b = b
+	return nil
+}
+
 // Count is a flag for a whole number above zero.
 func Count(n *int) pflag.Value { return countValue{n} }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/record/record/internal/cli/complete"
 	"github.com/record/record/internal/cli/describe"
 	"github.com/record/record/internal/cli/missions"
+	"github.com/record/record/internal/cli/param"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/printed"
 	"github.com/record/record/ledger"
@@ -60,12 +61,16 @@ func showNeed(ctx context.Context, a *app.App, l *ledger.Ledger, id string) erro
 		Attempts []ledger.Claim  `json:"attempts"`
 		Remarks  []ledger.Remark `json:"remarks"`
 	}{n, attempts.Items, remarks.Items}, func() {
-		var hold string
+		var hold, backoff string
+		if n.Backoff != nil {
+			backoff = param.Backoff(&n.Backoff).String()
+		}
 		if n.Hold != nil {
 			hold = fmt.Sprintf("by %s until %s: %s", n.Hold.Actor, app.Moment(n.Hold.Expires), n.Hold.Reason)
 		}
 		a.Fields(withAttrs(n.Attrs, "need", n.ID, "status", describe.NeedStanding(n), "kind", n.Kind, "subject", n.Subject, "mission", n.Mission,
 			"urgency", fmt.Sprint(n.Urgency), "posted", app.Moment(n.Posted)+" by "+n.Actor, "parent", n.Parent, "after", app.Listed(n.After),
+			"inputs", app.Listed(n.Inputs), "back-off", backoff, "not before", app.Moment(n.NotBefore),
 			"hold", hold, "claim", n.Claim, "expires", app.Moment(n.Expires), "results", app.Listed(n.Results), "replications", app.Listed(n.Replications))...)
 		for i, k := range attempts.Items {
 			attempts.Items[i].Reason = printed.Reason(ctx, (*op.Handle)(l), k)

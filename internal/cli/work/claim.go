@@ -2,6 +2,7 @@ package work
 
 import (
 	"context"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -25,7 +26,7 @@ code is 3 if there is nothing to claim, or someone else holds the need.
 
 Claiming a mission's need reserves some of its budget. If the only needs that fit are in missions
 that have too little left, the exit code is 4, with over-budget.`,
-		Example: "  record claim --skill count --lease 30m\n  record claim n8 --json",
+		Example: "  record claim --skill count --lease 30m\n  record claim --skill count --wait 5m\n  record claim n8 --json",
 		Args:    cobra.MaximumNArgs(1),
 	}
 	command.ValidArgsFunction = func(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
@@ -38,6 +39,8 @@ that have too little left, the exit code is 4, with over-budget.`,
 	flags := command.Flags()
 	param.ClaimFlags(command, &req)
 	flags.Var(param.Duration(&req.Lease), "lease", "how long the claim lasts unless it is renewed")
+	var wait time.Duration
+	flags.Var(param.Duration(&wait), "wait", "wait this long for a need that fits, or for the named one to be free")
 	flags.BoolVar(&req.Contest, "contest", false, "claim a fulfilled need, to give a result of your own")
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		if len(args) == 1 {
@@ -45,7 +48,7 @@ that have too little left, the exit code is 4, with over-budget.`,
 				return app.Usagef("the need's id is empty; leave it out to take the best need")
 			}
 		}
-		grant, err := l.Claim(ctx, req)
+		grant, err := l.ClaimWithin(ctx, req, wait)
 		if err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ import (
 // A BackEnd is one kind of place.
 type BackEnd struct {
 	// Start starts what the places share, and returns the function that gives a new one.
-	Start func(t *testing.T) func(testing.TB) Place
+	Start func(t testing.TB) func(testing.TB) Place
 	// Unfit gives the reason for each script that cannot run on this kind, by its file's name.
 	Unfit map[string]string
 }
@@ -33,12 +33,12 @@ const Folder = "folder"
 
 // BackEnds holds every back end by name.
 var BackEnds = map[string]BackEnd{
-	Folder: {Start: func(*testing.T) func(testing.TB) Place { return inFolder }},
-	"postgres": {Start: func(t *testing.T) func(testing.TB) Place {
+	Folder: {Start: func(testing.TB) func(testing.TB) Place { return inFolder }},
+	"postgres": {Start: func(t testing.TB) func(testing.TB) Place {
 		server := pgtest.Start(t)
 		return func(testing.TB) Place { return Place{Location: server.URL()} }
 	}},
-	"http": {Start: func(*testing.T) func(testing.TB) Place {
+	"http": {Start: func(testing.TB) func(testing.TB) Place {
 		return func(t testing.TB) Place { return served(t, inFolder(t)) }
 	}},
 }

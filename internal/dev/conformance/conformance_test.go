@@ -25,7 +25,7 @@ var (
 var cases = map[string]func(*testing.T, conformance.Place){
 	"claim race": claimRace, "lease drill": leaseDrill, "retries": retries, "bytes": exactBytes,
 	"odd text": oddText, "broken source": brokenSource, "redaction": redaction, "operations": sameAnswers,
-	"keys": keys,
+	"keys": keys, "waking": waking,
 }
 
 func TestConformance(t *testing.T) {

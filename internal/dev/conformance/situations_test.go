@@ -15,7 +15,7 @@ var common = members{
 // situations prepare the ledger for an operation of ana's, and return what its request must name.
 // An operation that is not listed meets a need that ben has fulfilled.
 var situations = map[string]func(*tour) members{
-	"claim": (*tour).open, "hold": (*tour).open, "stop": (*tour).open, "need.get": (*tour).open, "need.attempts": (*tour).claimed,
+	"claim.await": (*tour).open, "claim": (*tour).open, "hold": (*tour).open, "stop": (*tour).open, "need.get": (*tour).open, "need.attempts": (*tour).claimed,
 	"renew": (*tour).claimed, "unclaim": (*tour).claimed, "revoke": (*tour).claimed, "submit": (*tour).claimed, "handoff": (*tour).claimed,
 	"mission.get": (*tour).mission, "mission.report": (*tour).mission, "gate.pending": (*tour).mission,
 	"mission.start": (*tour).missionRequest, "page.get": (*tour).claimed, "merge": (*tour).branched, "merge.bases": (*tour).branched,

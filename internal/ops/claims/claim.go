@@ -87,25 +87,32 @@ func chooseNeed(w op.Writing, req ClaimRequest, wish missionWish) (work.Need, er
 		return work.Need{}, err
 	}
 	pools, short := wish.pools(&w.View, w.Actor)
-	except := slices.Sorted(slices.Values(records.CleanIDs(req.Except)))
-	var passedOver work.Need
-	top := work.Top(&w.View, work.Search{
-		Pools: pools, Kinds: req.Skills, Limit: 1,
-		Accept: func(n work.Need) bool {
-			if _, unwanted := slices.BinarySearch(except, n.ID); unwanted {
-				return false
-			}
-			if n.BackingOff(w.Now) || n.HeldAgainst(w.Actor) {
-				passedOver = n
-				return false
-			}
-			return true
-		},
-	})
+	top, passedOver, _ := req.best(&w.View, pools, w.Actor)
 	if len(top) == 0 {
 		return work.Need{}, cmp.Or(wish.overBudget(&w.View, short, req.Skills), nothingToClaim(w, req, passedOver))
 	}
 	return top[0], nil
+}
+
+// best returns the need that a claim would get, if any. If there is none, passedOver is the one that
+// will be free first, and free is when.
+func (req ClaimRequest) best(v *rules.View, pools []work.Pool, actor string) (top []work.Need, passedOver work.Need, free rules.Time) {
+	except := slices.Sorted(slices.Values(records.CleanIDs(req.Except)))
+	top = work.Top(v, work.Search{
+		Pools: pools, Kinds: req.Skills, Limit: 1, Due: true,
+		Accept: func(n work.Need) bool {
+			until := n.RestsUntil(v.Now)
+			if n.HeldAgainst(actor) {
+				until = max(until, n.Hold.Until)
+			}
+			if until != 0 && (free == 0 || until < free) {
+				passedOver, free = n, until
+			}
+			_, unwanted := slices.BinarySearch(except, n.ID)
+			return until == 0 && !unwanted
+		},
+	})
+	return top, passedOver, free
 }
 
 func namedNeed(w op.Writing, req ClaimRequest, wish missionWish) (work.Need, error) {
@@ -138,6 +145,8 @@ func nothingToClaim(w op.Writing, req ClaimRequest, passedOver work.Need) error 
 	next := "see: record need list"
 	if passedOver.HeldAgainst(w.Actor) {
 		next = fmt.Sprintf("%s is on hold until %s", passedOver.ID, passedOver.Hold.Until)
+	} else if w.Now < passedOver.Start {
+		next = fmt.Sprintf("%s starts at %s, and record claim --wait TIME waits for it", passedOver.ID, passedOver.Start)
 	} else if passedOver.ID != "" {
 		next = fmt.Sprintf("%s rests until %s after a failed attempt, unless you name it: record claim %[1]s", passedOver.ID, passedOver.NotBefore)
 	}

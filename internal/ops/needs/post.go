@@ -4,6 +4,7 @@ package needs
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
@@ -23,10 +24,27 @@ type PostNeedRequest struct {
 	Attempts int      `json:"attempts,omitzero"` // failures after which it is parked; the default is [DefaultAttempts]
 	// Token is of the claim under which the need came up. If that is a mission's, the need joins it.
 	Token string `json:"token,omitzero"`
+
+	// Unique asks for the unfinished need of this kind and subject, if there is one, in place of a new one.
+	Unique bool `json:"unique,omitzero"`
+	// Its inputs are Inputs, which are recorded already, and then Files, which are recorded with it.
+	Inputs []string  `json:"inputs,omitempty"`
+	Files  []op.File `json:"files,omitempty"`
+	// At or In delays it. In counts by the ledger's clock.
+	At      time.Time        `json:"at,omitzero"`
+	In      time.Duration    `json:"in,omitzero"`
+	Backoff *records.Backoff `json:"backoff,omitzero"` // the default is from 2 seconds to a minute
 }
+
+// Uploads returns the files to stage.
+func (req PostNeedRequest) Uploads() []op.File { return req.Files }
 
 var PostNeed = op.Def[PostNeedRequest, records.Need]{
 	Name: "need.post", Summary: "Say what is missing, for anyone to claim.", Access: op.WriteAccess,
+	Precheck: func(v *rules.View, req PostNeedRequest) error {
+		_, err := req.Event(v)
+		return err
+	},
 	Plan: func(w op.Writing, req PostNeedRequest) error {
 		posted, err := req.Event(&w.View)
 		if err != nil {
@@ -36,15 +54,51 @@ var PostNeed = op.Def[PostNeedRequest, records.Need]{
 			w.Repeat(state.Seq(earlier))
 			return nil
 		}
+		if _, there := req.existing(&w.View); there {
+			return nil
+		}
+		if posted.Payload, err = emitPayload(w, posted, req.Files); err != nil {
+			return err
+		}
 		return w.Emit(posted)
 	},
-	Reply: func(v *rules.View, _ PostNeedRequest, events []rules.Event) (records.Need, error) {
+	Reply: func(v *rules.View, req PostNeedRequest, events []rules.Event) (records.Need, error) {
+		if len(events) == 0 {
+			n, _ := req.existing(v)
+			view := records.NeedView(v, n)
+			view.Existing = true
+			return view, nil
+		}
 		e, _ := op.Last[work.NeedPosted](events)
 		n, err := work.GetNeed(v, state.MakeID('n', e.Seq))
 		view := records.NeedView(v, n)
 		view.SameAs = work.FinishedLike(v, n)
 		return view, err
 	},
+}
+
+func (req PostNeedRequest) existing(v *rules.View) (work.Need, bool) {
+	if !req.Unique {
+		return work.Need{}, false
+	}
+	return work.UnfinishedLike(v, req.Kind, req.Subject)
+}
+
+func (req PostNeedRequest) schedule(now rules.Time) (s work.Schedule, err error) {
+	switch {
+	case req.In < 0:
+		return s, rules.Invalid("a delay must be above zero, not %s", req.In)
+	case req.In > 0 && !req.At.IsZero():
+		return s, rules.Invalid("give the time at which a need starts, or its delay, and not both")
+	case req.In > 0:
+		s.Start = now.Add(req.In)
+	case rules.At(req.At) > now:
+		s.Start = rules.At(req.At)
+	}
+	if b := req.Backoff; b != nil {
+		s.Backoff = &work.Backoff{First: b.First.Milliseconds(), Longest: cmp.Or(b.Longest, b.First).Milliseconds()}
+	}
+	return s, nil
 }
 
 func (req PostNeedRequest) Event(v *rules.View) (work.NeedPosted, error) {
@@ -56,7 +110,16 @@ func (req PostNeedRequest) Event(v *rules.View) (work.NeedPosted, error) {
 		}
 		parent = a.ID
 	}
+	inputs, err := records.ArtifactIDs(v, req.Inputs)
+	if err != nil {
+		return work.NeedPosted{}, err
+	}
+	schedule, err := req.schedule(v.Now)
+	if err != nil {
+		return work.NeedPosted{}, err
+	}
 	return req.joinMission(v, work.NeedPosted{
+		Payload: inputs, Schedule: schedule,
 		Kind: strings.TrimSpace(req.Kind), Subject: strings.TrimSpace(req.Subject),
 		Urgency: cmp.Or(req.Urgency, op.DefaultUrgency), Attempts: cmp.Or(req.Attempts, op.DefaultAttempts),
 		Parent: parent, After: records.CleanIDs(req.After),

@@ -45,6 +45,7 @@ type shared struct {
 	traits  storage.Traits
 	engine  *engine.Engine     // runs the operations, unless the place is served
 	client  *httpclient.Client // runs them if it is
+	bell    bell
 }
 
 // Options returns the handle's settings, with the defaults filled in.
@@ -81,6 +82,7 @@ func (l *Handle) Close() (err error) {
 	if !l.traits.Served {
 		err = l.engine.Close()
 	}
+	l.bell.close()
 	return AsError(errors.Join(err, l.place.Close()))
 }
 

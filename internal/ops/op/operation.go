@@ -25,6 +25,8 @@ type Operation struct {
 	Summary        string
 	Access         Access
 	Request, Reply reflect.Type
+	// Blocks marks a read that waits for something to happen.
+	Blocks bool
 
 	callJSON func(context.Context, *Handle, []byte, iter.Seq2[File, error]) (any, error)
 }
@@ -62,13 +64,15 @@ type Def[Request, Reply any] struct {
 	// KeepsFormat marks a write that does not upgrade a ledger of an older format.
 	KeepsFormat bool
 
-	// Direct uses neither the state nor the chain, as the operations on keys do. It must be safe to repeat.
+	// Blocks marks a Direct read that waits for something to happen, through [Handle.Until].
+	Blocks bool
+	// Direct needs no one view of the state, as the operations on keys do not. It must be safe to repeat.
 	Direct func(context.Context, *Handle, Request) (Reply, error)
 }
 
 // Listed returns the operation as front ends see it.
 func (d *Def[Request, Reply]) Listed() Operation {
-	return Operation{d.Name, d.Summary, d.Access, reflect.TypeFor[Request](), reflect.TypeFor[Reply](), d.callJSON}
+	return Operation{d.Name, d.Summary, d.Access, reflect.TypeFor[Request](), reflect.TypeFor[Reply](), d.Blocks, d.callJSON}
 }
 
 func (d *Def[Request, Reply]) callJSON(ctx context.Context, l *Handle, encoded []byte, files iter.Seq2[File, error]) (any, error) {

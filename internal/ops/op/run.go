@@ -94,6 +94,9 @@ func (d *Def[Request, Reply]) runWrite(ctx context.Context, l *Handle, request R
 		write.Request = chain.Request{}
 		err = l.engine.Write(ctx, write)
 	}
+	if err == nil {
+		l.bell.ring()
+	}
 	return reply, err
 }
 

@@ -28,6 +28,10 @@ type Need struct {
 	WaitingOn []string `json:"waiting_on,omitempty"` // those of After that have no result yet
 	Owner     string   `json:"owner,omitzero"`       // the only actor who may claim it
 	Mission   string   `json:"mission,omitzero"`
+	Inputs    []string `json:"inputs,omitempty"` // the artifacts that were posted with it
+
+	Start   time.Time `json:"start,omitzero"` // before which nobody can claim it
+	Backoff *Backoff  `json:"backoff,omitzero"`
 
 	Failures     int       `json:"failures"`      // attempts that failed or lapsed
 	AttemptsLeft int       `json:"attempts_left"` // before it is parked
@@ -39,8 +43,15 @@ type Need struct {
 	Results      []string `json:"results,omitempty"`      // the artifacts that stand as its result
 	Replications []string `json:"replications,omitempty"` // later results that agree with one of those
 	SameAs       string   `json:"same_as,omitzero"`       // in the reply to a post: a finished need with the same kind and subject
+	Existing     bool     `json:"existing,omitzero"`      // in the reply to a unique post: it was there already
 
 	Attrs map[string]string `json:"attrs,omitempty"`
+}
+
+// A Backoff is the rest after a failed attempt. It doubles with each failure, from First up to Longest.
+type Backoff struct {
+	First   time.Duration `json:"first"`
+	Longest time.Duration `json:"longest,omitzero"` // the default is First
 }
 
 // PressureTerms add up to a need's pressure.
@@ -68,8 +79,12 @@ func NeedView(v *rules.View, n work.Need) Need {
 		Failures: n.Tried, AttemptsLeft: n.ParkAt - n.Tried, Claim: n.Claim, Expires: n.Expires.Std(),
 		Results: work.ResultsOf(v, n), Replications: slices.Clone(n.Replications), Attrs: maps.Clone(n.Attrs),
 	}
-	if n.Status == work.Open && n.BackingOff(v.Now) {
-		view.NotBefore = n.NotBefore.Std()
+	view.Inputs, view.Start = slices.Clone(n.Payload), n.Start.Std()
+	if n.Backoff != nil {
+		view.Backoff = &Backoff{time.Duration(n.Backoff.First) * time.Millisecond, time.Duration(n.Backoff.Longest) * time.Millisecond}
+	}
+	if n.Status == work.Open {
+		view.NotBefore = n.RestsUntil(v.Now).Std()
 	}
 	if n.Hold.By != "" {
 		view.Hold = &Hold{Actor: n.Hold.By, Reason: n.Hold.Reason, Expires: n.Hold.Until.Std()}

@@ -51,11 +51,12 @@ func (req SubmitRequest) submittedBefore(v *rules.View, n work.Need, bodies []wo
 // couldBeDefaults reports whether each parent is n's own, or comes from a need that n waited for.
 // Which results of those stand changes as they are contested and settled.
 func couldBeDefaults(v *rules.View, n work.Need, parents []string) bool {
-	after := slices.Sorted(slices.Values(n.After))
+	after, payload := slices.Sorted(slices.Values(n.After)), slices.Sorted(slices.Values(n.Payload))
 	return !slices.ContainsFunc(parents, func(id string) bool {
 		a, _ := work.GetArtifact(v, id)
 		_, waitedFor := slices.BinarySearch(after, a.Need)
-		return id != n.Parent && !waitedFor
+		_, given := slices.BinarySearch(payload, id)
+		return id != n.Parent && !waitedFor && !given
 	})
 }
 

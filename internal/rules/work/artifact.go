@@ -91,7 +91,14 @@ func DefaultParents(v *rules.View, n Need) (ids []string) {
 	if n.Parent != "" && n.Parent[0] == 'a' && !slices.Contains(ids, n.Parent) {
 		ids = slices.Insert(ids, 0, n.Parent)
 	}
-	return ids
+	if len(n.Payload) == 0 {
+		return ids
+	}
+	payload := slices.Sorted(slices.Values(n.Payload))
+	return slices.Concat(n.Payload, slices.DeleteFunc(ids, func(id string) bool {
+		_, given := slices.BinarySearch(payload, id)
+		return given
+	}))
 }
 
 // ArtifactsOf returns all that was submitted under a claim, oldest first.

@@ -23,11 +23,6 @@ const (
 // MaxLease bounds a lease.
 const MaxLease = 366 * 24 * time.Hour
 
-const (
-	firstBackOff = 2 * time.Second
-	maxBackOff   = time.Minute
-)
-
 // A Claim is one attempt at a need.
 type Claim struct {
 	ClaimGranted
@@ -188,19 +183,13 @@ func (n Need) unclaimed() Need {
 	return n
 }
 
-// BackingOff reports whether a claim that names no need should pass over n. A back-off that a
-// clock's step has stretched past the longest one is over.
-func (n Need) BackingOff(now rules.Time) bool {
-	return now < n.NotBefore && n.NotBefore <= now.Add(maxBackOff)
-}
-
 // AfterFailure counts a failed attempt. A failed contest takes nothing from the result that stands.
 func (n Need) AfterFailure(at rules.Time) Need {
 	if n = n.unclaimed(); n.Done() {
 		return n
 	}
 	n.Tried++
-	n.Status, n.NotBefore = Open, at.Add(min(firstBackOff<<min(n.Tried-1, 10), maxBackOff))
+	n.Status, n.NotBefore = Open, at+n.backoff().after(n.Tried)
 	if n.Tried >= n.ParkAt {
 		n.Status = Parked
 	}

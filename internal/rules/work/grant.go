@@ -92,6 +92,9 @@ func (b ClaimGranted) checkClaimable(c *rules.Context, n Need) error {
 	if n.Waits > 0 {
 		return rules.Busy("waiting", "%s waits for %s", n.ID, strings.Join(WaitingOn(&c.View, n), ", "))
 	}
+	if c.Now < n.Start {
+		return rules.Busy(Delayed, "%s may not start before %s; to wait for that: record claim %[1]s --wait TIME", n.ID, n.Start)
+	}
 	if n.Owner != "" && n.Owner != c.Actor {
 		return rules.Busy("reserved", "%s is reserved for %s", n.ID, n.Owner)
 	}

@@ -29,6 +29,7 @@ type Need struct {
 	Waits   int // how many of After are not done yet
 
 	Tried     int        // attempts that failed or lapsed
+	Lapses    int        // those of them that lapsed
 	ParkAt    int        // the value of Tried that parks it
 	NotBefore rules.Time // the end of its back-off
 
@@ -67,7 +68,9 @@ func (n Need) HeldAgainst(actor string) bool { return n.Hold.By != "" && n.Hold.
 // At returns the need as it stands at a time, when its lease or hold may have run out.
 func (n Need) At(now rules.Time) Need {
 	if n.Claim != "" && now >= n.Expires {
+		tried := n.Tried
 		n = n.AfterFailure(n.Expires)
+		n.Lapses += n.Tried - tried
 	}
 	if now >= n.Hold.Until {
 		n.Hold = Hold{}

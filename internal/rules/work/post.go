@@ -24,6 +24,9 @@ type NeedPosted struct {
 	Under    *Proof   `json:"under,omitzero"` // the claim by which it joins a mission that has started
 	// Implicit marks a need that finished work makes for itself, and that nobody else is meant to claim.
 	Implicit bool `json:"implicit,omitzero" since:"2"`
+	// Payload is the artifacts that its claimant is to work on.
+	Payload []string `json:"payload,omitempty" since:"2"`
+	Schedule
 	Provenance
 }
 
@@ -60,6 +63,11 @@ func (b NeedPosted) Admit(c *rules.Context) error {
 		}
 		link(c, id, Precedes, n.ID)
 	}
+	for _, id := range b.Payload {
+		if _, err := GetArtifact(&c.View, id); err != nil {
+			return err
+		}
+	}
 	if b.Implicit {
 		c.Expect(ClaimGranted{})
 	}
@@ -79,6 +87,12 @@ func (b NeedPosted) check() error {
 	}
 	if repeats(b.After) {
 		return rules.Invalid("a need to wait for is listed twice")
+	}
+	if repeats(b.Payload) {
+		return rules.Invalid("an input is listed twice")
+	}
+	if err := b.Schedule.check(); err != nil {
+		return err
 	}
 	if b.Owner != "" {
 		if err := rules.CheckName("owner", b.Owner); err != nil {

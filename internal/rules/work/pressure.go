@@ -26,7 +26,7 @@ func pressure(mode string, n Need, now rules.Time) Pressure {
 	if mode == rules.ByNovelty {
 		urgency = 1 / float64(1+n.Tried)
 	}
-	return Pressure{Urgency: 2 * urgency, Related: float64(n.Related), Depth: 0.5 * float64(n.Depth), Age: ageTerm(now - n.Posted)}
+	return Pressure{Urgency: 2 * urgency, Related: float64(n.Related), Depth: 0.5 * float64(n.Depth), Age: ageTerm(now - n.due())}
 }
 
 func ageTerm(milliseconds rules.Time) float64 {

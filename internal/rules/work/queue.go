@@ -89,7 +89,7 @@ func requeue(c *rules.Context, old, n Need) {
 }
 
 func (n Need) places(mode string) (anyKind, itsKind state.Key) {
-	pool, rank := n.pool(), level(pressure(mode, n, n.Posted))+n.Posted.Key()+state.ID(n.ID)
+	pool, rank := n.pool(), level(pressure(mode, n, n.Posted))+n.due().Key()+state.ID(n.ID)
 	return lane(pool, "") + rank, lane(pool, n.Kind) + rank
 }
 
@@ -99,6 +99,9 @@ type Search struct {
 	Kinds  []string // none means any
 	Limit  int
 	Accept func(Need) bool // nil accepts all
+	// Due says that Accept takes no need that rests. Of those that rest long it is then shown only the
+	// ones whose turn comes first.
+	Due bool
 }
 
 // Top returns the open needs with the most pressure, the highest first.
@@ -138,7 +141,7 @@ type ranked struct {
 }
 
 func before(a, b ranked) int {
-	return cmp.Or(cmp.Compare(b.Pressure.Total(), a.Pressure.Total()), cmp.Compare(a.Posted, b.Posted), cmp.Compare(state.Seq(a.ID), state.Seq(b.ID)))
+	return cmp.Or(cmp.Compare(b.Pressure.Total(), a.Pressure.Total()), cmp.Compare(a.due(), b.due()), cmp.Compare(state.Seq(a.ID), state.Seq(b.ID)))
 }
 
 type ranking struct {
@@ -164,6 +167,10 @@ func (r *ranking) walk(v *rules.View, lane state.Key) {
 				break
 			}
 			r.offer(candidate)
+			if r.Due && n.due() > r.now && n.RestsUntil(r.now) == n.due() {
+				start, more = key[:len(level(Pressure{}))].Past(), true
+				break
+			}
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/record/record/internal/rules"
@@ -70,4 +71,18 @@ func (g group) without(c *rules.Context, subject state.Key, id string) group {
 	}
 	crowds.Delete(c.State, subject+state.ID(leaving))
 	return group{g.Few, g.Rest - 1}
+}
+
+// UnfinishedLike returns a posted need of a kind and subject that is still to be done.
+func UnfinishedLike(v *rules.View, kind, subject string) (Need, bool) {
+	key := state.Long(fold(subject))
+	g, _ := groups.Get(v.State, key)
+	for _, ids := range []iter.Seq[string]{slices.Values(g.Few), crowds.Under(v.State, key)} {
+		for n := range needsOf(v, ids) {
+			if !n.Implicit && n.HasKind(kind) {
+				return n.At(v.Now), true
+			}
+		}
+	}
+	return Need{}, false
 }

@@ -35,6 +35,7 @@ func saveNeed(c *rules.Context, old, n Need) {
 	}
 	Needs.Put(c.State, id, n)
 	requeue(c, old, n)
+	recount(c, old, n)
 
 	if old.Expires != n.Expires && old.Expires != 0 {
 		leases.Delete(c.State, old.Expires.Key()+id)

@@ -47,7 +47,8 @@ func ask(ctx context.Context, c missionfile.Command, e exhibit, dir string) (led
 	defer cancel()
 	var stdout lastBytes
 	result, err := proc.Run(limited, proc.Command{
-		Args: args, Dir: c.Dir, Stdin: stdin, Stdout: &stdout, Grace: verifierGrace,
+		Guarded: true,
+		Args:    args, Dir: c.Dir, Stdin: stdin, Stdout: &stdout, Grace: verifierGrace,
 		Env: worker.Environment(
 			"RECORD_RESULT", e.Files[0].Path, "RECORD_TASK", task, "RECORD_TOKEN", "",
 			"RECORD_NEED", e.Need, "RECORD_KIND", e.Kind, "RECORD_SUBJECT", e.Subject,

@@ -55,8 +55,12 @@ func (g *group) kill() { g.signal(syscall.SIGKILL) }
 func (g *group) close() {}
 
 func exitStatus(state *os.ProcessState) (code int, signal string) {
-	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+	return describeStatus(state.Sys().(syscall.WaitStatus))
+}
+
+func describeStatus(status syscall.WaitStatus) (code int, signal string) {
+	if status.Signaled() {
 		return 128 + int(status.Signal()), unix.SignalName(status.Signal())
 	}
-	return state.ExitCode(), ""
+	return status.ExitStatus(), ""
 }

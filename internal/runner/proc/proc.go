@@ -38,6 +38,10 @@ type Command struct {
 	// command from the terminal, while cancellation reaches only its first process, and only
 	// after the grace time.
 	Interactive bool
+
+	// Guarded has the command and all its descendants end even if this process is killed. On Unix that
+	// takes a second process, and so a program that calls [Guard]. It excludes Interactive.
+	Guarded bool
 }
 
 // Result says how a command ended.
@@ -84,10 +88,25 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, stderr
 	cmd.WaitDelay = grace // a process left in the background may hold the pipes open for ever
 
+	var r Result
+	var err error
+	if c.Guarded && canGuard {
+		r, err = runGuarded(ctx, cmd, grace)
+	} else {
+		r, err = runInGroup(ctx, cmd, grace, c.Interactive)
+	}
+	r.Stderr, r.StderrCut = stderr.end()
+	if _, failed := errors.AsType[*exec.ExitError](err); failed || errors.Is(err, exec.ErrWaitDelay) {
+		err = nil
+	}
+	return r, err
+}
+
+func runInGroup(ctx context.Context, cmd *exec.Cmd, grace time.Duration, interactive bool) (Result, error) {
 	// Linux sends the parent-death signal when the thread that started the command ends.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	g, err := start(cmd, c.Interactive)
+	g, err := start(cmd, interactive)
 	if err != nil {
 		return Result{}, err
 	}
@@ -106,13 +125,8 @@ func Run(ctx context.Context, c Command) (Result, error) {
 		stop(g, grace)
 	}
 
-	if cmd.ProcessState == nil {
-		return r, err
-	}
-	r.ExitCode, r.Signal = exitStatus(cmd.ProcessState)
-	r.Stderr, r.StderrCut = stderr.end()
-	if _, failed := errors.AsType[*exec.ExitError](err); failed || errors.Is(err, exec.ErrWaitDelay) {
-		err = nil
+	if cmd.ProcessState != nil {
+		r.ExitCode, r.Signal = exitStatus(cmd.ProcessState)
 	}
 	return r, err
 }

@@ -38,6 +38,7 @@ type job struct {
 	grant   ledger.Grant
 	granted time.Time
 	dir     string
+	input   string // the file of the need's first input
 }
 
 func (j *job) path(name string) string { return filepath.Join(j.dir, name) }
@@ -126,7 +127,7 @@ func (j *job) execute(live context.Context) (result proc.Result, failure string,
 		return result, failure, nil
 	}
 	defer stdout.Close()
-	command := proc.Command{Args: j.Command, Env: j.environment(), Stdout: stdout}
+	command := proc.Command{Args: j.Command, Env: j.environment(), Stdout: stdout, Guarded: true}
 	if j.Stderr != nil {
 		lines := &lineWriter{emit: func(line string) { j.Stderr(j.grant.Need, line) }}
 		defer lines.flush()

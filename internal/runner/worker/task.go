@@ -17,6 +17,7 @@ import (
 type task struct {
 	Need     ledger.Need     `json:"need"`
 	Claim    ledger.Claim    `json:"claim"`
+	Inputs   []Input         `json:"inputs"`   // what was posted with the need
 	Parents  []Input         `json:"parents"`  // the artifact that exposed the need, or the results of the need that did
 	Results  []Input         `json:"results"`  // of the needs that it waited for
 	Attempts []ledger.Claim  `json:"attempts"` // earlier ones, with the reasons that they failed
@@ -41,14 +42,18 @@ func (j *job) writeTask(ctx context.Context) error {
 	} else if n.Parent != "" {
 		parents = []string{n.Parent}
 	}
-	results := slices.DeleteFunc(slices.Clone(j.grant.Parents), func(id string) bool { return id == n.Parent })
+	payload := map[string]bool{}
+	for _, id := range n.Inputs {
+		payload[id] = true
+	}
+	results := slices.DeleteFunc(slices.Clone(j.grant.Parents), func(id string) bool { return id == n.Parent || payload[id] })
 
 	t := task{Need: n, Claim: j.grant.Claim, Attempts: j.grant.Attempts, Handoff: j.grant.Handoff}
 	for i, k := range t.Attempts {
 		t.Attempts[i].Reason = printed.Reason(ctx, (*op.Handle)(j.ledger), k)
 	}
 	fetched := map[string]Input{}
-	for list, ids := range map[*[]Input][]string{&t.Parents: parents, &t.Results: results} {
+	for list, ids := range map[*[]Input][]string{&t.Inputs: n.Inputs, &t.Parents: parents, &t.Results: results} {
 		for _, id := range ids {
 			if _, done := fetched[id]; !done {
 				if fetched[id], err = Fetch(ctx, j.ledger, id, j.path(inputsFolder)); err != nil {
@@ -57,6 +62,9 @@ func (j *job) writeTask(ctx context.Context) error {
 			}
 			*list = append(*list, fetched[id])
 		}
+	}
+	if len(t.Inputs) > 0 {
+		j.input = t.Inputs[0].Path
 	}
 	return WriteJSON(j.path(taskFile), t)
 }
@@ -71,7 +79,7 @@ func (j *job) environment() []string {
 		"RECORD_LEDGER", (*op.Handle)(j.ledger).Traits().Address, "RECORD_ACTOR", g.Actor, "RECORD_TOKEN", g.Token,
 		"RECORD_NEED", g.Need, "RECORD_CLAIM", g.ID, "RECORD_KIND", g.Kind, "RECORD_SUBJECT", g.Subject,
 		"RECORD_MISSION", g.Mission, "RECORD_RESERVE", string(g.Reserve), "RECORD_DEADLINE", deadline,
-		"RECORD_TASK", j.path(taskFile), "RECORD_INPUTS", j.path(inputsFolder), "RECORD_REPORT", j.path(reportFile),
+		"RECORD_TASK", j.path(taskFile), "RECORD_INPUT", j.input, "RECORD_INPUTS", j.path(inputsFolder), "RECORD_REPORT", j.path(reportFile),
 	)
 }
 

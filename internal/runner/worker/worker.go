@@ -9,8 +9,11 @@ import (
 	"maps"
 	"os/exec"
 	"slices"
+	"sync"
 	"time"
 
+	"github.com/record/record/internal/ops/claims"
+	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/ledger"
 )
@@ -25,6 +28,9 @@ const (
 // shortestRest is how long a need that was given back is left to others, however soon the next wake is.
 const shortestRest = 2 * time.Second
 
+// troubleRest is the pause after a failure of the surroundings.
+const troubleRest = 5 * time.Second
+
 // Config says what to claim and what to run.
 type Config struct {
 	Command []string
@@ -32,7 +38,8 @@ type Config struct {
 	Jobs    int                 // commands at once; the default is one
 	MaxTime time.Duration       // the cap on one command, after which it is stopped
 
-	// Every is the time between wakes. With zero, Run returns when nothing more fits.
+	// Every is the longest time between two tries to claim. A need that fits is tried at once. With
+	// zero, Run returns when nothing more fits.
 	Every time.Duration
 	// Wake, if set, starts a wake early. Closing Finish ends Run once the running commands have ended.
 	Wake, Finish <-chan struct{}
@@ -121,34 +128,63 @@ func (p *pool) serve(ctx context.Context) error {
 		wakes = ticker.C
 	}
 	for {
-		if err := p.tolerate(p.fill(ctx)); err != nil {
+		trouble := p.fill(ctx)
+		if err := p.tolerate(trouble); err != nil {
 			return err
 		}
 		if p.Every == 0 && len(p.free) == p.Jobs {
 			return p.idle
 		}
-		select {
-		case e := <-p.ended:
-			if err := p.collect(e); err != nil {
-				return err
-			}
-		case <-wakes:
-			maps.DeleteFunc(p.givenBack, func(_ string, at time.Time) bool { return time.Since(at) >= shortestRest })
-		case <-p.Wake:
-		case <-p.Finish:
-			return nil
-		case <-ctx.Done():
-			return nil
+		if goOn, err := p.sleep(ctx, wakes, trouble != nil); !goOn {
+			return err
 		}
 	}
+}
+
+// sleep returns when there is a reason to claim again, or to stop.
+func (p *pool) sleep(ctx context.Context, wakes <-chan time.Time, troubled bool) (goOn bool, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	var watcher sync.WaitGroup
+	defer watcher.Wait()
+	defer cancel()
+	chance := make(chan struct{})
+	if p.Every > 0 && len(p.free) > 0 {
+		l, claim := p.seated(), p.Claim
+		watcher.Go(func() {
+			defer close(chance)
+			if troubled || claims.AwaitChance(ctx, (*op.Handle)(l), claim, op.LongestAwait) != nil {
+				select {
+				case <-time.After(troubleRest):
+				case <-ctx.Done():
+				}
+			}
+		})
+	}
+	select {
+	case e := <-p.ended:
+		err = p.collect(e)
+		return err == nil, err
+	case <-wakes:
+		maps.DeleteFunc(p.givenBack, func(_ string, at time.Time) bool { return time.Since(at) >= shortestRest })
+	case <-chance:
+	case <-p.Wake:
+	case <-p.Finish:
+		return false, nil
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil, nil
+}
+
+// seated returns the handle of the lowest free seat.
+func (p *pool) seated() *ledger.Ledger {
+	return p.ledger.As(fmt.Sprintf("%s/%d", p.ledger.Actor(), p.free[len(p.free)-1]))
 }
 
 // fill claims for each free seat, and only then starts its command.
 func (p *pool) fill(ctx context.Context) error {
 	p.Claim.Except = slices.Collect(maps.Keys(p.givenBack))
 	for len(p.free) > 0 && ctx.Err() == nil {
-		seat := p.free[len(p.free)-1]
-		l := p.ledger.As(fmt.Sprintf("%s/%d", p.ledger.Actor(), seat))
+		seat, l := p.free[len(p.free)-1], p.seated()
 		// A claim that is cut short may still be granted, and nobody could give it back.
 		grant, err := l.Claim(context.WithoutCancel(ctx), p.Claim)
 		if refusal, ok := errors.AsType[*ledger.Error](err); ok && (refusal.Class == ledger.Unavailable || refusal.Code == "over-budget") {

@@ -50,3 +50,6 @@ func (c *Client) KeyIDs(context.Context) ([]string, error) { return nil, c.readO
 func (c *Client) GetKey(context.Context, string) (entry, revocation []byte, err error) {
 	return nil, nil, c.invalid("%s is a server, and only that server can check its keys", c.URL)
 }
+
+// Watch implements [storage.Place], and does nothing: the operations that wait run at the server.
+func (c *Client) Watch(context.Context, func()) {}

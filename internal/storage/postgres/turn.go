@@ -192,7 +192,7 @@ func (t *turn) appendSQL(lines []byte) (end chain.Head, statements string, err e
 	if !whole {
 		return end, "", t.notWhole()
 	}
-	return end, string(append(sql, `'); COMMIT`...)), nil
+	return end, string(append(sql, `'); `+t.db.announce()+`COMMIT`...)), nil
 }
 
 // finish sends the transaction's last statements, and gives the connection back.

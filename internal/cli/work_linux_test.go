@@ -1,0 +1,37 @@
+package cli_test
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/record/record/internal/dev/ledgertest"
+)
+
+func TestAKilledWorkerLeavesNoProcess(t *testing.T) {
+	l := ledgertest.New(t)
+	l.Post("words")
+	pipe := filepath.Join(t.TempDir(), "pipe")
+	ledgertest.Check(t, syscall.Mkfifo(pipe, 0o600))
+	worker := exec.Command("record", "work", "--ledger", l.Location(), "--", "sh", "-c",
+		`exec >"$0"; trap '' TERM; (setsid sh -c 'echo; exec sleep 600' &); sleep 600 & wait`, pipe)
+	worker.Env = append(os.Environ(), "TMPDIR="+t.TempDir(), "RECORD_CONFIG="+t.TempDir())
+	ledgertest.Check(t, worker.Start())
+	family, err := os.Open(pipe)
+	ledgertest.Check(t, err)
+	defer family.Close()
+	_, err = bufio.NewReader(family).ReadString('\n')
+	ledgertest.Check(t, err)
+
+	ledgertest.Check(t, worker.Process.Kill())
+	_ = worker.Wait()
+	ledgertest.Check(t, family.SetReadDeadline(time.Now().Add(time.Minute)))
+	if _, err := io.ReadAll(family); err != nil {
+		t.Errorf("a process still has the pipe open: %v", err)
+	}
+}
