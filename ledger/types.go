@@ -20,6 +20,7 @@ import (
 	"github.com/record/record/internal/ops/releases"
 	"github.com/record/record/internal/ops/results"
 	"github.com/record/record/internal/ops/scopes"
+	"github.com/record/record/internal/ops/steps"
 	"github.com/record/record/internal/ops/upkeep"
 	"github.com/record/record/internal/storage"
 	"github.com/record/record/internal/text/apierr"
@@ -191,6 +192,13 @@ type (
 	Checkpoint  = signing.Checkpoint
 	Proof       = signing.Proof
 	SignOptions = signing.SignOptions
+
+	HistoryRequest   = steps.HistoryRequest
+	ListPathsRequest = steps.ListPathsRequest
+	PastVersion      = steps.PastVersion
+	PathHead         = steps.Head
+	Step             = steps.Step
+	StepFile         = steps.File
 
 	Health = storage.Health
 

@@ -33,6 +33,7 @@ func TestScriptsElsewhere(t *testing.T) {
 				env.Setenv("RECORD_CACHE", script.TempDir())
 				env.Values[placeKey{}] = place
 				env.Setenv("RECORD_LEDGER", place.Location)
+				env.Setenv("RECORD_WORKSPACE", env.WorkDir)
 				return setUp(env)
 			}
 			testscript.Run(t, params)

@@ -7,6 +7,7 @@ import (
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/audit"
 	"github.com/record/record/internal/cli/contest"
+	"github.com/record/record/internal/cli/files"
 	"github.com/record/record/internal/cli/keep"
 	"github.com/record/record/internal/cli/missions"
 	"github.com/record/record/internal/cli/read"
@@ -26,8 +27,11 @@ type group struct {
 // groups lists every command, in the order of record --help.
 func groups() []group {
 	return []group{
-		{"Audit, lineage and manifests", []string{"verify", "checkpoint", "run", "lineage", "why", "impact", "manifest", "release"}, []builder{
-			audit.Verify, audit.Checkpoint, audit.Run, audit.Lineage, audit.Why, audit.Impact, audit.Manifest,
+		{"Files and steps", []string{"run", "stale", "rerun"}, []builder{
+			files.Run, files.Stale, files.Rerun, files.Diff, files.History, files.List, files.Restore,
+		}},
+		{"Audit, lineage and manifests", []string{"verify", "lineage", "why", "release"}, []builder{
+			audit.Verify, audit.Checkpoint, audit.Lineage, audit.Why, audit.Impact, audit.Manifest,
 			audit.Release, audit.Import, audit.Pin, audit.Prove,
 		}},
 		{"Share work", []string{"add", "need", "claim", "submit"}, []builder{

@@ -33,7 +33,7 @@ func TestTheOverviewFitsAScreenAndNamesEveryCommand(t *testing.T) {
 	for _, command := range app.Members(root) {
 		names = append(names, command.Name())
 	}
-	if listing[0] != "verify" || !slices.Equal(slices.Sorted(slices.Values(listing)), names) {
+	if listing[0] != "run" || !slices.Equal(slices.Sorted(slices.Values(listing)), names) {
 		t.Errorf("record --help lists %v, and the commands are %v", listing, names)
 	}
 }
@@ -53,7 +53,7 @@ func TestAFlagsNameMeansOneThing(t *testing.T) {
 	twoKinds := map[string][]string{
 		"for": {"subject", "duration"}, "from": {"seq", "ledger"}, "to": {"id", "addressee"}, "with": {"actor", "file"},
 		"output": {"file", "folder"}, "parent": {"artifact", "id"},
-		"at": {"time", "seq|time"}, "in": {"duration", "path"},
+		"at": {"time", "seq|time"}, "in": {"duration", "path"}, "version": {"artifact", "int"}, "ref": {"path", ""},
 	}
 	sameWords := []string{"reason", "token", "limit", "cost", "type", "key", "skill", "mission", "reserve", "answer", "vintage"}
 	first, longOf := map[string]*pflag.Flag{}, map[string]string{}
@@ -90,7 +90,7 @@ func TestAFlagsNameMeansOneThing(t *testing.T) {
 
 func TestListsTakeALimit(t *testing.T) {
 	for _, command := range allCommands() {
-		isList := command.Name() == "list" || slices.Contains([]string{"log", "search", "impact", "inbox", "who"}, command.Name())
+		isList := command.Name() == "list" || slices.Contains([]string{"log", "search", "impact", "inbox", "who", "ls", "stale", "history"}, command.Name())
 		if hasLimit := command.Flag("limit") != nil; hasLimit != isList {
 			t.Errorf("%s: is a list: %t; has --limit: %t", command.CommandPath(), isList, hasLimit)
 		}

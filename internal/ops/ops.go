@@ -42,7 +42,11 @@ var All = sync.OnceValue(func() []op.Operation {
 		results.Add.Listed(), results.Locate.Listed(), results.GetArtifact.Listed(),
 		results.Submit.Listed(),
 
-		steps.BeginRun.Listed(), steps.FindInputs.Listed(),
+		steps.CheckRun.Listed(), steps.LinkInputs.Listed(), steps.RecordSources.Listed(),
+		steps.BeginRun.Listed(), steps.EndRun.Listed(), steps.Reproduce.Listed(),
+		steps.GetStep.Listed(), steps.ListTagged.Listed(),
+		steps.ListPaths.Listed(), steps.MatchPaths.Listed(), steps.History.Listed(),
+		steps.GetStandings.Listed(),
 
 		contests.HandOff.Listed(), contests.HoldNeed.Listed(), contests.Unhold.Listed(),
 		contests.BreakHold.Listed(), contests.Stop.Listed(), contests.Merge.Listed(),

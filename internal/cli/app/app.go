@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/record/record/internal/ops/pipeline"
 	"github.com/record/record/internal/text/duration"
 	"github.com/record/record/ledger"
 )
@@ -22,6 +23,7 @@ type App struct {
 	Answered bool   // the one JSON value is out
 	idOrFile string // an argument that was read as an id, and also names a file
 	Progress progressBar
+	survey   *pipeline.Survey
 }
 
 // WithLedger makes a command's RunE from a function that works on the open ledger.
@@ -62,6 +64,9 @@ func (a *App) OpenWith(ctx context.Context, options ledger.Options) (_ *ledger.L
 // stays a success, whatever closing says.
 func (a *App) CloseAfter(l *ledger.Ledger, err error) error {
 	_ = a.Stdout.Flush() // finish reports a failure
+	if a.survey != nil {
+		a.survey.Space.Save()
+	}
 	if closeErr := l.Close(); closeErr != nil {
 		a.Hint("closing the ledger: %v", closeErr)
 	}

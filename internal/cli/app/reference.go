@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/record/record/artifact"
 	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/ledger"
 )
@@ -23,27 +22,32 @@ func IDLetter(text string) byte {
 	return text[0]
 }
 
-// DigestOrID turns the path of a file into the digest of its bytes, and leaves an id or a digest as
-// it is. A file that is named like the id of an artifact, need or claim is written ./a14.
-func (a *App) DigestOrID(arg string) (string, error) {
-	info, err := os.Stat(arg)
-	switch letter := IDLetter(arg); {
-	case letter != 0 && (err != nil || !info.Mode().IsRegular() || strings.IndexByte("anc", letter) >= 0):
+// DigestOrID turns a path into the id of its current version, and any other file into the digest of its
+// bytes. It leaves an id or a digest as it is. A file that is named like the id of an artifact, need or
+// claim is written ./a14.
+func (a *App) DigestOrID(ctx context.Context, l *ledger.Ledger, arg string) (string, error) {
+	info, absent := os.Stat(arg)
+	if letter := IDLetter(arg); letter != 0 && (absent != nil || !info.Mode().IsRegular() || strings.IndexByte("anc", letter) >= 0) {
 		return a.readAsID(arg), nil
-	case err != nil && strings.Trim(Squeeze(arg), "0123456789abcdef") == "" && arg != "":
-		return arg, nil
+	}
+	f, err := a.Version(ctx, l, arg)
+	switch {
 	case err != nil:
+		return "", err
+	// Outside a workspace, a file that is there stands for its own bytes.
+	case f.State != "" && (f.Sight.Present || absent != nil):
+		return currentID(arg, f)
+	case f.Sight.Present:
+		return f.Sight.Content.Digest.String(), nil
+	case absent != nil && strings.Trim(Squeeze(arg), "0123456789abcdef") == "" && arg != "":
+		return arg, nil
+	case absent != nil:
 		return "", apierr.New(ledger.BadInput, "not-found", "%q is no id, digest or file; an id is like n12 or a14", arg)
 	case !info.Mode().IsRegular():
 		return "", Usagef("%s is not a plain file; name one file, or give its id or digest", arg)
 	}
-	f, err := os.Open(arg)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	content, err := artifact.Sum(f)
-	return content.Digest.String(), err
+	sight, err := a.survey.Space.Look(ctx, a.survey.Space.PlaceOf(arg))
+	return sight.Content.Digest.String(), err
 }
 
 // readAsID notes an id that also names a file, in case it is refused.
@@ -62,13 +66,13 @@ func (a *App) fileOrID(err error) error {
 	return err
 }
 
-// Resolve turns an id, a digest or the path of a file whose bytes are recorded into an id.
+// Resolve turns an id, a digest, a path or a file whose bytes are recorded into an id.
 func (a *App) Resolve(ctx context.Context, l *ledger.Ledger, arg string) (string, error) {
 	// The start of a digest can look like an id, but for its length.
 	if IDLetter(arg) != 0 && len(Squeeze(arg)) < 8 {
 		return Squeeze(a.readAsID(arg)), nil
 	}
-	ref, err := a.DigestOrID(arg)
+	ref, err := a.DigestOrID(ctx, l, arg)
 	if err != nil {
 		return "", err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/param"
+	"github.com/record/record/internal/text/shellword"
 	"github.com/record/record/internal/text/termtext"
 	"github.com/record/record/ledger"
 	"github.com/record/record/lineage"
@@ -31,7 +32,7 @@ func followColumn(ctx context.Context, a *app.App, l *ledger.Ledger, req ledger.
 func whyColumn(ctx context.Context, a *app.App, l *ledger.Ledger, dataset, column string, asked ledger.LineageRequest) error {
 	req := ledger.ColumnsRequest{Dataset: dataset, Column: column}
 	if asked.AtSeq != 0 || !asked.AtTime.IsZero() || *asked.Up == 0 {
-		return app.Usagef("--column does not go with --at or --up 0; for an earlier version, give its id from: record history %s", app.PathArgument(dataset))
+		return app.Usagef("--column does not go with --at or --up 0; for an earlier version, give its id from: record history %s", shellword.Path(dataset))
 	}
 	if *asked.Up != lineage.All {
 		req.Depth = *asked.Up

@@ -10,6 +10,7 @@ import (
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/complete"
 	"github.com/record/record/internal/cli/param"
+	"github.com/record/record/internal/ops/pipeline"
 	"github.com/record/record/ledger"
 	"github.com/record/record/lineage"
 )
@@ -21,8 +22,8 @@ func Impact(a *app.App) *cobra.Command {
 		Use:   "impact ID",
 		Short: "List everything that was built on an artifact",
 		Long: `List every artifact that was built on one, nearest first, and the unfinished needs that will be.
-Name it by id, by digest or by a file with its bytes. A digest or a file covers every record of
-those bytes, and the name of an imported dataset covers all its versions.`,
+Name it by id, digest or path. A digest covers every record of those bytes, a path each of its
+versions that has the current bytes, and the name of an imported dataset all its versions.`,
 		Example:           "  record impact raw.csv\n  record impact a4 --format csv > affected.csv",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: complete.Args(a, complete.Node),
@@ -44,7 +45,14 @@ those bytes, and the name of an imported dataset covers all its versions.`,
 		if column != "" {
 			return impactOfColumn(ctx, a, l, ledger.ColumnsRequest{Dataset: args[0], Column: column, Down: true, Depth: req.Down}, req.Limit, chosen == "csv")
 		}
-		if req.ID, err = a.DigestOrID(args[0]); err != nil {
+		req.ID, err = a.DigestOrID(ctx, l, args[0])
+		if ledger.Code(err) == pipeline.Modified {
+			// Whoever has just edited a file wants to know what was built on it before.
+			f, _ := a.Version(ctx, l, args[0])
+			a.Hint("%s is modified; this is what was built on %s, the version that it replaced", args[0], f.ID)
+			req.ID, err = f.ID, nil
+		}
+		if req.SameBytes = req.ID != args[0]; err != nil {
 			return err
 		}
 		list, err := l.Impact(ctx, req)

@@ -41,7 +41,7 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 				err = opts.Validate()
 			}
 			if err == nil && to != "" {
-				req.To, err = a.DigestOrID(to)
+				req.To, err = a.DigestOrID(ctx, l, to)
 			}
 			if err != nil {
 				return DrawingError(err)
@@ -90,7 +90,7 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 // lineageOf reads the graph around each id, digest or file in args.
 func lineageOf(ctx context.Context, a *app.App, l *ledger.Ledger, args []string, req ledger.LineageRequest) (*lineage.Graph, error) {
 	for _, arg := range args {
-		ref, err := a.DigestOrID(arg)
+		ref, err := a.DigestOrID(ctx, l, arg)
 		if err != nil {
 			return nil, err
 		}

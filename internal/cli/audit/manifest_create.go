@@ -13,6 +13,7 @@ import (
 	"github.com/record/record/internal/cli/complete"
 	"github.com/record/record/internal/cli/param"
 	"github.com/record/record/internal/storage/durable"
+	"github.com/record/record/internal/text/shellword"
 	"github.com/record/record/internal/text/termtext"
 	"github.com/record/record/manifest"
 )
@@ -120,9 +121,9 @@ func checkManifestOutput(path string) error {
 }
 
 func checkCommandFor(dir string, opt manifest.Options) string {
-	words := []string{"record manifest check", app.PathArgument(cmp.Or(opt.Self, "FILE"))}
+	words := []string{"record manifest check", shellword.Path(cmp.Or(opt.Self, "FILE"))}
 	if opt.Self == "" || !sameFolder(dir, filepath.Dir(opt.Self)) {
-		words = append(words, "--dir", app.PathArgument(dir))
+		words = append(words, "--dir", shellword.Path(dir))
 	}
 	if named := manifest.AlgorithmOf(opt.Self); named != "" && named != manifest.SHA256 {
 		words = append(words, "--algorithm", string(manifest.SHA256))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/complete"
+	"github.com/record/record/internal/text/shellword"
 	"github.com/record/record/internal/workspace/gitattr"
 	"github.com/record/record/ledger"
 )
@@ -78,7 +79,7 @@ func WarnOfConversions(ctx context.Context, a *app.App, files []ledger.File) {
 			where = " on Windows"
 		}
 		a.Hint("warning: git would convert the line endings of %s to %s%s (%s), so a checkout would not match its digest; to prevent that: record pin %s",
-			c.Path, c.To, where, c.Cause, app.PathArgument(c.Path))
+			c.Path, c.To, where, c.Cause, shellword.Path(c.Path))
 	}
 	if more := len(conversions) - mostNamed; more > 0 {
 		a.Hint("warning: and those of %s; record pin takes a folder too", app.Counted(more, "more file"))

@@ -10,6 +10,7 @@ import (
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/complete"
 	"github.com/record/record/internal/cli/param"
+	"github.com/record/record/internal/text/shellword"
 	"github.com/record/record/ledger"
 )
 
@@ -70,7 +71,7 @@ func printRelease(a *app.App, r ledger.Release, dryRun bool) error {
 			return
 		}
 		a.Printf("released %s to %s, as event %d\n", what, r.Dir, r.Seq)
-		a.Printf("public key: %s\nto check it: record verify %s --trust %[1]s\n", r.PublicKey, app.PathArgument(r.Dir))
+		a.Printf("public key: %s\nto check it: record verify %s --trust %[1]s\n", r.PublicKey, shellword.Path(r.Dir))
 	})
 	a.Advise("note: a release publishes the whole chain's text: every actor, subject, file name, answer, reason and note, also of work that is not in it")
 	return err

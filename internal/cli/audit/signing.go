@@ -12,6 +12,7 @@ import (
 	"github.com/record/record/internal/cli/complete"
 	"github.com/record/record/internal/cli/param"
 	"github.com/record/record/internal/storage/durable"
+	"github.com/record/record/internal/text/shellword"
 	"github.com/record/record/internal/text/termtext"
 	"github.com/record/record/internal/text/textfile"
 	"github.com/record/record/ledger"
@@ -52,7 +53,7 @@ func printSigned(a *app.App, output string, value any, text, publicKey, what, fl
 	}
 	return a.Answer(value, func() {
 		a.Printf("wrote %s to %s\npublic key: %s\n", what, output, publicKey)
-		a.Advise("check it with: record verify %s %s --trust %s", flag, app.PathArgument(output), publicKey)
+		a.Advise("check it with: record verify %s %s --trust %s", flag, shellword.Path(output), publicKey)
 	})
 }
 
@@ -96,7 +97,7 @@ signs a checkpoint as record checkpoint does.`,
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
 		ref := args[0]
 		if strings.Trim(app.Squeeze(ref), "0123456789") != "" {
-			if ref, err = a.DigestOrID(ref); err != nil {
+			if ref, err = a.DigestOrID(ctx, l, ref); err != nil {
 				return err
 			}
 		}

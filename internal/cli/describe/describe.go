@@ -49,5 +49,9 @@ func ClaimBudget(k ledger.Claim) []string {
 }
 
 func ArtifactStanding(f ledger.Artifact) string {
-	return app.Listed(append([]string{f.Status}, f.Marks()...))
+	standing := append([]string{f.Status}, f.Marks()...)
+	if f.InputsChanged {
+		standing = append(standing, "inputs changed while it was made")
+	}
+	return app.Listed(standing)
 }

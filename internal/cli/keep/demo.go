@@ -12,6 +12,7 @@ import (
 	"github.com/record/record/internal/cli/audit"
 	"github.com/record/record/internal/cli/complete"
 	"github.com/record/record/internal/cli/demo"
+	"github.com/record/record/internal/text/shellword"
 	"github.com/record/record/ledger"
 	"github.com/record/record/lineage"
 	"github.com/record/record/manifest"
@@ -86,7 +87,7 @@ func playDemo(ctx context.Context, a *app.App, l *ledger.Ledger, dir string) err
 	}{outcome, report, l.Location(), picture, sums}, func() {
 		a.Printf("The audit: all %s and %s verify.\n\n", app.Counted(report.Events, "event"), app.Counted(report.Objects, "object"))
 		a.Fields("lineage", picture, "manifest", sums)
-		a.Printf("\nLook around:\n  %s why %s --ledger %s\n", app.Pastable(os.Args[0]), outcome.Accepted, app.Pastable(dir))
+		a.Printf("\nLook around:\n  %s why %s --ledger %s\n", shellword.Quote(os.Args[0]), outcome.Accepted, shellword.Quote(dir))
 	})
 }
 

@@ -26,7 +26,7 @@ Leave the secret out of the reason.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: complete.Args(a, complete.Result),
 		RunE: a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
-			if req.ID, err = a.DigestOrID(args[0]); err != nil {
+			if req.ID, err = a.DigestOrID(ctx, l, args[0]); err != nil {
 				return err
 			}
 			r, err := l.Redact(ctx, req)

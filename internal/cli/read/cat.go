@@ -31,7 +31,7 @@ A file or a pipe gets the exact bytes; on a terminal, control characters are spe
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: complete.Args(a, complete.IDOrPathOf(complete.Artifacts, complete.Needs("fulfilled"))),
 		RunE: a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
-			ref, err := a.DigestOrID(args[0])
+			ref, err := a.DigestOrID(ctx, l, args[0])
 			if err != nil {
 				return err
 			}

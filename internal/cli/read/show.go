@@ -29,7 +29,7 @@ func Show(a *app.App) *cobra.Command {
 	return &cobra.Command{
 		Use:               "show ID",
 		Short:             "Show a need, a claim, an artifact or anything else with an id",
-		Long:              "Show one thing by its id. An artifact can also be named by its digest, or by a file with its bytes.",
+		Long:              "Show one thing by its id. Name an artifact by its id, its digest, its path or a file with its bytes.",
 		Example:           "  record show n2\n  record show raw.csv",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: complete.Args(a, complete.AnyThing),
@@ -105,7 +105,7 @@ func showArtifact(ctx context.Context, a *app.App, l *ledger.Ledger, id string) 
 		if f.Status == "failed" {
 			f.Reason = printed.Reason(ctx, (*op.Handle)(l), ledger.Claim{Status: f.Status, Reason: f.Reason, Artifacts: []string{f.ID}})
 		}
-		a.Fields(withAttrs(f.Attrs, "artifact", f.ID, "status", describe.ArtifactStanding(f), "reason", f.Reason, "name", f.Name, "type", f.Type,
+		a.Fields(withAttrs(f.Attrs, "artifact", f.ID, "status", describe.ArtifactStanding(f), "reason", f.Reason, "name", f.Name, "path", pathAndMode(f), "type", f.Type,
 			"need", f.Need, "claim", f.Claim, "submitted", app.Moment(f.Time)+" by "+f.Actor, "parents", app.Listed(f.Parents), "graft of", f.Original,
 			"answer", f.Answer, "source", f.Source, "vintage", f.Vintage, "fetched", app.Moment(f.Fetched), "replicates", f.Replicates,
 			"redacted", f.RedactedReason, "size", app.Counted(f.Size, "byte"), "blake3", f.Digest.String(), "sha256", f.SHA256.String())...)
@@ -113,6 +113,16 @@ func showArtifact(ctx context.Context, a *app.App, l *ledger.Ledger, id string) 
 		printReview(a, f.Review)
 		printRemarks(a, remarks.Items)
 	})
+}
+
+func pathAndMode(f ledger.Artifact) string {
+	var notes []string
+	for i, holds := range []bool{f.Path != "", f.Executable, f.Unstored} {
+		if holds {
+			notes = append(notes, []string{f.Path, "executable", "recorded by reference"}[i])
+		}
+	}
+	return app.Listed(notes)
 }
 
 func withAttrs(attrs map[string]string, pairs ...string) []string {

@@ -50,13 +50,16 @@ A result for a mission's need is pending until it passes the mission's gate.`,
 
 func Add(a *app.App) *cobra.Command {
 	var req ledger.AddRequest
+	refs := new(refFlag)
 	command := &cobra.Command{
 		Use:   "add FILE... --for SUBJECT",
 		Short: "Record finished work in one step",
-		Long:  "Post a need, claim it and submit files for it, all at once, for someone working alone. - is stdin.",
+		Long:  "Post a need, claim it and submit files for it, all at once, for someone working alone. - is stdin.\nEach file in the workspace becomes the newest version of its path.",
 		Example: `  record add counts.csv --for "wells by district"
   record add plot.png --for "the main figure" --parent raw.csv`,
-		Args:              cobra.MinimumNArgs(1),
+		Args: func(command *cobra.Command, args []string) error {
+			return cobra.MinimumNArgs(1)(command, refs.all(args))
+		},
 		ValidArgsFunction: complete.Args(a, complete.Path),
 	}
 	flags := command.Flags()
@@ -65,10 +68,12 @@ func Add(a *app.App) *cobra.Command {
 	flags.StringVar(&req.Kind, "kind", "work", "the `kind` of the need")
 	param.ParentFlag(command, &req.Parents, "")
 	param.TypeFlag(command, &req.Type)
+	refs.addTo(command)
 	_ = command.MarkFlagRequired("for")
-	command.RunE = submitFiles(a, &req.Files, &req.Parents, func(ctx context.Context, l *ledger.Ledger) (ledger.Submission, error) {
-		return l.Add(ctx, req)
+	add := submitFiles(a, &req.Files, &req.Parents, func(ctx context.Context, l *ledger.Ledger) (ledger.Submission, error) {
+		return addVersions(ctx, a, l, req, refs)
 	})
+	command.RunE = func(command *cobra.Command, args []string) error { return add(command, refs.all(args)) }
 	return command
 }
 
@@ -109,7 +114,7 @@ func printSubmission(ctx context.Context, a *app.App, s ledger.Submission, files
 	return cmp.Or(a.Answer(value, func() {
 		var rows [][]string
 		for _, f := range s.Artifacts {
-			rows = append(rows, []string{f.ID, f.Status, "for " + f.Need, f.Digest.String()[:12], humanize.IBytes(uint64(f.Size)), f.Name})
+			rows = append(rows, []string{f.ID, f.Status, "for " + f.Need, f.Digest.String()[:12], humanize.IBytes(uint64(f.Size)), f.Name, map[bool]string{true: "(by reference)"}[f.Unstored]})
 		}
 		a.Table(rows)
 	}), refusal)

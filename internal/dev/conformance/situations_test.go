@@ -25,7 +25,6 @@ var situations = map[string]func(*tour) members{
 
 	"claim.get":  func(r *tour) members { return members{"id": r.claimed()["claim"]} },
 	"remark.get": func(r *tour) members { return members{"id": r.must(r.ana, "note", r.open())["id"]} },
-	"run.begin":  func(*tour) members { return members{"command": "wc", "files": nil} },
 	"graft":      func(r *tour) members { return with(r.fulfilled(), members{"onto": r.fulfilled()["id"]}) },
 	"unhold":     after((*tour).open, "hold"),
 	"hold.break": after((*tour).open, "hold"),
@@ -52,6 +51,10 @@ var situations = map[string]func(*tour) members{
 		grant := r.must(r.ben, "claim", r.mission())
 		return members{"result": firstArtifact(r.must(r.ben, "submit", members{"need": grant["need"], "token": grant["token"]}))}
 	},
+
+	"run.begin": (*tour).nothing, "run.check": (*tour).nothing, "run.end": (*tour).running, "steps.get": (*tour).stepped,
+	"paths.list": (*tour).stepped, "paths.match": (*tour).stepped, "paths.history": (*tour).stepped, "steps.tagged": (*tour).stepped,
+	"run.reproduce": (*tour).stepped, "run.sources": (*tour).stepped, "paths.standings": (*tour).stepped,
 
 	"agree.propose": (*tour).proposal, "agree.get": (*tour).proposed, "agree.accept": (*tour).proposed, "agree.decline": (*tour).proposed,
 	"ask": (*tour).toBen, "tell": (*tour).toBen, "answer": (*tour).asked, "mail.get": (*tour).asked, "resume": (*tour).claimedWithoutToken,
@@ -103,6 +106,24 @@ func (r *tour) fulfilled() members {
 	submission := r.must(r.ben, "add", members{"files": []members{{"text": fmt.Sprint("result ", len(r.answers))}}})
 	a := submission["artifacts"].([]any)[0].(members)
 	return members{"id": a["id"], "artifact": a["id"], "pick": a["id"], "need": a["need"]}
+}
+
+func (*tour) nothing() members { return members{} }
+
+func (r *tour) running() members {
+	begun := r.must(r.ana, "run.begin", members{"tag": "wc"})
+	return members{
+		"need": begun["claim"].(members)["need"], "token": begun["token"], "command": begun["command"],
+		"files": []members{{"name": "n.txt", "path": "out/n.txt", "text": "one"}},
+	}
+}
+
+func (r *tour) stepped() members {
+	a := r.must(r.ana, "run.end", r.running())["artifacts"].([]any)[0].(members)
+	return members{
+		"id": a["inputs"], "step": a["inputs"], "path": a["path"], "ids": []any{a["id"]}, "tag": "wc", "digests": []any{a["digest"]},
+		"held": []members{{"path": a["path"], "digest": a["digest"]}},
+	}
 }
 
 func (r *tour) missionRequest() members {

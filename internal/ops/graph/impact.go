@@ -2,9 +2,11 @@ package graph
 
 import (
 	"cmp"
+	"path"
 	"slices"
 
 	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/lineage"
@@ -15,6 +17,8 @@ type ImpactRequest struct {
 	ID    string `json:"id"`
 	Down  int    `json:"down,omitzero"`  // the most steps to follow; zero means all
 	Limit int    `json:"limit,omitzero"` // zero means all
+	// SameBytes also follows the other records of the artifact's bytes at its path, or with its name and no path.
+	SameBytes bool `json:"same_bytes,omitzero"`
 }
 
 // A Dependent is an artifact that was built on something, or an unfinished need that will be. It
@@ -37,6 +41,14 @@ var Impact = op.Def[ImpactRequest, op.List[Dependent]]{
 		focus, err := versionsOf(r.View, req.ID)
 		if err != nil {
 			return op.List[Dependent]{}, err
+		}
+		if a, _ := work.GetArtifact(r.View, focus[0]); req.SameBytes && a.Path != "" {
+			for id := range work.WithDigest(r.View, a.Digest[:]) {
+				if twin, _ := work.GetArtifact(r.View, id); twin.Path == a.Path || twin.Path == "" && path.Base(twin.Name) == path.Base(a.Path) {
+					focus = append(focus, id)
+				}
+			}
+			focus = records.Distinct(focus)
 		}
 		// One step more than was asked for shows whether the list is cut.
 		steps := lineage.All

@@ -93,7 +93,7 @@ func (l *Handle) stage(ctx context.Context, files []File) ([]storage.Staged, err
 			continue
 		}
 		if f.Ref != nil {
-			staged[i] = reference(*f.Ref)
+			staged[i] = Reference(*f.Ref)
 			continue
 		}
 		group.Go(func() error {
@@ -121,7 +121,9 @@ func discard(staged []storage.Staged) {
 	}
 }
 
-// A reference stands in for the staged bytes of a file that has only digests.
+// Reference stands in for the staged bytes of a file that has only digests.
+func Reference(c artifact.Content) storage.Staged { return reference(c) }
+
 type reference artifact.Content
 
 func (r reference) Content() artifact.Content  { return artifact.Content(r) }

@@ -2,6 +2,7 @@ package op
 
 import (
 	"context"
+	"slices"
 
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/engine"
@@ -86,7 +87,7 @@ func (d *Def[Request, Reply]) runWrite(ctx context.Context, l *Handle, request R
 		},
 	}
 	if l.requestID != "" {
-		if write.Request, err = identify(l.requestID, d.Name, request, staged); err != nil {
+		if write.Request, err = identify(l.requestID, d.Name, withoutFrom(request), staged); err != nil {
 			return reply, err
 		}
 	}
@@ -98,6 +99,18 @@ func (d *Def[Request, Reply]) runWrite(ctx context.Context, l *Handle, request R
 		l.bell.ring()
 	}
 	return reply, err
+}
+
+// withoutFrom leaves out what the files replace, since for a retry that is the first try's record.
+func withoutFrom[Request any](request Request) Request {
+	if field, ok := fileFieldOf(&request); ok {
+		files := slices.Clone(field.get())
+		for i := range files {
+			files[i].From = ""
+		}
+		field.set(files)
+	}
+	return request
 }
 
 func identify(id, operation string, request any, staged []storage.Staged) (chain.Request, error) {

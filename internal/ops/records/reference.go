@@ -47,7 +47,7 @@ func Distinct(ids []string) []string {
 // ledger sees no workspace, so here a path stands for its newest version, as a dataset does.
 func FindArtifacts(v *rules.View, ref string, most int) ([]work.Artifact, error) {
 	found, err := byIDOrDigest(v, CleanID(ref), most)
-	if head, isPath := paths.HeadOf(v, ref); err != nil && isPath {
+	if head, isPath := paths.HeadOf(v, ref); err != nil && isPath && state.Seq(CleanID(ref)) == 0 {
 		if head.Several {
 			return nil, Ambiguous(ref+" is a result of several needs", op.Collect(paths.History(v, ref), IDsInMessage+1, func(id string) string { return id }).Items)
 		}

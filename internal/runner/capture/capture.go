@@ -1,4 +1,4 @@
-// Package capture runs a command, and records what it read and wrote as lineage.
+// Package capture runs a command, and records it as a step: what it read, and what it wrote.
 package capture
 
 import (
@@ -6,29 +6,30 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/pipeline"
 	"github.com/record/record/internal/ops/steps"
 	"github.com/record/record/internal/runner/lease"
 	"github.com/record/record/internal/runner/proc"
+	"github.com/record/record/internal/runner/trace"
 	"github.com/record/record/internal/text/apierr"
+	"github.com/record/record/internal/workspace"
+	"github.com/record/record/internal/workspace/recipe"
 	"github.com/record/record/ledger"
 )
 
 // Request is a command to capture.
 type Request struct {
-	Args    []string
-	In, Out []string // files, folders and globs
+	recipe.Action
+	Space *workspace.Workspace // as seen from the command's folder
 
 	Subject     string // what it is for; the default names the outputs
 	Lease       time.Duration
@@ -36,62 +37,76 @@ type Request struct {
 	Partial     bool          // that claim goes on afterwards
 	Cost        ledger.Amount // of all the work under the claim, whether or not the command succeeds
 
-	Type        string // of the outputs
-	UnchangedOK bool   // a file that the command leaves as it was counts as an output
+	IfChanged bool // skip the step if it is up to date
+	// Replay says that the action is a recorded one, whose folder, variables and redirections hold as they are.
+	Replay bool
+	// InCompany says that other steps run meanwhile, so that a changed file tells nothing about this one.
+	InCompany bool
 
-	Stdin          io.Reader
-	Stdout, Stderr *os.File
-	Warn           func(format string, args ...any)
+	Streams
+	Warn func(format string, args ...any)
 }
+
+// Streams are those of the command. In may be nil.
+type Streams struct{ In, Out, Err *os.File }
 
 // Input is a file that the command read, and the artifact that stands for it.
 type Input struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
-	New  bool   `json:"new"` // the ledger did not have its bytes, and now has it as a source
+	Path string `json:"path,omitzero"`
+	New  bool   `json:"new"` // no artifact stood for it, so it was recorded now
+
+	sight  workspace.Sight
+	placed bool // the artifact has no path of its own
 }
 
 // Result is what was recorded.
 type Result struct {
 	Need      string  `json:"need"`
 	Claim     string  `json:"claim"`
+	Step      string  `json:"step"`
 	Command   string  `json:"command"` // the artifact that holds the command line
 	ExitCode  int     `json:"exit_status"`
 	GitCommit string  `json:"git_commit,omitzero"`
 	Inputs    []Input `json:"inputs"`
 	Failure   string  `json:"reason,omitzero"`
+	// Undeclared lists the paths that changed during the run, and are no outputs.
+	Undeclared []string `json:"undeclared,omitempty"`
+	// Untraced says why a trace may have missed files.
+	Untraced string `json:"trace_incomplete,omitzero"`
 	ledger.Submission
 
-	Outputs []ledger.File `json:"-"`
-}
-
-// description is the content of a run's command artifact. It is an object, and so can be erased.
-type description struct {
-	Command []string  `json:"command"`
-	Dir     string    `json:"dir"`
-	In      []string  `json:"in"`
-	Out     []string  `json:"out"`
-	Git     *checkout `json:"git,omitzero"`
-	Started time.Time `json:"started"`
+	Outputs  []ledger.File `json:"-"`
+	UpToDate *steps.Step   `json:"-"` // the earlier run, if this one was skipped
 }
 
 type run struct {
 	Request
-	ledger *ledger.Ledger
-	finder finder
-	dir    string
-	git    *checkout
-	before stamps // of the inputs, and of the outputs that existed
-	inputs []string
-	result Result
+	ledger *op.Handle
+	recipe recipe.Recipe
+
+	before    workspace.Stamps // of the outputs that existed, and of the files in the arguments
+	snapshot  workspace.Stamps // of the whole workspace, or nil
+	arguments []string         // the paths of the files that the arguments name
+	stdin     stdinWatch
+	tracer    *tracer
+	linked    map[string]bool // the places among the result's inputs
+	result    Result
 }
 
 // Run captures a command. One that fails is a Result with a Failure. Beside an error, the Result has
 // artifacts if the ledger kept the work that it refused.
 func Run(ctx context.Context, l *ledger.Ledger, req Request) (Result, error) {
-	r := &run{Request: req, ledger: l, before: stamps{}}
-	if err := r.look(); err != nil {
+	r := &run{Request: req, ledger: (*op.Handle)(l), linked: map[string]bool{}}
+	if err := r.look(ctx); err != nil {
 		return Result{}, err
+	}
+	// A run that is to end its claim has a result to give, whatever was run before.
+	if r.IfChanged && (r.Need == "" || r.Partial) {
+		if earlier, err := r.skip(ctx); err != nil || earlier != nil {
+			return Result{UpToDate: earlier}, err
+		}
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -125,60 +140,79 @@ func Run(ctx context.Context, l *ledger.Ledger, req Request) (Result, error) {
 		r.Need, r.Token = begun.Claim.Need, begun.Token
 		defer keep(begun.Claim)()
 	}
-	r.before.settle()
 	started := time.Now()
-	ended, err := proc.Run(ctx, proc.Command{Args: r.Args, Stdin: r.Stdin, Stdout: r.Stdout, Stderr: r.Stderr, Interactive: true})
+	ended, err := r.execute(ctx)
 	submitting.Store(true)
 	err = r.finish(ctx, ended, err, time.Since(started))
 	return r.result, err
 }
 
 // look finds whatever is wrong with the request before anything is recorded.
-func (r *run) look() (err error) {
-	if _, err := exec.LookPath(r.Args[0]); err != nil {
-		return apierr.Invalid("cannot run %s: %v", r.Args[0], errors.Unwrap(err))
+func (r *run) look(ctx context.Context) error {
+	program := r.Command[0]
+	if filepath.Base(program) != program && !filepath.IsAbs(program) {
+		program = filepath.Join(r.Space.Dir, program)
 	}
-	if r.dir, err = os.Getwd(); err != nil {
-		return err
+	if _, err := exec.LookPath(program); err != nil {
+		return apierr.Invalid("cannot run %s: %v", r.Command[0], errors.Unwrap(err))
 	}
-	r.finder.ledger, _ = os.Stat(r.ledger.Location())
-	if err := r.findInputs(); err != nil {
-		return err
-	}
-	for _, pattern := range r.Out {
-		existing, err := r.finder.find(pattern)
-		if err == nil {
-			err = r.before.add(existing)
-		}
-		if err != nil {
-			return apierr.Invalid("--out: %v", err)
+	if r.Trace {
+		if err := cmp.Or(r.Space.Require(), trace.Available()); err != nil {
+			return err
 		}
 	}
-	return nil
+	if _, err := steps.CheckRun.Call(ctx, r.ledger, r.purpose()); err != nil {
+		return err
+	}
+	r.Folder = r.Space.PlaceOf(".")
+	if err := r.stampFiles(ctx); err != nil || r.Replay {
+		return err
+	}
+	return r.findRedirections(ctx)
+}
+
+func (r *run) purpose() steps.Purpose {
+	p := steps.Purpose{Need: r.Need, Token: r.Token, Lease: r.Lease, Type: r.Type}
+	if r.Need == "" {
+		p.Subject = r.subject()
+	}
+	return p
 }
 
 func (r *run) begin(ctx context.Context) (steps.BegunRun, error) {
-	req := steps.BeginRunRequest{Need: r.Need, Token: r.Token, Lease: r.Lease, Type: r.Type}
-	if r.Need == "" {
-		req.Subject = r.subject()
-	}
-	known, err := r.hashInputs(ctx, &req)
-	if err != nil {
+	if err := r.linkDeclared(ctx, pipeline.New(r.ledger, r.Space)); err != nil {
 		return steps.BegunRun{}, err
 	}
-	r.git = currentCheckout(ctx)
-	command, err := json.Marshal(description{r.Args, r.dir, r.In, r.Out, r.git, time.Now().UTC()},
-		jsontext.AllowInvalidUTF8(true), jsontext.WithIndent("  "))
-	if err != nil {
-		return steps.BegunRun{}, err
-	}
-	req.Command = string(command) + "\n"
-	begun, err := steps.BeginRun.Call(ctx, (*op.Handle)(r.ledger), req)
-	r.result = Result{Need: begun.Claim.Need, Claim: begun.Claim.ID, Command: begun.Command}
-	for i, id := range begun.Inputs {
-		r.result.Inputs = append(r.result.Inputs, Input{ID: id, Name: req.Inputs[i].Name, New: known[i] == ""})
-	}
+	r.recipe.Action, r.recipe.Subject, r.recipe.Dir, r.recipe.Workspace = r.Action, r.Subject, r.Space.Dir, r.Space.Top
+	r.recipe.Git, r.recipe.Started = recipe.CheckoutAt(ctx, r.Space.Dir), time.Now().UTC()
+	author := recipe.ThisUser()
+	begun, err := steps.BeginRun.Call(ctx, r.ledger, steps.BeginRunRequest{
+		Purpose: r.purpose(), Files: []op.File{{Text: author.Sealed(r.recipe).Encode()}}, Tag: author.Tag(r.Action),
+	})
+	r.result.Need, r.result.Claim, r.result.Command = begun.Claim.Need, begun.Claim.ID, begun.Command
 	return begun, err
+}
+
+func (r *run) execute(ctx context.Context) (proc.Result, error) {
+	r.before.Settle()
+	r.snapshot.Settle()
+	command := proc.Command{Args: r.Command, Stdout: r.Out, Stderr: r.Err, Interactive: !r.InCompany}
+	if r.In != nil {
+		command.Stdin = r.In
+	}
+	if r.Replay {
+		command.Dir, command.Env = r.Space.Dir, append(r.Environment(os.Environ()), "PWD="+r.Space.Dir)
+	}
+	r.stdin = watchStdin(r.In)
+	if !r.Trace {
+		return proc.Run(ctx, command)
+	}
+	r.tracer = newTracer(r)
+	ended, incomplete, err := trace.Run(ctx, command, func(access trace.Access) { r.tracer.note(ctx, access) })
+	if r.result.Untraced = incomplete; incomplete != "" {
+		r.Warn("the trace is incomplete: %s; name what it may have missed with --in and --out", incomplete)
+	}
+	return ended, err
 }
 
 // subject never has the command's arguments, which may be secret: an event cannot be erased.
@@ -187,26 +221,34 @@ func (r *run) subject() string {
 	if r.Subject != "" {
 		return r.Subject
 	}
-	if len(r.Out) == 0 {
-		return "run " + r.label(filepath.Base(r.Args[0]))
+	if len(r.Writes) == 0 {
+		return "run " + strings.ToValidUTF8(filepath.Base(r.Command[0]), "\uFFFD")
 	}
 	var names []string
-	for _, pattern := range r.Out[:min(len(r.Out), named)] {
-		names = append(names, r.label(pattern))
+	for _, pattern := range r.Writes[:min(len(r.Writes), named)] {
+		names = append(names, r.nameOf(pattern))
 	}
-	if len(r.Out) > named {
-		return fmt.Sprintf("make %s and %d more", strings.Join(names, ", "), len(r.Out)-named)
+	if len(r.Writes) > named {
+		return fmt.Sprintf("make %s and %d more", strings.Join(names, ", "), len(r.Writes)-named)
 	}
 	return "make " + strings.Join(names, ", ")
 }
 
-// label names a file by its path from the working folder or, outside that, by its last part.
-func (r *run) label(path string) string {
-	if relative, err := filepath.Rel(r.dir, path); err == nil && filepath.IsAbs(path) {
-		path = relative
+// nameOf is what the chain may call a pattern.
+func (r *run) nameOf(pattern workspace.Pattern) string {
+	base, glob := pattern.Split()
+	return strings.ToValidUTF8(path.Join(r.Space.Name(base), glob), "\uFFFD")
+}
+
+// few joins the first of some places as the user would type them.
+func (r *run) few(places []string) string {
+	const named = 5
+	shown := make([]string, min(len(places), named))
+	for i := range shown {
+		shown[i] = r.Space.Shown(places[i])
 	}
-	if !filepath.IsLocal(path) {
-		path = filepath.Base(path)
+	if len(places) > named {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(places)-named)
 	}
-	return strings.ToValidUTF8(filepath.ToSlash(filepath.Clean(path)), "\uFFFD")
+	return strings.Join(shown, ", ")
 }

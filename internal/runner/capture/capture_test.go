@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/workspace"
 	"github.com/record/record/ledger"
 )
 
@@ -15,7 +16,9 @@ func TestAFailureIsRecordedEvenIfItsStderrWasRedacted(t *testing.T) {
 	null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
 	ledgertest.Check(t, err)
 	defer null.Close()
-	req := Request{Args: []string{"sh", "-c", "echo hunter2 >&2; exit 1"}, Stdout: null, Stderr: null, Warn: t.Logf}
+	t.Setenv("RECORD_CONFIG", t.TempDir())
+	req := Request{Space: workspace.At(t.TempDir()), Streams: Streams{Out: null, Err: null}, Warn: t.Logf}
+	req.Command = []string{"sh", "-c", "echo hunter2 >&2; exit 1"}
 	first, err := Run(t.Context(), l.Ledger, req)
 	ledgertest.Check(t, err)
 	_, err = l.Redact(t.Context(), ledger.RedactRequest{ID: first.Artifacts[0].ID, Reason: "a password"})

@@ -1,133 +1,147 @@
 package capture
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
+	"path"
 	"slices"
-	"strconv"
-	"time"
+	"strings"
 
-	"github.com/record/record/internal/runner/proc"
-	"github.com/record/record/ledger"
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/text/apierr"
+	"github.com/record/record/internal/workspace"
 )
 
-// finish records how the command ended: its outputs, or else a failure.
-func (r *run) finish(ctx context.Context, ended proc.Result, runErr error, took time.Duration) (err error) {
-	r.result.ExitCode = ended.ExitCode
-	req := ledger.SubmitRequest{Need: r.Need, Token: r.Token, Cost: r.Cost, Attrs: map[string]string{
-		"command": r.result.Command, "exit_status": strconv.Itoa(ended.ExitCode), "duration": took.Round(time.Millisecond).String(),
-	}}
-	if r.git != nil {
-		r.result.GitCommit = r.git.Commit
-		req.Attrs["git_commit"], req.Attrs["git_dirty"] = r.git.Commit, strconv.FormatBool(r.git.Dirty)
-	}
-	for _, input := range r.result.Inputs {
-		req.Parents = append(req.Parents, input.ID)
-	}
-
-	switch {
-	case runErr != nil:
-		// The error names the program, so it goes with the output, which can be erased.
-		r.result.Failure, r.result.ExitCode, req.Attrs["exit_status"] = "the command could not be run", cannotRun, strconv.Itoa(cannotRun)
-		ended.Stderr = fmt.Appendln(ended.Stderr, runErr)
-		r.Warn("%v", runErr)
-	case !ended.OK():
-		r.result.Failure = "the command " + ended.String()
-	default:
-		if err = r.submitOutputs(ctx, req); len(r.result.Artifacts) > 0 {
-			return err
+// stampFiles notes how the files are before the command can change them.
+func (r *run) stampFiles(ctx context.Context) (err error) {
+	r.arguments = r.namedInArguments()
+	places := slices.Clone(r.arguments)
+	for _, pattern := range r.Writes {
+		existing, err := r.Space.Expand(ctx, pattern)
+		if err != nil {
+			return apierr.Invalid("--out: %v", err)
 		}
-		r.result.Failure = err.Error()
+		if places = append(places, existing.Places...); !existing.Exists {
+			base, _ := pattern.Split()
+			r.noteFresh(base)
+		}
 	}
-	req.Failed, req.Type = r.result.Failure, "stderr"
-	req.Files = []ledger.File{{Name: "stderr.txt", Reader: bytes.NewReader(ended.Stderr)}}
-	if ended.StderrCut {
-		req.Attrs["stderr_cut"] = "true"
+	if r.before, err = r.Space.Stamps(ctx, places); err != nil || r.Space.Top == "" || r.InCompany {
+		return err
 	}
-	// An interrupted run is recorded too.
-	ctx = context.WithoutCancel(ctx)
-	if r.result.Submission, err = r.ledger.Submit(ctx, req); ledger.Code(err) == "redacted" {
-		req.Files, req.Type = nil, "" // the same stderr was redacted before, and the reason stands for it
-		r.result.Submission, err = r.ledger.Submit(ctx, req)
+	if r.snapshot, err = r.Space.Snapshot(ctx); errors.Is(err, workspace.ErrTooMany) {
+		r.Warn("the workspace has over %d files, so undeclared outputs are not looked for; list large folders in %s", workspace.MaxSnapshot, workspace.IgnoreFile)
+		return nil
 	}
 	return err
 }
 
-// cannotRun is the status that a shell gives to a program that it found and could not start.
-const cannotRun = 126
-
-func (r *run) submitOutputs(ctx context.Context, req ledger.SubmitRequest) error {
-	paths, err := r.findOutputs()
-	if err != nil {
-		return err
-	}
-	written := map[string]bool{}
-	for _, path := range paths {
-		req.Files = append(req.Files, ledger.File{Name: r.label(path), Path: path})
-		written[r.absolute(path)] = true
-	}
-	for _, path := range r.inputs {
-		if !written[r.absolute(path)] && !r.before.untouched(path) {
-			r.Warn("the input %s changed during the run; its bytes from before are the ones on record", path)
+// noteFresh notes the first name on the way to an output that does not exist yet, since a command that
+// makes a folder may fail if it finds it there.
+func (r *run) noteFresh(place string) {
+	for workspace.IsPath(place) && place != "." {
+		if _, err := os.Lstat(r.Space.FileOf(path.Dir(place))); err == nil {
+			r.recipe.Fresh = append(r.recipe.Fresh, place)
+			return
 		}
+		place = path.Dir(place)
 	}
-	if r.result.Outputs = req.Files; len(paths) == 0 {
-		req.Files = []ledger.File{{Name: "status.txt", Text: "the command exited with status 0\n"}}
-	}
-	req.Type, req.Partial = r.Type, r.Partial
-	if r.result.Submission, err = r.ledger.Submit(ctx, req); err != nil && len(r.result.Artifacts) == 0 {
-		return fmt.Errorf("the outputs could not be recorded: %w", err)
-	}
-	return err
+}
+
+// untouched reports whether a file is still as it was.
+func (r *run) untouched(place string) bool {
+	now, err := r.Space.StampOf(place)
+	return err == nil && now.Exists() && now == r.before[place]
 }
 
 // findOutputs leaves out files that the command did not write, since they would pass for results of
 // inputs that they were never made from.
-func (r *run) findOutputs() (paths []string, err error) {
-	for _, pattern := range r.Out {
-		files, err := r.finder.find(pattern)
+func (r *run) findOutputs(ctx context.Context) (places []string, err error) {
+	for _, pattern := range r.Writes {
+		found, err := r.Space.Expand(ctx, pattern)
 		if err != nil {
-			return nil, fmt.Errorf("the outputs could not be read: %w", err)
+			return nil, fmt.Errorf("the outputs in %s could not be read: %w", r.nameOf(pattern), withoutLocation(err))
 		}
-		found := len(files)
-		switch files = slices.DeleteFunc(files, r.stale); {
-		case found == 0:
-			return nil, fmt.Errorf("the command did not write %s", r.label(pattern))
-		case len(files) == 0:
-			return nil, fmt.Errorf("the command left %s as it was; if that is expected, add --unchanged-ok", r.label(pattern))
-		case len(files) < found:
-			r.Warn("--out %s: the command wrote %d of its %d files, and only those are recorded; for all, add --unchanged-ok", pattern, len(files), found)
+		r.sayLeftOut(pattern, found)
+		base, glob := pattern.Split()
+		written := slices.DeleteFunc(slices.Clone(found.Places), func(place string) bool {
+			// A shell empties the file that it sends stdout to before record starts.
+			return !r.UnchangedOK && r.untouched(place) && place != r.Stdout
+		})
+		switch {
+		case len(found.Places) == 0 && found.Folder && glob == "" && base != ".":
+			written = []string{base + "/"}
+		case len(found.Places) == 0:
+			return nil, fmt.Errorf("the command did not write %s", r.nameOf(pattern))
+		case len(written) == 0:
+			return nil, fmt.Errorf("the command left %s as it was; if that is expected, add --unchanged-ok", r.nameOf(pattern))
+		case len(written) < len(found.Places) && !r.Replay:
+			r.Warn("--out %s: the command wrote %d of its %d files, and only those are recorded; for all, add --unchanged-ok", r.typed(pattern), len(written), len(found.Places))
 		}
-		paths = append(paths, files...)
+		places = append(places, written...)
 	}
-	return r.distinct(paths), nil
-}
-
-func (r *run) stale(path string) bool {
-	if r.UnchangedOK || !r.before.untouched(path) {
-		return false
+	if r.tracer != nil {
+		traced, err := r.tracer.outputs(ctx)
+		if err != nil {
+			return nil, err
+		}
+		places = append(places, traced...)
 	}
-	// A shell empties the file that it sends stdout to before record starts.
-	info, _ := os.Stat(path)
-	stdout, _ := r.Stdout.Stat()
-	return !os.SameFile(info, stdout)
-}
-
-func (r *run) distinct(paths []string) []string {
+	if r.Stdout != "" {
+		places = append(places, r.Stdout)
+	}
 	seen := map[string]bool{}
-	return slices.DeleteFunc(paths, func(path string) bool {
-		repeated := seen[r.absolute(path)]
-		seen[r.absolute(path)] = true
+	places = slices.DeleteFunc(places, func(place string) bool {
+		repeated := seen[place]
+		seen[place] = true
 		return repeated
 	})
+	if len(places) > op.MaxFiles {
+		return nil, fmt.Errorf("the command wrote %d files, and the limit is %d; pack them into an archive", len(places), op.MaxFiles)
+	}
+	return places, nil
 }
 
-func (r *run) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return path
+// withoutLocation keeps where the workspace is out of a reason, which goes into the chain.
+func withoutLocation(err error) error {
+	if cause, ok := errors.AsType[*os.PathError](err); ok {
+		return cause.Err
 	}
-	return filepath.Join(r.dir, path)
+	return err
+}
+
+func (r *run) outputFiles(places []string) []op.File {
+	files := make([]op.File, len(places))
+	for i, place := range places {
+		switch dir, isFolder := strings.CutSuffix(place, "/"); {
+		case !isFolder:
+			files[i] = op.File{Name: r.Space.Name(place), Path: r.Space.FileOf(place)}
+		case workspace.IsPath(place):
+			files[i] = op.File{Name: place, At: place}
+		default:
+			files[i] = op.File{Name: r.Space.Name(dir) + "/"}
+		}
+	}
+	return files
+}
+
+// nameForgotten names the files that changed during the run, and that the step does not know.
+func (r *run) nameForgotten(ctx context.Context, written map[string]bool) {
+	if r.snapshot == nil {
+		return
+	}
+	after, err := r.Space.Snapshot(ctx)
+	if err != nil {
+		return
+	}
+	isOutput := workspace.CoveredBy(r.Writes)
+	r.result.Undeclared = slices.DeleteFunc(r.snapshot.Differing(after), func(place string) bool {
+		removedByDesign := !after[place].Exists() && (isOutput(place) || r.tracer != nil && r.tracer.written[place])
+		return written[place] || r.linked[place] || removedByDesign || r.isStream(place, r.Err)
+	})
+	if len(r.result.Undeclared) > 0 {
+		r.Warn("changed during the run, and not recorded: %s; name outputs with --out, and list scratch files in %s", r.few(r.result.Undeclared), workspace.IgnoreFile)
+	}
 }

@@ -2,6 +2,7 @@
 package paths
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ type Version struct {
 	Executable bool            `json:"executable,omitzero"`
 	Unstored   bool            `json:"unstored,omitzero"`
 	Step       string          `json:"step,omitzero"`    // the list of the step that wrote these bytes here
+	EditOf     string          `json:"edit_of,omitzero"` // the step whose output was edited into these bytes
 	Posted     string          `json:"posted,omitzero"`  // its need, if someone posted that
 	Derived    bool            `json:"derived,omitzero"` // it has a step or a parent, and so is no source
 	Refused    bool            `json:"refused,omitzero"` // it came too late, or for a need that was held or stopped
@@ -48,6 +50,7 @@ var (
 	history = state.NewList[string]("path-history") // path, newest first
 	byBytes = state.NewList[Version]("path-bytes")  // path and digest, newest first
 	inputs  = state.NewTable[[]Input]("step-inputs")
+	tagged  = state.NewList[string]("step-tag") // newest first
 )
 
 // Apply notes an artifact that has a path, or a list of inputs.
@@ -72,14 +75,11 @@ func noteVersion(v *rules.View, b work.ArtifactSubmitted, seq uint64) {
 	}
 	if list, _ := work.GetList(v, b.Inputs); list.Command != "" {
 		version.Step = list.ID
-	} else if len(b.Parents) > 0 {
+	} else if earlier, ok := replacedBy(v, b); ok && earlier.Digest == b.Digest {
 		// An output that is recorded again as it is stays the output of its step.
-		for earlier := range WithBytes(v, b.Path, b.Digest) {
-			if slices.Contains(b.Parents, earlier.ID) {
-				version.Step = earlier.Step
-				break
-			}
-		}
+		version.Step, version.EditOf = earlier.Step, earlier.EditOf
+	} else if ok {
+		version.EditOf = cmp.Or(earlier.Step, earlier.EditOf)
 	}
 	head, _ := HeadOf(v, b.Path)
 	heads.Put(v.State, state.Key(b.Path), head.with(b.Path, version))
@@ -89,6 +89,21 @@ func noteVersion(v *rules.View, b work.ArtifactSubmitted, seq uint64) {
 		made.Put(v.State, state.Key(b.Path), true)
 		madeIn.Put(v.State, state.Text(FolderOf(b.Path)), true)
 	}
+}
+
+// replacedBy returns the parent of an artifact that is a version of the same path.
+func replacedBy(v *rules.View, b work.ArtifactSubmitted) (Version, bool) {
+	for _, id := range slices.Backward(b.Parents) {
+		if a, _ := work.GetArtifact(v, id); a.Path == b.Path {
+			return VersionOf(v, a)
+		}
+	}
+	return Version{}, false
+}
+
+// VersionOf returns an artifact as a version, if it has a path.
+func VersionOf(v *rules.View, a work.Artifact) (Version, bool) {
+	return byBytes.Get(v.State, bytesKey(a.Path, a.Digest)+state.Num(^state.Seq(a.ID)))
 }
 
 func (h Head) with(path string, version Version) Head {
@@ -118,6 +133,17 @@ func noteInputs(v *rules.View, b work.InputsListed, seq uint64) {
 		read = append(read, Input{a.ID, place.Path, a.Digest})
 	}
 	inputs.Put(v.State, state.ID(state.MakeID('i', seq)), read)
+	if command, _ := work.GetArtifact(v, b.Command); command.Attrs[TagAttr] != "" {
+		tagged.Put(v.State, state.Long(command.Attrs[TagAttr])+state.Num(^seq), state.MakeID('i', seq))
+	}
+}
+
+// TagAttr is the attribute of a command artifact that is the same for one user's runs of one step.
+const TagAttr = "tag"
+
+// Tagged yields the steps whose commands have a tag, newest first.
+func Tagged(v *rules.View, tag string) iter.Seq[string] {
+	return tagged.Under(v.State, state.Long(tag))
 }
 
 func bytesKey(path string, d artifact.Digest) state.Key { return state.Long(path + string(d[:])) }

@@ -1,4 +1,5 @@
-package app
+// Package shellword writes words so that a shell reads them as they are.
+package shellword
 
 import (
 	"path/filepath"
@@ -6,15 +7,16 @@ import (
 	"strings"
 )
 
-// PathArgument writes a path so that it can be pasted into a shell as one argument.
-func PathArgument(path string) string {
+// Path writes a path so that it can be pasted into a shell as one argument.
+func Path(path string) string {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	return Pastable(path)
+	return Quote(path)
 }
 
-func Pastable(word string) string {
+// Quote writes any text as one word.
+func Quote(word string) string {
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@"
 	switch {
 	case word != "" && strings.Trim(filepath.ToSlash(word), plain) == "":

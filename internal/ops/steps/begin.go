@@ -1,4 +1,4 @@
-// Package steps has the operations that record commands.
+// Package steps has the operations that record commands, and that read paths, versions and steps.
 package steps
 
 import (
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/record/record/chain"
+	"github.com/record/record/internal/engine/views/paths"
 	"github.com/record/record/internal/engine/views/series"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
@@ -18,35 +19,39 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-// BeginRunRequest records the start of a command, under a claim that the caller holds or, with a
-// Subject, under a new one.
-type BeginRunRequest struct {
+// A Purpose says what a command runs under: a claim that the caller holds or, with a Subject, a new one.
+type Purpose struct {
 	Subject string        `json:"subject,omitzero"`
 	Lease   time.Duration `json:"lease,omitzero"` // of the new claim
 	Need    string        `json:"need,omitzero"`
 	Token   string        `json:"token,omitzero"` // beside a Subject, the default is a fresh one
-
-	Type    string     `json:"type,omitzero"` // of the outputs, so that a bad one is refused before the run
-	Command string     `json:"command"`       // a description of it, which is stored as an object
-	Inputs  []RunInput `json:"inputs,omitempty"`
-	// Files are the bytes of the inputs that [Ledger.MatchInputs] does not find.
-	Files []op.File `json:"files,omitempty"`
+	Type    string        `json:"type,omitzero"`  // of the outputs, so that a bad one is refused before the run
 }
 
-func (req BeginRunRequest) Uploads() []op.File {
-	return append(req.Files[:len(req.Files):len(req.Files)], op.File{Text: req.Command})
+// BeginRunRequest records the start of a command.
+type BeginRunRequest struct {
+	Purpose
+	Files []op.File `json:"files"`        // one, which describes the command
+	Tag   string    `json:"tag,omitzero"` // by which later runs of the same step find this one
 }
 
-// A BegunRun is a command that is on record and may start. Submit its outputs with the token.
+// Uploads implements the carrying of files.
+func (req BeginRunRequest) Uploads() []op.File { return req.Files }
+
+// A BegunRun is a command that is on record and may start. End it with the token.
 type BegunRun struct {
 	Claim   records.Claim `json:"claim"`
 	Token   string        `json:"token"`
 	Command string        `json:"command"` // the partial artifact that holds the description
-	Inputs  []string      `json:"inputs"`  // an artifact for each input
+}
+
+var CheckRun = op.Def[Purpose, struct{}]{
+	Name: "run.check", Summary: "Refuse a command that could not begin, before its inputs are stored.", Access: op.ReadAccess,
+	Read: func(r op.Reading, p Purpose) (struct{}, error) { return struct{}{}, p.check(r.View) },
 }
 
 var BeginRun = op.Def[BeginRunRequest, BegunRun]{
-	Name: "run.begin", Summary: "Record a command that is about to run, and its new inputs as sources.", Access: op.WriteAccess,
+	Name: "run.begin", Summary: "Record a command that is about to run.", Access: op.WriteAccess,
 	Prepare: func(ctx context.Context, l *op.Handle, req *BeginRunRequest) error {
 		if req.Subject == "" {
 			return nil
@@ -57,23 +62,41 @@ var BeginRun = op.Def[BeginRunRequest, BegunRun]{
 	Reply: func(v *rules.View, req BeginRunRequest, events []rules.Event) (BegunRun, error) {
 		e, command := op.Last[work.ArtifactSubmitted](events)
 		claim, err := records.ClaimByID(v, command.Claim)
-		return BegunRun{Claim: claim, Token: req.Token, Command: state.MakeID('a', e.Seq), Inputs: matchInputs(v, req.Inputs, e.Seq)}, err
+		return BegunRun{Claim: claim, Token: req.Token, Command: state.MakeID('a', e.Seq)}, err
 	},
 }
 
-func planBeginRun(w op.Writing, req BeginRunRequest) (err error) {
-	if rules.Blank(req.Command) || (req.Subject == "") == (req.Need == "") {
-		return rules.Invalid("a run must have a command, and either a subject or a need")
+func (p Purpose) command() results.SubmitRequest {
+	return results.SubmitRequest{Need: p.Need, Token: p.Token, Partial: true, Type: CommandType, Files: []op.File{{Name: "command.json"}}}
+}
+
+func (p Purpose) check(v *rules.View) error {
+	if rules.Blank(p.Subject) == (p.Need == "") {
+		return rules.Invalid("a run must have either a subject or a need")
 	}
-	if kind := strings.TrimSpace(req.Type); kind != "" {
+	if p.Lease < 0 || p.Lease > work.MaxLease {
+		return rules.Invalid("a lease must last from 1 ms to 366 days, not %s", p.Lease)
+	}
+	if kind := strings.TrimSpace(p.Type); kind != "" {
 		if err := rules.CheckName("type", kind); err != nil {
 			return err
 		}
 	}
-	if err := planSources(w, req); err != nil {
+	if p.Need == "" {
+		return nil
+	}
+	_, _, _, err := p.command().Resolve(v)
+	return err
+}
+
+func planBeginRun(w op.Writing, req BeginRunRequest) (err error) {
+	if len(req.Files) != 1 {
+		return rules.Invalid("a run must have a command, given as one file")
+	}
+	if err := req.check(&w.View); err != nil {
 		return err
 	}
-	if req.Subject != "" {
+	if req.Need == "" {
 		if req.Need, err = runNeed(w, strings.TrimSpace(req.Subject)); err != nil {
 			return err
 		}
@@ -82,12 +105,14 @@ func planBeginRun(w op.Writing, req BeginRunRequest) (err error) {
 			return err
 		}
 	}
-	command := results.SubmitRequest{Need: req.Need, Token: req.Token, Partial: true, Type: "command", Files: []op.File{{Name: "command.json"}}}
+	command := req.command()
+	if req.Tag != "" {
+		command.Attrs = map[string]string{paths.TagAttr: req.Tag}
+	}
 	k, n, _, err := command.Resolve(&w.View)
 	if err != nil {
 		return err
 	}
-	w.Staged = w.Staged[len(req.Files):]
 	body := command.Events(w, k, n)[0]
 	if body.Status != work.Partial {
 		return rules.Refuse(body.Status, "work under %s would be %s, so the command was not started; see: record show %s", k.ID, body.Status, n.ID)
@@ -101,7 +126,7 @@ func planBeginRun(w op.Writing, req BeginRunRequest) (err error) {
 func runNeed(w op.Writing, subject string) (string, error) {
 	origin := fmt.Sprintf("run:%.32s%s%016d", chain.Sum([]byte(subject)), series.Mark, state.Seq(w.NextID('n')))
 	id, _ := series.AtOrBefore(&w.View, origin)
-	if n, err := work.GetNeed(&w.View, id); err == nil && !n.HeldAgainst(w.Actor) {
+	if n, err := work.GetNeed(&w.View, id); err == nil && n.Implicit && !n.HeldAgainst(w.Actor) {
 		switch n.Status {
 		case work.Open:
 			return id, nil
@@ -111,6 +136,6 @@ func runNeed(w op.Writing, subject string) (string, error) {
 	}
 	id = w.NextID('n')
 	return id, w.Emit(work.NeedPosted{
-		Kind: "run", Subject: subject, Urgency: op.DefaultUrgency, Attempts: 1, Provenance: work.Provenance{Origin: origin},
+		Kind: "run", Subject: subject, Urgency: op.DefaultUrgency, Attempts: 1, Implicit: true, Provenance: work.Provenance{Origin: origin},
 	})
 }

@@ -1,7 +1,8 @@
-package audit
+package files
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -24,16 +25,19 @@ type pathListUse struct {
 type pathListValue struct {
 	lists *pathLists
 	list  *[]string
+	kind  string
 }
 
-func (p *pathLists) flag(list *[]string) pathListValue { return pathListValue{p, list} }
+func (p *pathLists) flag(list *[]string, kind string) pathListValue {
+	return pathListValue{p, list, kind}
+}
 
-func (pathListValue) Type() string   { return "path" }
+func (v pathListValue) Type() string { return v.kind }
 func (pathListValue) String() string { return "" }
 
 func (v pathListValue) Set(path string) error {
-	if path == "" || path == "--" || path == "--in" || path == "--out" {
-		return errors.New("name a file, a folder or a glob")
+	if path == "" || path == "--" || slices.Contains([]string{"--in", "--out", "--ref", "--env"}, path) {
+		return errors.New("it needs a value")
 	}
 	v.lists.uses = append(v.lists.uses, pathListUse{v.list, path, v.lists.command.Flags().NArg()})
 	return nil
@@ -46,7 +50,7 @@ func (p *pathLists) distribute(args []string) (command []string, err error) {
 		return nil, app.Usagef("there is no command; put it last, after --, as in: record run --in a --out b -- cp a b")
 	}
 	if dash > 0 && (len(p.uses) == 0 || p.uses[0].position > 0) {
-		return nil, app.Usagef("%q follows neither --in nor --out", args[0])
+		return nil, app.Usagef("%q follows neither --in nor --out, nor --ref or --env", args[0])
 	}
 	for i, use := range p.uses {
 		end := dash
