@@ -20,9 +20,12 @@ func Apply(ctx context.Context, l *ledger.Ledger, s *Source, progress func(done,
 		progress(done, all)
 	}
 	var err error
-	if s.events != nil {
+	switch {
+	case s.events != nil:
 		err = s.events.Send(ctx, (*op.Handle)(l), sent)
-	} else {
+	case s.project != nil:
+		err = s.project.Send(ctx, (*op.Handle)(l), sent)
+	default:
 		err = sendSteps(ctx, l, s.Plan, sent)
 	}
 	if err != nil && total.Events > 0 {

@@ -3,6 +3,7 @@
 package importers
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -10,10 +11,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/record/record/internal/importers/dvc"
 	"github.com/record/record/internal/importers/openlineage"
 	"github.com/record/record/internal/importers/plan"
 	"github.com/record/record/internal/importers/scienceclaw"
 	"github.com/record/record/internal/importers/source"
+	"github.com/record/record/internal/workspace"
 )
 
 // Options changes how a source is read.
@@ -22,12 +25,33 @@ type Options struct {
 	KeepMismatched bool
 }
 
-const formats = "a ScienceClaw run (artifacts.jsonl), ScienceClaw stores (AGENT/store.jsonl) or OpenLineage events (.json, .jsonl, .ndjson)"
+const formats = "a ScienceClaw run (artifacts.jsonl), ScienceClaw stores (AGENT/store.jsonl), a dvc.lock or OpenLineage events (.json, .jsonl, .ndjson)"
 
 // A Source is another tool's records, checked and ready to apply.
 type Source struct {
 	*plan.Plan
-	events *openlineage.Batch
+	events  *openlineage.Batch
+	project *dvc.Project
+}
+
+// LockIn returns the dvc.lock that a path is or holds.
+func LockIn(path string) (lock string, found bool) {
+	if filepath.Base(path) == dvc.LockFile {
+		return path, true
+	}
+	lock = filepath.Join(path, dvc.LockFile)
+	info, err := os.Stat(lock)
+	return lock, err == nil && info.Mode().IsRegular()
+}
+
+// ReadProject is Read for a dvc.lock. It checks the workspace's files against it, and returns how they differ.
+func ReadProject(ctx context.Context, space *workspace.Workspace, lock string) (*Source, []dvc.Difference, error) {
+	p := &plan.Plan{Format: "dvc"}
+	project, err := dvc.Read(ctx, p, space, lock)
+	if err != nil {
+		return nil, nil, err
+	}
+	return &Source{Plan: p, project: project}, project.Differences(), nil
 }
 
 // Read plans the import of a file or folder. A fault in it is a *source.Error. Close the source.

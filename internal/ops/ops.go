@@ -77,6 +77,7 @@ var All = sync.OnceValue(func() []op.Operation {
 
 		imports.Import.Listed(), imports.NotImported.Listed(),
 		imports.ImportRuns.Listed(), imports.RunsNotImported.Listed(),
+		imports.ImportCommand.Listed(), imports.ImportSources.Listed(),
 
 		releases.Plan.Listed(), releases.Record.Listed(),
 

@@ -23,7 +23,7 @@ func IDLetter(text string) byte {
 }
 
 // DigestOrID turns a path into the id of its current version, and any other file into the digest of its
-// bytes. It leaves an id or a digest as it is. A file that is named like the id of an artifact, need or
+// bytes. It leaves an id, a digest or the name of a dataset as it is. A file that is named like the id of an artifact, need or
 // claim is written ./a14.
 func (a *App) DigestOrID(ctx context.Context, l *ledger.Ledger, arg string) (string, error) {
 	info, absent := os.Stat(arg)
@@ -41,6 +41,8 @@ func (a *App) DigestOrID(ctx context.Context, l *ledger.Ledger, arg string) (str
 		return f.Sight.Content.Digest.String(), nil
 	case absent != nil && strings.Trim(Squeeze(arg), "0123456789abcdef") == "" && arg != "":
 		return arg, nil
+	case (absent != nil || !info.Mode().IsRegular()) && IsDataset(ctx, l, arg):
+		return arg, nil
 	case absent != nil:
 		return "", apierr.New(ledger.BadInput, "not-found", "%q is no id, digest or file; an id is like n12 or a14", arg)
 	case !info.Mode().IsRegular():
@@ -48,6 +50,12 @@ func (a *App) DigestOrID(ctx context.Context, l *ledger.Ledger, arg string) (str
 	}
 	sight, err := a.survey.Space.Look(ctx, a.survey.Space.PlaceOf(arg))
 	return sight.Content.Digest.String(), err
+}
+
+// IsDataset reports whether a word is the name of an imported dataset, or of several.
+func IsDataset(ctx context.Context, l *ledger.Ledger, word string) bool {
+	versions, err := l.History(ctx, ledger.HistoryRequest{Path: word, Limit: 1})
+	return ledger.Code(err) == "ambiguous" || err == nil && len(versions.Items) > 0 && versions.Items[0].Path == ""
 }
 
 // readAsID notes an id that also names a file, in case it is refused.

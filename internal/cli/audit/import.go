@@ -12,6 +12,7 @@ import (
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/complete"
 	"github.com/record/record/internal/importers"
+	"github.com/record/record/internal/importers/dvc"
 	"github.com/record/record/internal/importers/source"
 	"github.com/record/record/ledger"
 )
@@ -21,16 +22,18 @@ const importWarningsShown = 20
 type importReport struct {
 	Format string `json:"format"`
 	ledger.Imported
-	Warnings []string `json:"warnings"`
+	Warnings []string         `json:"warnings"`
+	Differs  []dvc.Difference `json:"differs,omitzero"`
 }
 
 func Import(a *app.App) *cobra.Command {
 	var options importers.Options
 	command := &cobra.Command{
 		Use:   "import PATH",
-		Short: "Bring in a ScienceClaw run or store, or OpenLineage events",
-		Long: `Import a ScienceClaw run export, ScienceClaw live stores, or OpenLineage events (a folder, a JSON
-array or JSON Lines, in any order). The format is told from the files.
+		Short: "Bring in a DVC project, OpenLineage events, or a ScienceClaw run or store",
+		Long: `Import the stages of a dvc.lock, OpenLineage events (a folder, a JSON array or JSON Lines, in any
+order), a ScienceClaw run export or ScienceClaw live stores. The format is told from the files.
+For a dvc.lock, the workspace's files are checked against it, and those that differ are listed.
 
 All of PATH is checked before anything is written. Importing it again adds only what is new.`,
 		Example:           "  record import runs/fiber-network\n  record import ~/.scienceclaw/artifacts\n  record import events.jsonl",
@@ -39,7 +42,7 @@ All of PATH is checked before anything is written. Importing it again adds only 
 	}
 	command.Flags().BoolVar(&options.KeepMismatched, "keep-mismatched", false, "import an artifact whose content_hash is wrong with a note, instead of refusing")
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
-		p, err := importers.Read(args[0], options)
+		p, differs, err := readImport(ctx, a, l, args[0], options)
 		if _, malformed := errors.AsType[*source.Error](err); malformed {
 			return app.Usagef("%v; nothing was imported", err)
 		}
@@ -51,11 +54,44 @@ All of PATH is checked before anything is written. Importing it again adds only 
 		if err != nil {
 			return err
 		}
-		report := importReport{p.Format, added, p.Warnings}
+		report := importReport{p.Format, added, p.Warnings, differs}
 		warnOfImport(a, report)
-		return a.Answer(report, func() { printImport(a, args[0], report) })
+		return a.Answer(report, func() {
+			printImport(a, args[0], report)
+			printDifferences(a, differs)
+		})
 	})
 	return command
+}
+
+func readImport(ctx context.Context, a *app.App, l *ledger.Ledger, path string, options importers.Options) (*importers.Source, []dvc.Difference, error) {
+	lock, isProject := importers.LockIn(path)
+	if !isProject {
+		s, err := importers.Read(path, options)
+		return s, nil, err
+	}
+	survey, err := a.Survey(l)
+	if err == nil {
+		err = survey.Space.Require()
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return importers.ReadProject(ctx, survey.Space, lock)
+}
+
+func printDifferences(a *app.App, differs []dvc.Difference) {
+	if differs != nil && len(differs) == 0 {
+		a.Printf("the workspace's files are as the lock says\n")
+	} else if differs != nil {
+		a.Printf("the workspace differs from the lock at %s:\n", app.Counted(len(differs), "path"))
+	}
+	for _, d := range differs[:min(len(differs), importWarningsShown)] {
+		a.Printf("  %-8s  %s\n", d.State, d.Path)
+	}
+	if more := len(differs) - importWarningsShown; more > 0 {
+		a.Printf("  and %d more; --json lists them all\n", more)
+	}
 }
 
 func warnOfImport(a *app.App, report importReport) {

@@ -23,7 +23,11 @@ import (
 // withPaths makes a RunE whose arguments are files or folders, which it turns into paths. A command
 // that only reads the ledger also works outside a workspace, where it takes them as paths already.
 func withPaths(a *app.App, needsWorkspace bool, run func(context.Context, *ledger.Ledger, *pipeline.Survey, []string) error) func(*cobra.Command, []string) error {
-	return a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+	return a.WithLedger(onPaths(a, needsWorkspace, run))
+}
+
+func onPaths(a *app.App, needsWorkspace bool, run func(context.Context, *ledger.Ledger, *pipeline.Survey, []string) error) func(context.Context, *ledger.Ledger, []string) error {
+	return func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		survey, err := a.Survey(l)
 		if err == nil && needsWorkspace {
 			err = survey.Space.Require()
@@ -39,7 +43,7 @@ func withPaths(a *app.App, needsWorkspace bool, run func(context.Context, *ledge
 			return err
 		}
 		return run(ctx, l, survey, paths)
-	})
+	}
 }
 
 // A fileRow is a file with the status and the marks of its version.
@@ -160,13 +164,13 @@ func History(a *app.App) *cobra.Command {
 	command := &cobra.Command{
 		Use:               "history PATH",
 		Short:             "List the versions of a file, newest first",
-		Long:              "List the versions of a path, newest first. A star marks the current one; a modified file has none.",
+		Long:              "List the versions of a path, newest first. A star marks the current one; a modified file has none.\nPATH may also be the name of an imported dataset.",
 		Example:           "  record history raw.csv",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: complete.Args(a, complete.Path),
 	}
 	limit := param.LimitFlag(a, command)
-	command.RunE = withPaths(a, false, func(ctx context.Context, l *ledger.Ledger, survey *pipeline.Survey, paths []string) error {
+	ofPath := onPaths(a, false, func(ctx context.Context, l *ledger.Ledger, survey *pipeline.Survey, paths []string) error {
 		versions, err := l.History(ctx, ledger.HistoryRequest{Path: paths[0], Limit: limit()})
 		if err != nil {
 			return err
@@ -190,7 +194,37 @@ func History(a *app.App) *cobra.Command {
 		}
 		return err
 	})
+	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
+		if f, err := a.Version(ctx, l, args[0]); err == nil && f.State == "" && app.IsDataset(ctx, l, args[0]) {
+			return datasetHistory(ctx, a, l, ledger.HistoryRequest{Path: args[0], Limit: limit()})
+		}
+		return ofPath(ctx, l, args)
+	})
 	return command
+}
+
+// datasetHistory lists versions by their runs. Their bytes are only those of events, so it shows nothing of those.
+func datasetHistory(ctx context.Context, a *app.App, l *ledger.Ledger, req ledger.HistoryRequest) error {
+	versions, err := l.History(ctx, req)
+	if err != nil {
+		return err
+	}
+	rows := ledger.List[historyRow]{Cut: versions.Cut}
+	for i, v := range versions.Items {
+		rows.Items = append(rows.Items, historyRow{v, i == 0})
+	}
+	return app.AnswerTable(a, rows, "", []string{"", "ID", "WRITTEN", "STATUS", "FROM"}, func(v historyRow) []string {
+		written, from := v.Attrs["source_time"], app.Clip(v.Subject)
+		switch {
+		case v.Attrs["declared"] != "":
+			from += " (declared)"
+		case v.Attrs["running"] != "":
+			from += " (running)"
+		case v.Inputs == "" && len(v.Parents) == 0 && v.Subject == v.Name:
+			written, from = "before "+written, "no known job"
+		}
+		return []string{map[bool]string{true: "*"}[v.Current], v.ID, written, describe.ArtifactStanding(v.Artifact), from}
+	})
 }
 
 // origin says in a few words where a version came from.

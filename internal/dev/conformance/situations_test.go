@@ -35,6 +35,10 @@ var situations = map[string]func(*tour) members{
 		r.must(r.ana, "import.runs", r.jobRun())
 		return members{"dataset": "t", "column": "id"}
 	},
+	"import.sources": (*tour).stepped,
+	"import.step": func(*tour) members {
+		return members{"origin": "a stage", "files": []members{{"name": "command.json", "text": "{}"}, {"name": "n.txt", "path": "n.txt", "text": "one"}}}
+	},
 	"import.runs": (*tour).jobRun, "import.runs.check": (*tour).jobRun,
 	"unveto":  after((*tour).fulfilled, "veto"),
 	"resolve": after((*tour).fulfilled, "veto"),

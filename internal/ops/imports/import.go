@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/steps"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/foreign"
 	"github.com/record/record/internal/rules/state"
@@ -86,7 +87,6 @@ const (
 	attrTime        = "source_time"
 	attrProducer    = "producer"
 	attrContentHash = "content_hash"
-	commandType     = "command"
 	madeByImport    = "import"
 )
 
@@ -150,7 +150,7 @@ func countImported(v *rules.View, events []rules.Event) Imported {
 		case work.ArtifactSubmitted:
 			list, _ := work.GetList(v, b.Inputs)
 			sum.ParentLinks += len(b.Parents) + list.Total
-			if b.Type == commandType && b.Mode == work.Partial {
+			if b.Type == steps.CommandType && b.Mode == work.Partial {
 				continue
 			}
 			if b.Mode != work.Failed {

@@ -82,7 +82,7 @@ func match(v *rules.View, held Held) Match {
 	return m
 }
 
-// HistoryRequest asks for the versions of a path.
+// HistoryRequest asks for the versions of a path, or of an imported dataset.
 type HistoryRequest struct {
 	Path  string `json:"path"`
 	Limit int    `json:"limit,omitzero"`
@@ -97,15 +97,20 @@ type PastVersion struct {
 }
 
 var History = op.Def[HistoryRequest, op.List[PastVersion]]{
-	Name: "paths.history", Summary: "List the versions of a path, newest first.", Access: op.ReadAccess,
+	Name: "paths.history", Summary: "List the versions of a path or an imported dataset, newest first.", Access: op.ReadAccess,
 	Read: func(r op.Reading, req HistoryRequest) (op.List[PastVersion], error) {
 		if err := op.CheckLimit(req.Limit); err != nil {
 			return op.List[PastVersion]{}, err
 		}
+		history := paths.History(r.View, req.Path)
 		if _, known := paths.HeadOf(r.View, req.Path); !known {
-			return op.List[PastVersion]{}, rules.NotFound("version of the path", req.Path)
+			d, newest, err := records.FindDataset(r.View, req.Path)
+			if newest == "" {
+				return op.List[PastVersion]{}, cmp.Or(err, rules.NotFound("version of the path", req.Path))
+			}
+			history = d.History(r.View)
 		}
-		return op.Collect(paths.History(r.View, req.Path), req.Limit, func(id string) PastVersion {
+		return op.Collect(history, req.Limit, func(id string) PastVersion {
 			a, _ := work.GetArtifact(r.View, id)
 			version, _ := paths.VersionOf(r.View, a)
 			n, _ := work.GetNeed(r.View, a.Need)

@@ -21,6 +21,12 @@ type Runner struct {
 
 // Run returns what git prints, less the last line feed.
 func (r Runner) Run(ctx context.Context, args ...string) (string, error) {
+	out, err := r.Output(ctx, args...)
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+// Output returns exactly what git prints.
+func (r Runner) Output(ctx context.Context, args ...string) ([]byte, error) {
 	command := exec.CommandContext(ctx, "git", args...)
 	command.Dir = r.Dir
 	command.Env = slices.DeleteFunc(command.Environ(), func(entry string) bool {
@@ -33,7 +39,7 @@ func (r Runner) Run(ctx context.Context, args ...string) (string, error) {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		err = fmt.Errorf("git failed in %s: %w: %s", cmp.Or(r.Dir, "."), err, bytes.TrimSpace(exit.Stderr))
 	}
-	return strings.TrimSuffix(string(out), "\n"), err
+	return out, err
 }
 
 // Fields is Run for a command that prints fields ended by NUL.
