@@ -33,42 +33,154 @@ linters:
           files: ["$all", "!${config-path}/cmd/record-graphviz/**"]
           deny:
             - pkg: github.com/goccy/go-graphviz
-        foundations:
-          files: ["${config-path}/chain/*.go", "${config-path}/artifact/*.go", "${config-path}/lineage/**", "${config-path}/manifest/**", "!$test"]
+        # A layer may not import the layers above it. docs/architecture.md has the table.
+        text:
+          list-mode: lax
+          files: ["${config-path}/internal/text/**", "!$test"]
+          deny: [pkg: github.com/record/record/]
+          allow:
+            - github.com/record/record/internal/text
+        chain:
+          list-mode: lax
+          files: ["${config-path}/chain/**", "${config-path}/artifact/**", "!$test"]
+          deny: [pkg: github.com/record/record/]
+          allow:
+            - github.com/record/record/internal/text
+            - github.com/record/record/chain
+            - github.com/record/record/artifact
+        rules:
+          list-mode: lax
+          files: ["${config-path}/internal/rules/**", "!$test"]
+          deny: [pkg: github.com/record/record/]
+          allow:
+            - github.com/record/record/internal/text
+            - github.com/record/record/chain
+            - github.com/record/record/artifact
+            - github.com/record/record/internal/rules
+        storage:
+          list-mode: lax
+          files: ["${config-path}/internal/storage/**", "!$test"]
+          deny: [pkg: github.com/record/record/]
+          allow:
+            - github.com/record/record/internal/text
+            - github.com/record/record/chain
+            - github.com/record/record/artifact
+            - github.com/record/record/internal/rules
+            - github.com/record/record/internal/storage
+        workspace:
+          list-mode: lax
+          files: ["${config-path}/internal/workspace/**", "!$test"]
+          deny: [pkg: github.com/record/record/]
+          allow:
+            - github.com/record/record/internal/text
+            - github.com/record/record/chain
+            - github.com/record/record/artifact
+            - github.com/record/record/internal/rules
+            - github.com/record/record/internal/storage
+            - github.com/record/record/internal/workspace
+        lineage:
+          list-mode: lax
+          files: ["${config-path}/lineage/**", "${config-path}/manifest/**", "!$test"]
+          deny: [pkg: github.com/record/record/]
+          allow:
+            - github.com/record/record/internal/text
+            - github.com/record/record/internal/workspace/git
+            - github.com/record/record/lineage
+            - github.com/record/record/manifest
+        engine:
+          list-mode: lax
+          files: ["${config-path}/internal/engine/**", "!$test"]
+          deny: [pkg: github.com/record/record/]
+          allow:
+            - github.com/record/record/internal/text
+            - github.com/record/record/chain
+            - github.com/record/record/artifact
+            - github.com/record/record/internal/rules
+            - github.com/record/record/internal/storage
+            - github.com/record/record/internal/workspace
+            - github.com/record/record/lineage
+            - github.com/record/record/manifest
+            - github.com/record/record/internal/engine
+        ops:
+          list-mode: lax
+          files: ["${config-path}/internal/ops/**", "!$test"]
+          deny:
+            - pkg: github.com/record/record/internal/custody
+            - pkg: github.com/record/record/ledger
+            - pkg: github.com/record/record/internal/agent
+            - pkg: github.com/record/record/internal/importers
+            - pkg: github.com/record/record/internal/runner
+            - pkg: github.com/record/record/internal/server
+            - pkg: github.com/record/record/internal/cli
+            - pkg: github.com/record/record/internal/dev
+        custody:
+          list-mode: lax
+          files: ["${config-path}/internal/custody/**", "!$test"]
           deny:
             - pkg: github.com/record/record/ledger
-            - pkg: github.com/record/record/internal/rules
-            - pkg: github.com/record/record/internal/engine/index
-            - pkg: github.com/record/record/internal/engine
+            - pkg: github.com/record/record/internal/agent
+            - pkg: github.com/record/record/internal/importers
+            - pkg: github.com/record/record/internal/runner
+            - pkg: github.com/record/record/internal/server
             - pkg: github.com/record/record/internal/cli
+            - pkg: github.com/record/record/internal/dev
+        ledger:
+          list-mode: lax
+          files: ["${config-path}/ledger/**", "!$test"]
+          deny:
+            - pkg: github.com/record/record/internal/agent
+            - pkg: github.com/record/record/internal/importers
+            - pkg: github.com/record/record/internal/runner
+            - pkg: github.com/record/record/internal/server
+            - pkg: github.com/record/record/internal/cli
+            - pkg: github.com/record/record/internal/dev
+        agent:
+          list-mode: lax
+          files: ["${config-path}/internal/agent/**", "!$test"]
+          deny:
+            - pkg: github.com/record/record/internal/importers
+            - pkg: github.com/record/record/internal/runner
+            - pkg: github.com/record/record/internal/server
+            - pkg: github.com/record/record/internal/cli
+            - pkg: github.com/record/record/internal/dev
+        importers:
+          list-mode: lax
+          files: ["${config-path}/internal/importers/**", "!$test"]
+          deny:
+            - pkg: github.com/record/record/internal/runner
+            - pkg: github.com/record/record/internal/server
+            - pkg: github.com/record/record/internal/cli
+            - pkg: github.com/record/record/internal/dev
+        runner:
+          list-mode: lax
+          files: ["${config-path}/internal/runner/**", "!$test"]
+          deny:
+            - pkg: github.com/record/record/internal/server
+            - pkg: github.com/record/record/internal/cli
+            - pkg: github.com/record/record/internal/dev
+        server:
+          list-mode: lax
+          files: ["${config-path}/internal/server/**", "!$test"]
+          deny:
+            - pkg: github.com/record/record/internal/cli
+            - pkg: github.com/record/record/internal/dev
+        cli:
+          list-mode: lax
+          files: ["${config-path}/internal/cli/**", "${config-path}/cmd/**", "!$test"]
+          deny:
+            - pkg: github.com/record/record/internal/dev
         rules-do-no-io:
           files: ["${config-path}/internal/rules/**", "!$test"]
           deny:
             - pkg: os
-            - pkg: net/http
+            - pkg: net
             - pkg: crypto/rand
-            - pkg: github.com/record/record/ledger
-            - pkg: github.com/record/record/internal/engine/index
-            - pkg: github.com/record/record/internal/engine
-        ledger-knows-no-front-end:
-          files: ["${config-path}/ledger/*.go", "${config-path}/internal/engine/*.go", "${config-path}/internal/engine/index/*.go", "!$test"]
-          deny:
-            - pkg: github.com/record/record/internal/cli
-            - pkg: github.com/record/record/internal/importers
-            - pkg: github.com/record/record/internal/runner/worker
-            - pkg: github.com/record/record/internal/agent/hook
-            - pkg: github.com/record/record/internal/agent/mcp
-        front-ends-use-the-ledger:
-          files: ["${config-path}/internal/cli/**", "${config-path}/internal/importers/**", "${config-path}/internal/runner/worker/**", "${config-path}/internal/agent/hook/**", "${config-path}/internal/agent/mcp/**", "${config-path}/internal/server/**", "${config-path}/internal/server/web/**", "!$test"]
-          deny:
-            - pkg: github.com/record/record/internal/rules
-            - pkg: github.com/record/record/internal/engine/index
-            - pkg: github.com/record/record/internal/engine
+            - pkg: math/rand
   exclusions:
     presets: [std-error-handling]
     rules:
-      # A command is documented by its help, which stands where the comment would.
-      - path: ^internal/cli/(agents|app|audit|complete|contest|describe|keep|missions|param|read|work)/
+      # A command is documented by its help and an operation by its summary, which stand where the comment would.
+      - path: ^internal/(cli|ops)/.*/
         text: should have comment
 
 formatters:

@@ -20,7 +20,7 @@ CLI = github.com/record/record/internal/cli/keep
 STAMP = -X $(CLI).stampedVersion=$(VERSION)$(DIRTY) -X $(CLI).stampedCommit=$(COMMIT)
 RELEASE = record-$(VERSION)$(DIRTY)
 
-.PHONY: build demo test lint cross dist bench clean
+.PHONY: build demo test race lint cross dist bench clean
 
 build:
 	go build -ldflags '$(STAMP)' -o bin/ ./cmd/...
@@ -34,6 +34,13 @@ test:
 	@export RECORD_TEST_MISSING="$$(mktemp)"; go test -timeout 30m ./... && go -C bench test ./...; status=$$?; \
 	sort -u "$$RECORD_TEST_MISSING" | sed 's/^/skipped the tests that need /'; \
 	rm -f "$$RECORD_TEST_MISSING"; exit $$status
+
+# These are the packages in which goroutines share something.
+CONCURRENT = ./artifact ./manifest ./ledger ./internal/engine/... ./internal/custody/audit ./internal/server \
+	./internal/storage/... ./internal/workspace ./internal/runner/...
+
+race:
+	CGO_ENABLED=1 go test -race -timeout 30m $(CONCURRENT)
 
 lint: bin/golangci-lint node_modules
 	go vet ./...

@@ -96,7 +96,7 @@ func compare(work string, ours rate, peer string, theirs rate, target float64) {
 }
 
 func bound(work string, ours, limit float64, unit string) {
-	results = append(results, result{work: work, ours: fmt.Sprintf("%.1f %s", ours, unit), target: fmt.Sprintf("under %g %s", limit, unit), met: ours < limit})
+	results = append(results, result{work: work, ours: fmt.Sprintf("%.2f %s", ours, unit), target: fmt.Sprintf("under %g %s", limit, unit), met: ours < limit})
 }
 
 // share runs step n times in all, on a number of goroutines.

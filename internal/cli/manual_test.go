@@ -60,7 +60,8 @@ var varying = regexp.MustCompile(`[\d-]{10}T[\d:]{8}Z|\w*…`)
 // examples must print this.
 var mustPrint = map[string]string{
 	"README.md":                    "ok: ",
-	"docs/guides/analysis.md":      "raw.txt [accepted]",
+	"docs/guides/analysis.md":      "the same bytes came out: top.txt",
+	"docs/guides/make.md":          "up to date, so not run: total.txt",
 	"docs/guides/coding-agents.md": "Should logout end every session?",
 	"docs/guides/missions.md":      "2 of 2 fulfilled",
 	"docs/guides/protecting.md":    "the ledger is damaged",
