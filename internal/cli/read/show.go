@@ -21,7 +21,7 @@ import (
 
 // shows prints each kind of thing, by the letter of its ids.
 var shows = map[byte]func(ctx context.Context, a *app.App, l *ledger.Ledger, id string) error{
-	'n': showNeed, 'c': showClaim, 'a': showArtifact, 'r': showRemark, 'm': missions.ShowMission,
+	'n': showNeed, 'c': showClaim, 'a': showArtifact, 'i': showStep, 'r': showRemark, 'm': missions.ShowMission,
 	's': agents.ShowScope, 'g': agents.ShowAgreement, 'q': agents.ShowMessage, 't': agents.ShowMessage,
 }
 

@@ -107,7 +107,9 @@ func (r *run) linkByPath(ctx context.Context, survey *pipeline.Survey, inputs []
 			if target, err = r.linkTarget(ctx, survey, input.Path); target.Recorded() {
 				newcomers = append(newcomers, newcomer{input, target.ID, true, target.Version.Unstored})
 			} else {
-				newcomers = append(newcomers, newcomer{Input: input, from: f.Replaced()})
+				// A path that went by reference goes on so, until it is itself named as one to store.
+				private := f.Version.Unstored && !slices.Contains(r.Reads, workspace.Literal(input.Path))
+				newcomers = append(newcomers, newcomer{Input: input, from: f.Replaced(), withheld: private})
 			}
 		}
 	}
