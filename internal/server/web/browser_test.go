@@ -33,7 +33,7 @@ func testPage(browser browsertest.Tab, database *pgtest.Server) {
 		"story": testStory, "live": testLive, "lineage": testLineage, "audit": testAudit, "text": testTextStaysText, "keyboard": testKeyboard, "burst": testBurst,
 		"signing in": testSigningIn, "two tabs": testTwoTabs, "drafts": testDraftsEndWithTheirWriter, "server away": testServerAwayAtTheStart,
 		"questions": testQuestions, "lost reply": testLostReply, "answered elsewhere": testAnsweredElsewhere, "double click": testDoubleClick,
-		"search": testSearch, "mission": testMission, "newest first": testNewestFirst, "downloads": testDownloads,
+		"search": testSearch, "mission": testMission, "newest first": testNewestFirst, "downloads": testDownloads, "files": testFiles,
 	} {
 		browser.Run(name, func(t *testing.T) {
 			b := browser.In(t)

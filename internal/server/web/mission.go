@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 
@@ -24,16 +25,17 @@ func mission(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 	if err != nil {
 		return err
 	}
-	newest := func(a, b string) int { return int(state.Seq(b)) - int(state.Seq(a)) }
-	slices.SortFunc(report.Merged, func(a, b ledger.GatedResult) int { return newest(a.ID, b.ID) })
-	slices.SortFunc(report.Rejected, func(a, b ledger.GatedResult) int { return newest(a.ID, b.ID) })
-	slices.SortFunc(report.Overruns, func(a, b ledger.Claim) int { return newest(a.ID, b.ID) })
+	slices.SortFunc(report.Merged, func(a, b ledger.GatedResult) int { return newestFirst(a.ID, b.ID) })
+	slices.SortFunc(report.Rejected, func(a, b ledger.GatedResult) int { return newestFirst(a.ID, b.ID) })
+	slices.SortFunc(report.Overruns, func(a, b ledger.Claim) int { return newestFirst(a.ID, b.ID) })
 	totals := map[string]int{
 		"merged": cut(&report.Merged, limit), "rejected": cut(&report.Rejected, limit), "vetoed": cut(&report.Vetoed, limit),
 		"unfinished": cut(&report.Unfinished, limit), "overruns": cut(&report.Overruns, limit),
 	}
 	return reply(w, http.StatusOK, missionPage{report, totals})
 }
+
+func newestFirst(a, b string) int { return cmp.Compare(state.Seq(b), state.Seq(a)) }
 
 // cut shortens a list, and returns how long it was.
 func cut[T any](list *[]T, limit int) int {

@@ -54,6 +54,8 @@ func TestRoutesAnswerOrRefuse(t *testing.T) {
 		{"", "GET /page/mission?id=m1&limit=1", 401, "needs a key"},
 		{reader, "GET /page/mission?id=m1&limit=1", 400, "m1"},
 		{reader, "GET /page/lineage?focus=nothing.csv", 400, "id, name or digest"},
+		{"", "GET /page/files?limit=1", 401, "needs a key"},
+		{reader, "GET /page/step?id=n2&limit=1", 400, "n2"},
 		{"", "GET /page/audit", 401, "needs a key"},
 		{reader, "GET /page/leases?limit=1", 200, "private subject"},
 		{reader, "GET /page/leases?limit=0", 400, "from 1 to 500"},
@@ -150,11 +152,11 @@ func BenchmarkPage(b *testing.B) {
 	key := s.Key("rae", ledger.ReadAccess)
 	for _, view := range [][]string{
 		{"overview", "/page/leases?limit=10", "/v1/log?limit=10"}, {"needs", "/v1/need.list?limit=50"}, {"task", "/v1/page.get?id=n3"},
-		{"lineage", "/page/lineage"}, {"search", "/v1/search?words=fibre&limit=50"},
+		{"fulfilled", "/v1/need.list?status=fulfilled&newest=true&limit=50"}, {"files", "/page/files?limit=50"}, {"lineage", "/page/lineage"}, {"search", "/v1/search?words=fibre&limit=50"},
 	} {
 		b.Run(view[0], func(b *testing.B) {
 			for b.Loop() {
-				for _, path := range append([]string{"/v1/status", "/page/audit", "/v1/inbox?limit=10"}, view[1:]...) {
+				for _, path := range append([]string{"/v1/status", "/page/audit", "/v1/inbox?waiting=true&limit=10", "/v1/inbox?human=true&waiting=true&limit=10"}, view[1:]...) {
 					if got := fetch(b, s, key, "GET "+path); got.status != http.StatusOK || strings.Contains(got.body, `"running":`) {
 						b.Fatalf("%s gave %d %.200s", path, got.status, got.body)
 					}

@@ -72,6 +72,7 @@ func (p *page) tellStory() (s story) {
 	inMission("eli")
 	p.ask("Gauge 12 has no readings for three days in March. Interpolate them, or leave the gap?", "leave the gap")
 	at(0)
+	p.analyse()
 	s.need = peak
 	return s
 }
@@ -97,6 +98,7 @@ func testStory(p *page) {
 		{"overview", "", "5.4 spent and 6 reserved of 40 USD"}, {"needs", "needs", "Snow cover"}, {"claims", "claims", "the soonest to lapse"},
 		{"task", s.need, "412 m³/s"}, {"questions", "questions", "leave the gap"}, {"missions", "missions", "1 rejected"},
 		{"mission", s.mission, "which rating curve"}, {"scope", s.scope, "gauges/raw"}, {"agreement", s.agreement, "Redraw the plots"},
+		{"files", "files", "1 vetoed"}, {"file", "file?path=out/all.csv", "tainted"}, {"step", p.stepOf("out/all.csv"), "cat gauges"},
 		{"lineage", "lineage", "Show"}, {"audit", "audit", "Last quick audit"}, {"search", "search?words=curve", "ends below the peak"},
 	}
 	for _, suffix := range []string{"", "-narrow"} {

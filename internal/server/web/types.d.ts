@@ -23,8 +23,20 @@ interface Artifact {
   id: string; status: string; digest: string; sha256: string; size: number; need: string; name?: string; parents: string[];
   actor: string; time: string; reason?: string; answer?: string; source?: string; vintage?: string; fetched?: string;
   replicates?: string; vetoed: boolean; tainted: boolean; disputed: boolean; contested: boolean; pruned: boolean;
-  redacted?: boolean; unstored?: boolean; findings?: { text: string; evidence?: string }[];
+  redacted?: boolean; unstored?: boolean; path?: string; executable?: boolean; inputs_changed?: boolean; findings?: { text: string; evidence?: string }[];
   verdicts?: Verdict[]; awaits?: string[];
+}
+
+interface PastVersion extends Artifact { step?: string; edit_of?: string; subject: string }
+/** A file has versions, and a folder has files. */
+interface FolderEntry {
+  path: string; versions?: number; several?: boolean; newest?: PastVersion; files?: number; more?: boolean; marks?: Record<string, number>;
+}
+interface StepFile { id: string; path?: string; name?: string; step?: string; marks: string[]; newer?: string }
+interface StepPage {
+  step: { id: string; status: string; need: string; actor: string; time: string; changed?: string[] };
+  subject: string; line?: string; folder?: string; unreadable?: string;
+  inputs: StepFile[]; outputs: StepFile[]; totals: Record<"inputs" | "outputs", number>;
 }
 
 interface Remark {

@@ -43,6 +43,8 @@ func Handler() http.Handler {
 	mux.HandleFunc("GET /viewer", emptyViewer)
 	mux.Handle("GET "+SignedIn+"leases", route(leases))
 	mux.Handle("GET "+SignedIn+"mission", route(mission))
+	mux.Handle("GET "+SignedIn+"files", route(folder))
+	mux.Handle("GET "+SignedIn+"step", route(step))
 	mux.Handle("GET "+SignedIn+"lineage", route(drawing))
 	mux.Handle("GET "+SignedIn+"audit", route(audits.show))
 	mux.Handle("POST "+SignedIn+"audit/{depth}", route(audits.request))

@@ -11,6 +11,7 @@ import { steadily } from "./steady.js";
 import { agreementView } from "./views/agreement.js";
 import { auditBadge, auditView } from "./views/audit.js";
 import { claimsView } from "./views/claims.js";
+import { filesView, fileView } from "./views/files.js";
 import { lineageView } from "./views/lineage.js";
 import { missionView } from "./views/mission.js";
 import { missionsView } from "./views/missions.js";
@@ -19,6 +20,7 @@ import { overview } from "./views/overview.js";
 import { forgetDrafts, questionsView, readWaiting } from "./views/questions.js";
 import { scopeView } from "./views/scope.js";
 import { digestPattern, searchView } from "./views/search.js";
+import { stepView } from "./views/step.js";
 import { taskView } from "./views/task.js";
 
 /** @type {[path: string, name: string, view: (context: Context) => Promise<View>][]} */
@@ -28,12 +30,13 @@ const tabs = [
   ["claims", "Claims", claimsView],
   ["questions", "Questions", questionsView],
   ["missions", "Missions", missionsView],
+  ["files", "Files", filesView],
   ["lineage", "Lineage", lineageView],
   ["audit", "Audit", auditView],
 ];
 
 /** @type {Record<string, (context: Context) => Promise<View>>} the view of a thing, by the letter of its id */
-const pages = { g: agreementView, m: missionView, q: questionsView, s: scopeView, t: questionsView };
+const pages = { g: agreementView, i: stepView, m: missionView, q: questionsView, s: scopeView, t: questionsView };
 
 const retryAfter = 2000;
 const waitingRows = 10;
@@ -53,6 +56,7 @@ let following = new AbortController();
  * @returns {(context: Context) => Promise<View>}
  */
 function viewFor(path) {
+  if (path === "file") return fileView;
   if (path === "search" || (digestPattern.test(path) && !/^[ac]\d{1,11}$/.test(path))) return searchView;
   if (/^[a-z]\d+$/.test(path)) return pages[path[0]] ?? taskView;
   return tabs.find((tab) => tab[0] === path)?.[2] ?? taskView;

@@ -11,13 +11,16 @@ const tones = {
   green: ["fulfilled", "accepted", "answered", "confirm", "pass", "completed", "delivered"],
   blue: ["open", "running", "unread", "active", "ready"],
   violet: ["claimed", "live", "pending"],
-  amber: ["held", "hold", "parked", "contested", "disputed", "dispute", "tainted", "lapsed", "lease-lost", "overdue", "defaulted", "stalled", "expired", "overlap"],
+  amber: ["held", "hold", "parked", "contested", "disputed", "dispute", "tainted", "lapsed", "lease-lost", "overdue", "defaulted", "stalled", "expired", "overlap", "inputs changed"],
   red: ["failed", "fail", "rejected", "vetoed", "veto", "stopped", "stop", "revoked", "over-budget", "redacted", "declined"],
 };
 
-/** @param {string} word a status or a mark */
-export function badge(word) {
-  return h(`span.badge.${Object.keys(tones).find((tone) => tones[tone].includes(word)) ?? "grey"}`, {}, word);
+/**
+ * @param {string} word a status or a mark
+ * @param {string} label
+ */
+export function badge(word, label = word) {
+  return h(`span.badge.${Object.keys(tones).find((tone) => tones[tone].includes(word)) ?? "grey"}`, {}, label);
 }
 
 /**
@@ -44,6 +47,11 @@ export function shortened(words) {
 /** @param {string} id */
 export function ref(id) {
   return h("a.id", { href: `#/${id}` }, id);
+}
+
+/** @param {string} path of a file in a workspace */
+export function pathAddress(path) {
+  return `#/file?${new URLSearchParams({ path })}`;
 }
 
 /**

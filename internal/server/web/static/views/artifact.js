@@ -2,7 +2,7 @@ import { action } from "../actions.js";
 import { hasCode, request } from "../api.js";
 import { ago } from "../clock.js";
 import { h } from "../dom.js";
-import { badge, details, facts, joined, ref, row, source, text } from "../parts.js";
+import { badge, details, facts, joined, pathAddress, ref, row, source, text } from "../parts.js";
 
 // A link cannot carry the key, so a download passes through the browser's memory.
 const largestDownload = 256 << 20;
@@ -25,7 +25,7 @@ export function download({ id, name, size, redacted, unstored }) {
 
 /** @param {Artifact} artifact */
 export function markBadges(artifact) {
-  return marks.filter((mark) => artifact[mark]).map(badge);
+  return marks.filter((mark) => artifact[mark]).map((word) => badge(word));
 }
 
 /** @param {Verdict[]} verdicts of a mission's gate */
@@ -54,6 +54,7 @@ export function artifactRow(artifact, verdicts = []) {
       h("a", { href: `#/lineage?focus=${id}` }, "lineage"), download(artifact)),
     digests(artifact),
     facts([
+      ["Path", artifact.path && h("a", { href: pathAddress(artifact.path) }, text(artifact.path))],
       ["Source", source(artifact.source)],
       ["Vintage", text(artifact.vintage)],
       ["Fetched", artifact.fetched && ago(artifact.fetched)],

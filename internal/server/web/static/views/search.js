@@ -21,7 +21,7 @@ export async function searchView(context) {
   const found = hits.items.map((hit) => row(hit.id, h("span.id", {}, hit.id), [
     h("a.subject", { href: `#/${hit.id}` }, line(hit.text || "unnamed")),
     details(hit.kind, hit.need && hit.id !== hit.need && ref(hit.need), text(hit.actor), hit.time && ago(hit.time)),
-  ], [hit.status, ...(hit.marks ?? [])].map(badge)));
+  ], [hit.status, ...(hit.marks ?? [])].map((word) => badge(word))));
   return {
     title: `Search for ${words}`,
     nodes: [panel("Search", text(words), rows(found, "Nothing has that id or digest, or all of those words."), more(context, hits.cut, "record search WORDS --limit 0"))],
