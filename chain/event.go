@@ -26,6 +26,7 @@ type Event struct {
 	Link
 	Time    time.Time
 	Actor   string
+	Voice   string // the name that the writer's key was granted to; empty if no key was shown
 	Type    string
 	More    bool    // the change goes on in the next event
 	Request Request // zero unless the writer gave a request id
@@ -44,6 +45,7 @@ type wireEvent struct {
 	Prev    Hash           `json:"prev"`
 	Time    string         `json:"time"`
 	Actor   string         `json:"actor"`
+	Voice   jsontext.Value `json:"voice,omitzero"`
 	Type    string         `json:"type"`
 	More    bool           `json:"more,omitzero"`
 	Request Request        `json:"request,omitzero"`
@@ -59,6 +61,10 @@ func FormatLine(e *Event) ([]byte, error) {
 	line = hex.AppendEncode(append(line, prevOpen...), e.Prev[:])
 	line = appendTime(append(line, `","time":"`...), e.Time)
 	line, actorErr := jsontext.AppendQuote(append(line, `","actor":`...), e.Actor)
+	var voiceErr error
+	if e.Voice != "" {
+		line, voiceErr = jsontext.AppendQuote(append(line, `,"voice":`...), e.Voice)
+	}
 	line, typeErr := jsontext.AppendQuote(append(line, `,"type":`...), e.Type)
 	if e.More {
 		line = append(line, `,"more":true`...)
@@ -69,7 +75,7 @@ func FormatLine(e *Event) ([]byte, error) {
 		line = append(hex.AppendEncode(append(line, `,"digest":"`...), e.Request.Digest[:]), `"}`...)
 	}
 	line, bodyErr := jsontext.AppendFormat(append(line, `,"body":`...), e.Body)
-	if err := errors.Join(actorErr, typeErr, requestErr, bodyErr); err != nil {
+	if err := errors.Join(actorErr, voiceErr, typeErr, requestErr, bodyErr); err != nil {
 		return nil, err
 	}
 	line = append(line, "}\n"...)
@@ -108,6 +114,10 @@ func ParseLine(line []byte) (Event, error) {
 	}
 	if w.Actor == "" || w.Type == "" || w.Body.Kind() != '{' {
 		return e, fmt.Errorf("%w: it lacks an actor, a type or a body", ErrMalformed)
+	}
+	// Format 1 refuses the member whatever its value, so an empty one must not pass for none.
+	if w.Voice != nil && (strictjson.Unmarshal(w.Voice, &e.Voice) != nil || e.Voice == "") {
+		return e, fmt.Errorf("%w: its voice is no name", ErrMalformed)
 	}
 	return e, nil
 }

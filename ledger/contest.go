@@ -13,7 +13,7 @@ func (l *Ledger) Handoff(ctx context.Context, req HandoffRequest) (Claim, error)
 	return contests.HandOff.Call(ctx, l.handle(), req)
 }
 
-// Hold pauses everyone else's writes to a need. Holding again moves the end of one's own hold.
+// Hold pauses everyone else's writes to a need, except vetoes and disputes. Holding again moves the end of one's own hold.
 func (l *Ledger) Hold(ctx context.Context, req HoldRequest) (Need, error) {
 	return contests.HoldNeed.Call(ctx, l.handle(), req)
 }
@@ -29,12 +29,14 @@ func (l *Ledger) BreakHold(ctx context.Context, req UnholdRequest) (Need, error)
 }
 
 // Stop retires a need for good, and ends its claim. Work that still arrives is kept as stopped.
+// Its results can still be judged and resolved.
 func (l *Ledger) Stop(ctx context.Context, req StopRequest) (Need, error) {
 	return contests.Stop.Call(ctx, l.handle(), req)
 }
 
 // Merge makes a result with both artifacts as parents. If they are rival results of a contested
-// need, it takes their place there; otherwise it answers a new need. Where both changed a key, the
+// need, a third voice's merge takes their place there, and a party's is one more rival. Otherwise it
+// answers a new need. Where both changed a key, the
 // error's code is "merge-conflict" and nothing is written.
 func (l *Ledger) Merge(ctx context.Context, req MergeRequest) (Artifact, error) {
 	return contests.Merge.Call(ctx, l.handle(), req)
@@ -106,8 +108,8 @@ func (l *Ledger) Unveto(ctx context.Context, req UnvetoRequest) (Remark, error) 
 	return contests.Unveto.Call(ctx, l.handle(), req)
 }
 
-// Resolve leaves one result standing, and lifts the vetoes and disputes on it. The others are kept
-// as superseded.
+// Resolve picks a result, and lifts the vetoes and disputes on it. The others are kept as superseded,
+// except that a party to the contest gives up only its own.
 func (l *Ledger) Resolve(ctx context.Context, req ResolveRequest) (Need, error) {
 	return contests.Resolve.Call(ctx, l.handle(), req)
 }

@@ -187,7 +187,9 @@ func noteMembers(used map[string]bool, path string, value reflect.Value) {
 		for field, member := range value.Fields() {
 			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
 				used[path+" "+name] = used[path+" "+name] || !member.IsZero() || field.Tag.Get("since") != ""
-				noteMembers(used, path+" "+name, member)
+				if field.Tag.Get("since") == "" {
+					noteMembers(used, path+" "+name, member)
+				}
 			} else if field.Anonymous {
 				noteMembers(used, path, member)
 			}

@@ -79,8 +79,9 @@ func TestVerifyRefusesForgedMail(t *testing.T) {
 		{0, mail.QuestionAsked{To: "human", Text: "x"}, "needs a default"},
 		{0, mail.QuestionAsked{To: "human", Text: "x", Default: "y"}, "deadline"},
 		{0, mail.QuestionDefaulted{Question: "q2"}, "default is due"},
-		{0, mail.QuestionAnswered{Question: "q2", Text: "x", Late: true}, "late exactly if"},
-		{3 * time.Hour, mail.QuestionAnswered{Question: "q2", Text: "x"}, "late exactly if"},
+		{0, mail.QuestionAnswered{Question: "q2", Text: "x", Late: true, Person: true}, "late exactly if"},
+		{3 * time.Hour, mail.QuestionAnswered{Question: "q2", Text: "x", Person: true}, "late exactly if"},
+		{0, mail.QuestionAnswered{Question: "q2", Text: "x"}, "to a person"},
 		{0, mail.Read{Messages: []string{"q2", "q2"}}, "was read"},
 	} {
 		l := ledgertest.New(t)

@@ -39,3 +39,8 @@ func (l *Ledger) ReportMission(ctx context.Context, ref string) (MissionReport, 
 func (l *Ledger) StartMission(ctx context.Context, req StartMissionRequest) (Mission, error) {
 	return missions.StartMission.Call(ctx, l.handle(), req)
 }
+
+// AmendMission adds needs, budget or time to a mission, on the record. Only its starter can.
+func (l *Ledger) AmendMission(ctx context.Context, req AmendMissionRequest) (Mission, error) {
+	return missions.AmendMission.Call(ctx, l.handle(), req)
+}

@@ -123,6 +123,8 @@ type (
 	MissionReport       = missions.MissionReport
 	PassRate            = missions.PassRate
 	Shortfall           = missions.Shortfall
+	AmendMissionRequest = missions.AmendMissionRequest
+	Amendment           = missions.Amendment
 	StartMissionRequest = missions.StartMissionRequest
 	Verifier            = missions.Verifier
 	Verifiers           = missions.Verifiers

@@ -95,7 +95,7 @@ func (n *Node) tallyIn(member *Node) {
 	n.InputsChanged = n.InputsChanged || member.InputsChanged
 	n.Marks = Marks{
 		Vetoed: n.Vetoed || member.Vetoed, Tainted: n.Tainted || member.Tainted, Disputed: n.Disputed || member.Disputed,
-		Contested: n.Contested || member.Contested, Redacted: n.Redacted || member.Redacted, Pruned: n.Marked["pruned"] == n.Count,
+		Contested: n.Contested || member.Contested, Held: n.Held || member.Held, Redacted: n.Redacted || member.Redacted, Pruned: n.Marked["pruned"] == n.Count,
 	}
 }
 

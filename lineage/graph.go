@@ -153,6 +153,7 @@ type Marks struct {
 	Tainted   bool `json:"tainted,omitzero"`
 	Disputed  bool `json:"disputed,omitzero"`
 	Contested bool `json:"contested,omitzero"`
+	Held      bool `json:"held,omitzero"`
 	Pruned    bool `json:"pruned,omitzero"`
 	Redacted  bool `json:"redacted,omitzero"`
 }
@@ -160,7 +161,7 @@ type Marks struct {
 // Names returns the JSON names of the marks that are set.
 func (m Marks) Names() []string {
 	var names []string
-	for i, set := range [...]bool{m.Vetoed, m.Tainted, m.Disputed, m.Contested, m.Pruned, m.Redacted} {
+	for i, set := range [...]bool{m.Vetoed, m.Tainted, m.Disputed, m.Contested, m.Held, m.Pruned, m.Redacted} {
 		if set {
 			names = append(names, markNames[i])
 		}
@@ -168,7 +169,7 @@ func (m Marks) Names() []string {
 	return names
 }
 
-var markNames = [...]string{"vetoed", "tainted", "disputed", "contested", "pruned", "redacted"}
+var markNames = [...]string{"vetoed", "tainted", "disputed", "contested", "held", "pruned", "redacted"}
 
 // A Remark says who gave a node a mark, and why.
 type Remark struct {

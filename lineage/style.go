@@ -88,6 +88,7 @@ var markLooks = map[string]struct {
 	"tainted":   {canvas.Amber, "built on vetoed work"},
 	"disputed":  {canvas.Violet, "another actor disagrees"},
 	"contested": {canvas.Blue, "a different result also stands"},
+	"held":      {canvas.Amber, "its need is on hold"},
 	"pruned":    {canvas.Grey, "a dead branch"},
 	"redacted":  {canvas.Black, "bytes erased"},
 }

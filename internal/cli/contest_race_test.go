@@ -71,7 +71,7 @@ func checkRace(t *testing.T, l *ledger.Ledger, codes map[string]int) {
 			children = append(children, fmt.Sprint("a", e.Seq))
 		case strings.HasPrefix(e.Actor, "add"), held && body.Status == "held":
 			continue
-		case held || body.Status == "held":
+		case held && e.Type != "artifact.vetoed" || body.Status == "held":
 			t.Fatalf("event %d, %s by %s, is at odds with the hold", e.Seq, e.Type, e.Actor)
 		}
 		held, vetoed = held || e.Type == "need.held", vetoed || e.Type == "artifact.vetoed"

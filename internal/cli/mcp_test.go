@@ -105,5 +105,19 @@ func TestMCP(t *testing.T) {
 	bo.want(`"items":[]`, "mail", `{"operation":"inbox"}`)
 	bo.want(`"status":"active"`, "agree", `{"operation":"agree.accept","arguments":{"id":"`+g.ID+`","version":1}}`)
 	bo.want("has no commit", "agree", `{"operation":"agree.deliver","arguments":{"commitment":"fix","branch":"trunk","commit":"`+strings.Repeat("a", 40)+`"}}`)
-	bo.want(`"status":"delivered"`, "agree", `{"operation":"agree.deliver","arguments":{"commitment":"fix","commit":"HEAD"}}`)
+	deliver := `{"operation":"agree.deliver","arguments":{"commitment":"fix","commit":"HEAD"}}`
+	bo.want("old-commit", "agree", deliver)
+	bo.want(`"version":2`, "agree", `{"operation":"agree.amend","arguments":{"id":"`+g.ID+`","commits":{"fix":"HEAD"},"accept":true}}`)
+	bo.want("old-commit", "agree", deliver)
+	ana.want(`"status":"active"`, "agree", `{"operation":"agree.accept","arguments":{"id":"`+g.ID+`","version":2}}`)
+	var delivered ledger.Commitment
+	ledgertest.Check(t, json.Unmarshal([]byte(bo.want(`"status":"delivered"`, "agree", deliver)), &delivered))
+	ana.want(`"standing"`, "act", `{"operation":"veto","arguments":{"artifact":"`+delivered.Evidence+`","source":"the log","reason":"it is empty"}}`)
+	bo.want(delivered.Evidence+" is vetoed", "cat", `{"id":"`+delivered.Need+`"}`)
+
+	var q ledger.Message
+	ledgertest.Check(t, json.Unmarshal([]byte(ana.want(`"open"`, "mail", `{"operation":"ask","arguments":{"to":"human","text":"May I?","default":"no"}}`)), &q))
+	for _, agent := range []mcpClient{ana, bo} {
+		agent.want("not-a-person", "mail", `{"operation":"answer","arguments":{"id":"`+q.ID+`","text":"yes","person":true}}`)
+	}
 }

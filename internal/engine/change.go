@@ -22,7 +22,7 @@ const MaxChange = 256 << 20
 // emitted so far.
 type Change struct {
 	rules.View
-	Actor string
+	rules.Author
 
 	request chain.Request
 	head    chain.Head // before the change
@@ -54,7 +54,7 @@ func (c *Change) Emit(body rules.Body) error {
 	if c.size+len(encoded) > MaxChange {
 		return rules.Invalid("one change may have at most 256 MiB of events; split it up")
 	}
-	e := chain.Event{Time: time.UnixMilli(int64(c.Now)).UTC(), Actor: c.Actor, Type: body.EventType(), More: true, Body: encoded}
+	e := chain.Event{Time: time.UnixMilli(int64(c.Now)).UTC(), Actor: c.Actor, Voice: c.Vouched, Type: body.EventType(), More: true, Body: encoded}
 	if e.Seq = c.nextSeq(); len(c.events) == 0 {
 		e.Request = c.request
 	}

@@ -14,6 +14,7 @@ import (
 // run twice, so they do no I/O and leave no trace outside their arguments and the reply.
 type Write struct {
 	Actor   string
+	Vouched string // see [rules.Author]
 	Request chain.Request
 	// KeepFormat is for a write that must not upgrade the ledger, or that does so itself. Its events
 	// are judged under the format in force, so the release that wrote the ledger can still read it.

@@ -49,7 +49,10 @@ func (b *batch) planUpgraded(w Write) (upgrade, c *Change, err error) {
 }
 
 func (b *batch) planChange(w Write) (*Change, error) {
-	c := &Change{View: b.view, Actor: w.Actor, request: w.Request, head: rules.Head(b.view.State)}
+	c := &Change{View: b.view, Author: rules.Author{Actor: w.Actor}, request: w.Request, head: rules.Head(b.view.State)}
+	if w.Vouched != "" && c.Format() > 1 {
+		c.Vouched = w.Vouched
+	}
 	if err := planOrRepeat(c, w); err != nil {
 		return nil, err
 	}

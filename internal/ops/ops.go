@@ -58,6 +58,7 @@ var All = sync.OnceValue(func() []op.Operation {
 
 		missions.ListPending.Listed(), missions.JudgeResult.Listed(), missions.GetMission.Listed(),
 		missions.ListMissions.Listed(), missions.ReportMission.Listed(), missions.StartMission.Listed(),
+		missions.AmendMission.Listed(),
 
 		scopes.CheckPaths.Listed(), scopes.DeclareScope.Listed(), scopes.ReleaseScopes.Listed(),
 		scopes.GetScope.Listed(), scopes.ListScopes.Listed(),

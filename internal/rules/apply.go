@@ -39,7 +39,7 @@ func Answered(s *state.State, actor, id string) (Request, bool) {
 func (b *Book) Apply(s *state.State, e Event) error {
 	savepoint := s.Savepoint()
 	before, _ := progressRow.Get(s, "")
-	c := &Context{View: View{State: s, Now: At(e.Time)}, Seq: e.Seq, Actor: e.Actor, Book: b}
+	c := &Context{View: View{State: s, Now: At(e.Time)}, Seq: e.Seq, Author: Author{e.Actor, e.Voice}, Book: b}
 	if err := admit(c, before, e); err != nil {
 		s.Rollback(savepoint)
 		return err
@@ -71,7 +71,7 @@ func admit(c *Context, before progress, e Event) (err error) {
 	if err := c.Book.Types[e.Type].checkInFormat(c, e); err != nil {
 		return err
 	}
-	if err := CheckName("actor", e.Actor); err != nil {
+	if err := c.checkAuthor(); err != nil {
 		return err
 	}
 	_, creates := e.Content.(LedgerCreated)

@@ -20,9 +20,9 @@ func (v *View) Format() int { return Settings(v.State).Format }
 // A Context is the view of a rule: Now is the time of the event being judged.
 type Context struct {
 	View
-	Seq   uint64
-	Actor string
-	Book  *Book
+	Author
+	Seq  uint64
+	Book *Book
 
 	next string
 }

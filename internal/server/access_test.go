@@ -127,20 +127,51 @@ func TestAKeyFillsOneSeatOfAGate(t *testing.T) {
 	s, ctx := newSite(t, server.Config{}), t.Context()
 	_, err := s.local.StartMission(ctx, ledger.StartMissionRequest{
 		Name: "survey", Budget: ledger.Budget{Ceiling: "10", Reserve: "1", Unit: "calls"}, Deadline: time.Hour, Needs: []ledger.MissionNeed{{Kind: "count", Subject: "words"}},
-		Verifiers: ledger.Verifiers{{Name: "first", Actor: "ben"}, {Name: "second", Actor: "ben/2"}},
+		Verifiers: ledger.Verifiers{{Name: "first", Actor: "ben"}, {Name: "second", Actor: "ben/docs"}},
 	})
 	check(t, err)
 	result := s.local.Fulfil(s.local.Take(""), "one")
 	verdict := ledger.RemarkRequest{Artifact: result.ID, Source: "the atlas"}
 	ben := s.Client("ben", ledger.WriteAccess)
-	for _, name := range []string{"ben", "ben/2"} {
+	for _, name := range []string{"ben", "ben/2", "ben/docs"} {
 		_, err = ben.As(name).Confirm(ctx, verdict)
 		check(t, err)
 	}
 	s.get("/v1/artifact.get?id=" + result.ID).ok(`"status":"pending"`)
-	_, err = s.Client("ben/2", ledger.WriteAccess).Confirm(ctx, verdict)
+	_, err = s.Client("ben/docs", ledger.WriteAccess).Confirm(ctx, verdict)
 	check(t, err)
 	s.get("/v1/artifact.get?id=" + result.ID).ok(`"status":"accepted"`)
+}
+
+func TestOnlyAPersonsKeyAnswersForHuman(t *testing.T) {
+	s, ctx := newSite(t, server.Config{}), t.Context()
+	q, err := s.local.Ask(ctx, ledger.AskRequest{To: ledger.Human, Text: "Drop v1?", Default: "no"})
+	check(t, err)
+	answer := `{"id":"` + q.ID + `","text":"yes"`
+	for _, name := range []string{"ana", "bot"} {
+		agent, err := s.local.AddKey(ctx, ledger.AddKeyRequest{Actor: name})
+		check(t, err)
+		s.with(agent.Secret).post("answer", answer+`,"person":true}`).refused(422, "not-a-person")
+	}
+	person := s.with(s.Key("ana", ledger.WriteAccess))
+	person.post("answer", answer+`,"person":false}`).refused(422, "own-question")
+	person.post("answer", answer+`}`).ok(`"answered_by":"ana"`)
+	s.local.WantSound()
+}
+
+func TestContentComesWithItsMarks(t *testing.T) {
+	s := newSite(t, server.Config{})
+	a := s.local.Fulfil(s.local.Take(s.local.Post("wells")), "412")
+	for _, want := range []string{"", "vetoed"} {
+		for _, ref := range []string{a.ID, a.Need, a.Digest.String()} {
+			response := s.open("GET", "/v1/content/"+ref, nil)
+			if check(t, response.Body.Close()); response.Header.Get("Record-Marks") != want {
+				t.Errorf("%s came with %v, want the marks %q", ref, response.Header, want)
+			}
+		}
+		_, err := s.local.As("ben"+want).Veto(t.Context(), ledger.RemarkRequest{Artifact: a.ID, Source: "s", Reason: "r"})
+		check(t, err)
+	}
 }
 
 func TestKeysAreStoredHashedAndExpire(t *testing.T) {

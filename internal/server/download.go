@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"path"
 	"strconv"
+	"strings"
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/ops/upkeep"
@@ -51,6 +52,9 @@ func content(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 	}
 	attach(w, cmp.Or(a.Name, a.ID))
 	w.Header().Set("ETag", strconv.Quote(a.Digest.String()))
+	if marks := a.Marks(); len(marks) > 0 {
+		w.Header().Set(wire.MarksHeader, strings.Join(marks, ", "))
+	}
 	if r.Method != http.MethodHead {
 		stream(w, io.MultiReader(bytes.NewReader(start), stored), a.Size)
 	}

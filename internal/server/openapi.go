@@ -107,7 +107,7 @@ func otherPaths(s components) tree {
 			input("query", "from", "The first seq. The default is the next event to be written.", count),
 			input("header", "Last-Event-ID", "The last seq that was received. It overrides from.", count))},
 		contentPath + "{ref}": tree{"get": route("content", "Download an artifact's bytes.",
-			body("The bytes. The transfer breaks off if they do not match their digest.", "application/octet-stream", binary),
+			body("The bytes. The transfer breaks off if they do not match their digest. The header "+wire.MarksHeader+" lists the artifact's marks, if it has any.", "application/octet-stream", binary),
 			input("path", "ref", "An artifact's id or digest, or a fulfilled need's id.", text))},
 		wire.Objects + "{digest}": tree{"get": route("object", "Download an object as it is stored, unchecked.",
 			body("The bytes.", "application/octet-stream", binary), input("path", "digest", "Its BLAKE3 digest, in hex.", text), offset)},

@@ -1,8 +1,10 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/record/record/internal/rules/glob"
 	"github.com/record/record/ledger"
@@ -21,17 +23,47 @@ func (c Checkout) Complete(ctx context.Context, l *ledger.Ledger, request any) (
 	case *ledger.CheckPathsRequest:
 		req.Paths, err = c.Paths(req.Paths)
 	case *ledger.ProposeAgreementRequest:
-		if req.Plan.TargetBranch == "" {
-			req.Plan.TargetBranch = c.MainBranch(ctx)
-		}
+		req.Plan.TargetBranch = cmp.Or(req.Plan.TargetBranch, c.MainBranch(ctx))
+		err = c.completePlan(ctx, &req.Plan, "")
+	case *ledger.AmendAgreementRequest:
+		err = c.completeAmendment(ctx, l, req)
 	case *ledger.DeliverCommitmentRequest:
 		var m ledger.Commitment
 		if m, err = l.GetCommitment(ctx, req.Commitment); err == nil {
 			req.Branch = m.TargetBranch
 			req.Commit, err = c.CommitOn(ctx, req.Commit, req.Branch)
 		}
+		if err == nil {
+			req.Old, err = c.Predates(ctx, req.Commit, m)
+		}
 	}
 	return err
+}
+
+func (c Checkout) completePlan(ctx context.Context, plan *ledger.Plan, lastBranch string) (err error) {
+	plan.Base = c.Tips(ctx, cmp.Or(strings.TrimSpace(plan.TargetBranch), lastBranch))
+	for i := 0; i < len(plan.Commitments) && err == nil; i++ {
+		if m := &plan.Commitments[i]; m.Commit != "" {
+			m.Commit, err = c.Commit(ctx, m.Commit)
+		}
+	}
+	return err
+}
+
+func (c Checkout) completeAmendment(ctx context.Context, l *ledger.Ledger, req *ledger.AmendAgreementRequest) (err error) {
+	for name, commit := range req.Commits {
+		if req.Commits[name], err = c.Commit(ctx, commit); err != nil {
+			return err
+		}
+	}
+	if req.Plan == nil {
+		return nil
+	}
+	g, err := l.GetAgreement(ctx, req.ID)
+	if err != nil {
+		return err
+	}
+	return c.completePlan(ctx, req.Plan, g.TargetBranch)
 }
 
 // NameFiles adds to each overlap the first twenty of the worktree's files that lie in it.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/record/record/internal/agent/checkout"
 	"github.com/record/record/internal/agent/hook"
+	"github.com/record/record/internal/rules/mail"
 	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/internal/text/apijson"
 	"github.com/record/record/ledger"
@@ -129,10 +130,23 @@ func (s server) request(ctx context.Context, op ledger.Operation, arguments []by
 	if err := apijson.Unmarshal(orEmpty(arguments), request.Interface()); err != nil {
 		return nil, apierr.Invalid("%s takes %s: %v", op.Name, shape(op.Request), err)
 	}
+	if answer, ok := request.Interface().(*ledger.AnswerRequest); ok {
+		if err := s.checkNotForHuman(ctx, answer.ID); err != nil {
+			return nil, err
+		}
+	}
 	if err := s.checkout.Complete(ctx, s.ledger, request.Interface()); err != nil {
 		return nil, err
 	}
 	return apijson.Marshal(request.Interface())
+}
+
+func (s server) checkNotForHuman(ctx context.Context, id string) error {
+	q, err := s.ledger.GetMessage(ctx, id)
+	if err == nil && q.To == mail.Human {
+		return apierr.New(ledger.Refused, "not-a-person", "%s is for a person, and no agent answers it; go on with other work, as its default stands at the deadline", q.ID)
+	}
+	return err
 }
 
 // followUp does for an agent without hooks what they would: it keeps its leases alive, and passes
@@ -165,13 +179,17 @@ func (s server) cat(ctx context.Context, in call) ([]string, error) {
 	for end < len(text) && end > maxReply-utf8.UTFMax && !utf8.RuneStart(text[end]) {
 		end--
 	}
+	texts := []string{string(text[:end])}
+	if marks := a.Marks(); len(marks) > 0 {
+		texts = append(texts, fmt.Sprintf("[%s is %s; for the reasons, query remark.list and lineage]", a.ID, strings.Join(marks, ", ")))
+	}
 	switch {
 	case err != nil:
 		return nil, err
 	case !utf8.Valid(text[:end]):
 		return nil, apierr.Invalid("%s is not UTF-8 text; for its bytes: record cat %[1]s", a.ID)
 	case end < len(text):
-		return []string{string(text[:end]), fmt.Sprintf("[%s has %d bytes; go on from offset %d]", a.ID, a.Size, in.Offset+int64(end))}, nil
+		return append(texts, fmt.Sprintf("[%s has %d bytes; go on from offset %d]", a.ID, a.Size, in.Offset+int64(end))), nil
 	}
-	return []string{string(text)}, nil
+	return texts, nil
 }

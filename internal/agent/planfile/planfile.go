@@ -70,7 +70,7 @@ func onlyDocument(text []byte) (*yaml.Node, error) {
 
 func commitment(n *yaml.Node) (m ledger.PlannedCommitment, err error) {
 	err = fields(n, map[string]reader{
-		"id": scalar(&m.ID), "owner": scalar(&m.Owner), "text": scalar(&m.Text),
+		"id": scalar(&m.ID), "owner": scalar(&m.Owner), "text": scalar(&m.Text), "commit": scalar(&m.Commit),
 		"depends_on": list(func(n *yaml.Node) error {
 			m.DependsOn = append(m.DependsOn, "")
 			return scalar(&m.DependsOn[len(m.DependsOn)-1])(n)

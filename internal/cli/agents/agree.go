@@ -89,7 +89,7 @@ func agreeProposeCommand(a *app.App) *cobra.Command {
 func agreeAmendCommand(a *app.App) *cobra.Command {
 	var req ledger.AmendAgreementRequest
 	command := &cobra.Command{
-		Use:   "amend AGREEMENT [-f PLAN] [--window 2h]",
+		Use:   "amend AGREEMENT [-f PLAN] [--window 2h] [--commit NAME=SHA]",
 		Short: "Counter with another plan, or open a new window",
 		Long: "Make a new version, which every party must accept afresh. A version that all had accepted stays in\nforce until then.\n\n" +
 			planHelp,
@@ -100,7 +100,8 @@ func agreeAmendCommand(a *app.App) *cobra.Command {
 	path := planFlags(command, &req.Accept)
 	command.Flags().Var(param.Duration(&req.Window), "window", "a new window, from now")
 	newestVersionFlag(command, &req.Version)
-	command.MarkFlagsOneRequired("file", "window")
+	command.Flags().StringToStringVar(&req.Commits, "commit", nil, "a `commit` from before the agreement that may deliver a commitment, as NAME=SHA")
+	command.MarkFlagsOneRequired("file", "window", "commit")
 	command.RunE = negotiate(a, func(ctx context.Context, l *ledger.Ledger, args []string) (ledger.Agreement, error) {
 		if req.ID = args[0]; command.Flags().Changed("file") {
 			plan, err := readPlan(*path)
@@ -108,6 +109,9 @@ func agreeAmendCommand(a *app.App) *cobra.Command {
 				return ledger.Agreement{}, err
 			}
 			req.Plan = &plan
+		}
+		if err := inCheckout(ctx, l, &req); err != nil {
+			return ledger.Agreement{}, err
 		}
 		return l.AmendAgreement(ctx, req)
 	})
@@ -157,12 +161,15 @@ func agreeDeliverCommand(a *app.App) *cobra.Command {
 		Use:   "deliver COMMITMENT --commit SHA",
 		Short: "Deliver a commitment with a commit on the target branch",
 		Long: `Check that a commit is on the plan's target branch, then claim the commitment's need and submit the
-commit as its result. A commitment is named by its id in the plan, as g9/rename, or by its need.`,
+commit as its result. A commitment is named by its id in the plan, as g9/rename, or by its need.
+
+A commit that was on the branch before the agreement is refused, unless all the parties have
+accepted it: see record agree amend --commit.`,
 		Example:           "  record agree deliver rename --commit HEAD",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: complete.Args(a, complete.IDOf(complete.Commitments)),
 	}
-	command.Flags().Var(param.Text(&req.Commit), "commit", "the commit, in any spelling that git takes")
+	command.Flags().Var(param.Text(&req.Commit), "commit", "the `commit`, in any spelling that git takes")
 	_ = command.MarkFlagRequired("commit")
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		req.Commitment = args[0]

@@ -52,12 +52,18 @@ func printAgreement(a *app.App, g ledger.Agreement, reader string) error {
 func commitmentRow(m ledger.Commitment) []string {
 	standing := m.Status
 	switch {
-	case m.Commit != "":
+	case m.Commit != "" && m.DeliveredBy != "":
 		standing += fmt.Sprintf(" as %.12s by %s", m.Commit, m.DeliveredBy)
 	case len(m.WaitingOn) > 0:
 		standing += ", waits for " + app.Listed(m.WaitingOn)
 	case m.Need == "" && len(m.DependsOn) > 0:
 		standing += ", after " + app.Listed(m.DependsOn)
+	}
+	if m.Commit != "" && m.DeliveredBy == "" {
+		standing += fmt.Sprintf(", allows the earlier commit %.12s", m.Commit)
+	}
+	if len(m.Marks) > 0 {
+		standing += ", " + app.Listed(m.Marks)
 	}
 	if m.Recovered {
 		standing += ", open to anyone"

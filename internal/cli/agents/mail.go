@@ -3,6 +3,7 @@ package agents
 import (
 	"cmp"
 	"context"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -48,12 +49,12 @@ func Answer(a *app.App) *cobra.Command {
 	return &cobra.Command{
 		Use:               "answer QUESTION TEXT",
 		Short:             "Answer a question",
-		Long:              "Answer a question. Once its default stands, the answer is kept and passed on as late, and the exit\ncode is 4.",
+		Long:              "Answer a question. Once its default stands, the answer is kept and passed on as late, and the exit\ncode is 4.\n\nA question to human can be answered under the asker's own name only at a terminal. Through a server\nit takes a key that is marked as a person's.",
 		Example:           `  record answer q16 "Yes, go ahead"`,
 		Args:              cobra.MinimumNArgs(2),
 		ValidArgsFunction: complete.Args(a, complete.IDOf(complete.OpenQuestions)),
 		RunE: a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
-			q, refusal := l.Answer(ctx, ledger.AnswerRequest{ID: args[0], Text: strings.Join(args[1:], " ")})
+			q, refusal := l.Answer(ctx, ledger.AnswerRequest{ID: args[0], Text: strings.Join(args[1:], " "), Person: new(app.IsTerminal(os.Stdin))})
 			if q.ID == "" {
 				return refusal
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/complete"
+	"github.com/record/record/internal/cli/describe"
 	"github.com/record/record/internal/cli/param"
 	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/ledger"
@@ -36,8 +37,8 @@ others is waited for until it is ready, and any other until it has a result. --u
 these. An agreement is waited for until all accept it, and a question until an answer or its default
 stands.
 
-The exit code is 3 at the time-out, and 4 if the thing lapsed, or was declined, withdrawn, stopped
-or parked.`,
+The exit code is 3 at the time-out, and 4 if the thing lapsed, or was declined, withdrawn, stopped,
+parked or vetoed. A result that has any other mark comes with a warning.`,
 		Example:           "  record wait logout --timeout 30m\n  record wait g16 --until done",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: complete.Args(a, complete.IDOf(complete.UnfinishedNeeds, complete.Commitments, complete.Agreements("proposed", "active"), complete.Questions)),
@@ -54,6 +55,7 @@ or parked.`,
 			case err != nil:
 				return err
 			case s.arrived:
+				describe.WarnOfMarks(a, "the result of "+s.id, marksOf(s.thing))
 				return a.Answer(s.thing, func() { a.Printf("%s is %s\n", s.id, s.status) })
 			case s.hopeless:
 				return apierr.New(ledger.Refused, s.status, "no use waiting for %s: it is %s; %s", s.id, s.status, wayOn(s))
@@ -72,6 +74,16 @@ or parked.`,
 	return command
 }
 
+func marksOf(thing any) []string {
+	switch thing := thing.(type) {
+	case ledger.Need:
+		return thing.Marks
+	case ledger.Commitment:
+		return thing.Marks
+	}
+	return nil
+}
+
 // wayOn says what someone can do whose wait is hopeless.
 func wayOn(s sighting) string {
 	need, agreement := s.id, s.id
@@ -81,6 +93,8 @@ func wayOn(s sighting) string {
 	switch s.status {
 	case "stopped":
 		return fmt.Sprintf("read why with record show %s, and if the work is still wanted: record need post", need)
+	case "vetoed":
+		return fmt.Sprintf("read why with record page %s, and to offer another result: record claim %[1]s --contest", need)
 	case "parked":
 		return "to give it more attempts: record need reopen " + need
 	case "lapsed":
@@ -108,6 +122,9 @@ func sight(ctx context.Context, l *ledger.Ledger, id, until string) (sighting, e
 	case letter == 'n':
 		n, err := l.GetNeed(ctx, id)
 		s := sighting{n, id, n.Status, len(n.Results) > 0, n.Status == "stopped" || n.Status == "parked"}
+		if n.Status == "vetoed" || n.Status == "stopped" && slices.Contains(n.Marks, "vetoed") {
+			s.status, s.arrived, s.hopeless = "vetoed", false, true
+		}
 		if (until == "ready" || until == "" && len(n.After) > 0) && len(n.WaitingOn) == 0 && !s.hopeless {
 			s.arrived = true
 		}
@@ -134,7 +151,7 @@ func sightCommitment(ctx context.Context, l *ledger.Ledger, m ledger.Commitment,
 	if until == "" && (m.Owner == l.Actor() || !slices.Contains(g.Parties, l.Actor()) && len(m.DependsOn) > 0) {
 		until = "ready"
 	}
-	s := sighting{thing: m, id: m.Agreement + "/" + m.ID, status: m.Status, hopeless: m.Status == "withdrawn" || m.Status == "parked"}
+	s := sighting{thing: m, id: m.Agreement + "/" + m.ID, status: m.Status, hopeless: m.Status == "withdrawn" || m.Status == "parked" || m.Status == "vetoed"}
 	s.arrived = m.Status == "delivered" || until == "ready" && (m.Status == "ready" || m.Status == "claimed")
 	if !s.arrived && !s.hopeless && (standing == "lapsed" || standing == "declined") {
 		s.status, s.hopeless = standing, true

@@ -31,8 +31,8 @@ with record log --json.`,
 		ValidArgsFunction: complete.Args(a, complete.Folder, complete.IDOrPathOf(complete.Artifacts, complete.Needs("fulfilled"))),
 	}
 	flags := command.Flags()
-	flags.StringSliceVar(&options.Allow, "allow", nil, "publish work with these `marks`, and say so in the release: vetoed, tainted, disputed, contested")
-	complete.Suggest(command, "allow", "vetoed", "tainted", "disputed", "contested")
+	flags.StringSliceVar(&options.Allow, "allow", nil, "publish work with these `marks`, and say so in the release: vetoed, tainted, disputed, contested, held")
+	complete.Suggest(command, "allow", "vetoed", "tainted", "disputed", "contested", "held")
 	flags.BoolVar(&options.SkipMarked, "skip-marked", false, "leave out work with any other of those marks, in place of refusing")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "list the files, and write nothing")
 	keyFlag(command, &options.KeyFile)

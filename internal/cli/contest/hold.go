@@ -18,7 +18,7 @@ func Hold(a *app.App) *cobra.Command {
 		Use:   "hold NEED --reason REASON",
 		Short: "Pause everyone else's writes to a need",
 		Long: `Pause everyone else's writes to a need, until record unhold or until the hold lapses. Hold again to
-move its end.
+move its end. A hold never blocks a veto or a dispute, and the need's results are marked as held.
 
 A result that arrives meanwhile is kept as held, with exit code 4. Its claim can still be renewed,
 and submits again afterwards.`,
@@ -71,16 +71,24 @@ func Stop(a *app.App) *cobra.Command {
 	command := &cobra.Command{
 		Use:               "stop NEED --reason REASON",
 		Short:             "Retire a need for good",
-		Long:              "Retire a need for good. It takes no more claims or verdicts. Its live claim ends, and late work is\nkept as stopped, with exit code 4.",
+		Long:              "Retire a need for good. It takes no more claims. Its live claim ends, and late work is kept as\nstopped, with exit code 4. The results that it has can still be judged and resolved.",
 		Example:           `  record stop n8 --reason "the survey was cancelled"`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: complete.Args(a, complete.IDOf(complete.UnfinishedNeeds)),
 	}
 	param.ReasonFlag(command, &req.Reason)
+	command.Flags().BoolVar(&req.Cascade, "cascade", false, "also stop the needs that would wait for it for ever")
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		req.Need = args[0]
 		n, err := l.Stop(ctx, req)
-		return a.AnswerUnless(err, n, func() { a.Printf("%s is stopped\n", n.ID) })
+		return a.AnswerUnless(err, n, func() {
+			a.Printf("%s is stopped\n", n.ID)
+			if waiting := app.Listed(n.Stranded); waiting != "" && req.Cascade {
+				a.Printf("also stopped, for waiting on it: %s\n", waiting)
+			} else if waiting != "" {
+				a.Hint("%s can now never be ready; to stop those too: record stop %s --cascade --reason R", app.Clip(waiting), n.ID)
+			}
+		})
 	})
 	return command
 }

@@ -73,7 +73,7 @@ func Graft(a *app.App) *cobra.Command {
 	command := &cobra.Command{
 		Use:               "graft ARTIFACT --onto PARENT --reason REASON",
 		Short:             "Record the same bytes under another parent",
-		Long:              "Record an artifact's bytes again, under a new need and with another parent. The graft is linked to\nits original, which stays as it is.",
+		Long:              "Record an artifact's bytes again, under a new need and with another parent. The graft is linked to\nits original, and keeps its vetoes, disputes and contest.",
 		Example:           `  record graft a7 --onto a13 --reason "the correction leaves this figure unchanged"`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: complete.Args(a, complete.Result),
@@ -101,8 +101,8 @@ func Merge(a *app.App) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "merge A B",
 		Short: "Make one result of two",
-		Long: `Make a result with A and B as its parents. If they are rival results of a contested need, it takes
-their place there.
+		Long: `Make a result with A and B as its parents. If they are rival results of a contested need, a third
+voice's merge takes their place there. A party's merge is one more rival, until the others pick it.
 
 JSON objects merge by key against their common ancestor. Where both changed a key, the conflict is
 named, nothing is written and the exit code is 4. Merge anything else yourself, and give --with or
@@ -134,6 +134,7 @@ named, nothing is written and the exit code is 4. Merge anything else yourself, 
 		f, err := l.Merge(ctx, req)
 		return a.AnswerUnless(err, f, func() {
 			a.Printf("%s merges %s and %s for %s: %s\n", f.ID, f.Parents[0], f.Parents[1], f.Need, describe.ArtifactStanding(f))
+			describe.Rivalry(a, f)
 		})
 	})
 	return command

@@ -3,6 +3,7 @@ package contest
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -34,7 +35,7 @@ func Veto(a *app.App) *cobra.Command {
 	return verdictCommand(a, (*ledger.Ledger).Veto, "vetoed", &cobra.Command{
 		Use:     "veto ARTIFACT --reason REASON --source SOURCE",
 		Short:   "Veto an artifact, and taint what is built on it",
-		Long:    "Veto an artifact. Everything derived from it, now or later, is marked tainted. Only you or a\nresolution can lift the veto; see record unveto.",
+		Long:    "Veto an artifact. The veto follows its answer or its bytes, within its need or path and through\ncopies. Everything derived from it, now or later, is marked tainted. Only you or a resolution can\nlift the veto; see record unveto.",
 		Example: `  record veto a4 --reason "the table was withdrawn" --source https://example.org/errata`,
 	})
 }
@@ -82,10 +83,12 @@ func Resolve(a *app.App) *cobra.Command {
 		Long: `Settle a need that is contested, or whose result is vetoed or disputed. The pick stands, and the
 vetoes and disputes on it are lifted. Other results are kept as superseded.
 
-You cannot pick a result that you produced or replicated.`,
+You cannot pick a result that you produced or replicated, unless all the results are yours and
+nobody objects to one. If you are a party to the contest, you give up your own results, and those
+of the other parties stay.`,
 		Example:           `  record resolve n11 --pick a15 --reason "it uses the revised table"`,
 		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: complete.Args(a, complete.IDOf(complete.Needs("contested", "fulfilled"))),
+		ValidArgsFunction: complete.Args(a, complete.IDOf(complete.Needs("contested", "vetoed", "fulfilled"))),
 	}
 	command.Flags().StringVar(&req.Pick, "pick", "", "the `artifact` that stands, by id, digest or path")
 	param.ReasonFlag(command, &req.Reason)
@@ -96,7 +99,12 @@ You cannot pick a result that you produced or replicated.`,
 			}
 		}
 		n, err := l.Resolve(ctx, req)
-		return a.AnswerUnless(err, n, func() { a.Printf("%s is %s by %s\n", n.ID, n.Status, app.Listed(n.Results)) })
+		return a.AnswerUnless(err, n, func() {
+			a.Printf("%s is %s by %s\n", n.ID, n.Status, app.Listed(n.Results))
+			if slices.Contains(n.Marks, "contested") {
+				a.Hint("a party gives up only its own results; the other parties, or a third voice, can settle the rest")
+			}
+		})
 	})
 	return command
 }

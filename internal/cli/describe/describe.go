@@ -55,3 +55,17 @@ func ArtifactStanding(f ledger.Artifact) string {
 	}
 	return app.Listed(standing)
 }
+
+// Rivalry says how a new result differs from a rival.
+func Rivalry(a *app.App, f ledger.Artifact) {
+	if f.Differs != "" {
+		a.Printf("%s is a rival: %s\n", f.ID, f.Differs)
+	}
+}
+
+// WarnOfMarks goes with whatever hands out a result.
+func WarnOfMarks(a *app.App, what string, marks []string) {
+	if len(marks) > 0 {
+		a.Hint("warning: %s is %s", what, app.Listed(marks))
+	}
+}

@@ -32,6 +32,7 @@ the ledger and manages keys.`,
 	command.Flags().Var(param.Text((*string)(&req.Role)), "role", "the key's `role`: read, write or admin (default write)")
 	complete.Suggest(command, "role", "read", "write", "admin")
 	command.Flags().Var(param.Duration(&req.For), "for", "how long it lasts (default: until it is revoked)")
+	command.Flags().BoolVar(&req.Person, "person", false, "a person holds it, and no agent, so it can answer questions to human")
 	command.Flags().StringVar(&req.Label, "label", "", "what it is for")
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		req.Actor = args[0]
@@ -54,7 +55,11 @@ func keyListCommand(a *app.App) *cobra.Command {
 		}
 		heading := []string{"ID", "ACTOR", "ROLE", "STATUS", "CREATED", "EXPIRES", "LABEL"}
 		return app.AnswerTable(a, keys, "no keys to list; make one with: record key add ACTOR", heading, func(k ledger.Key) []string {
-			return []string{k.ID, app.Clip(k.Actor), string(k.Role), k.Status, app.Moment(k.Created), app.Moment(k.Expires), app.Clip(k.Label)}
+			role := string(k.Role)
+			if k.Person {
+				role += ", person"
+			}
+			return []string{k.ID, app.Clip(k.Actor), role, k.Status, app.Moment(k.Created), app.Moment(k.Expires), app.Clip(k.Label)}
 		})
 	})
 	return command

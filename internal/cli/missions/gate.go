@@ -29,8 +29,8 @@ func gateRunCommand(a *app.App) *cobra.Command {
 		Long: `Judge the pending results of the mission that FILE started.
 
 Commands run only from FILE, and must match what the mission recorded. Their verdicts count only
-from the actor who started it. A crash, a time-out, and a program that is missing or changed are
-each a no.`,
+from the actor who started it. A crash, a time-out, and a program or pinned file that is missing or
+changed are each a no. A command runs once for each file of a result, and once for its answer.`,
 		Example:           "  record gate run survey.yaml",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: complete.Args(a, complete.Path),

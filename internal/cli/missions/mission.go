@@ -18,7 +18,7 @@ import (
 
 func Mission(a *app.App) *cobra.Command {
 	return app.Family("mission", "Run needs under a verifier gate, a budget and a deadline",
-		missionStartCommand(a), missionRunCommand(a), missionReportCommand(a), missionListCommand(a))
+		missionStartCommand(a), missionRunCommand(a), missionAmendCommand(a), missionReportCommand(a), missionListCommand(a))
 }
 
 func missionStartCommand(a *app.App) *cobra.Command {
@@ -104,12 +104,16 @@ func missionFields(m ledger.Mission) []string {
 	b := m.Budget
 	budget := fmt.Sprintf("%s spent, %s reserved, %s available; a claim reserves %s", SpendText(b), b.Reserved, b.Available, b.Reserve)
 	if b.Overrun != "0" {
-		budget += fmt.Sprintf("; overrun %s", b.Overrun)
+		budget += fmt.Sprintf("; claimed overrun %s", b.Overrun)
 	}
-	return []string{
+	fields := []string{
 		"mission", m.ID, "name", m.Name, "status", m.Status, "started", app.Moment(m.Started) + " by " + m.Actor, "deadline", app.Moment(m.Deadline),
 		"gate", gate, "budget", budget, "needs", progressText(m.Counts),
 	}
+	for _, added := range m.Amendments {
+		fields = append(fields, "amended", amendmentText(added))
+	}
+	return fields
 }
 
 func SpendText(b ledger.Balance) string {

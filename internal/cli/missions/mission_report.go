@@ -104,9 +104,9 @@ func (r missionReport) parts() []reportPart {
 		}
 		return rows
 	}
-	overruns := [][]string{{"Claim", "Need", "By", "Reserved", "Charged"}}
+	overruns := [][]string{{"Claim", "Need", "By", "Reserved", "Claimed", "Charged"}}
 	for _, k := range r.Overruns {
-		overruns = append(overruns, []string{k.ID, k.Need, k.Actor, string(k.Reserve), string(k.Cost)})
+		overruns = append(overruns, []string{k.ID, k.Need, k.Actor, string(k.Reserve), string(k.Cost), string(k.Charged)})
 	}
 	rates := [][]string{{"Verifier", "Passed", "Rate"}}
 	for _, p := range r.PassRates {

@@ -28,6 +28,7 @@ No shell reads COMMAND, and nothing from the ledger is put into it. It gets:
   RECORD_TASK     a JSON file: the need, its inputs, earlier attempts and any handoff
   RECORD_INPUT    the first file that was posted with the need
   RECORD_INPUTS   a folder with those files, its parents' files and the results that it waited for
+  RECORD_MARKS    those of its inputs that are marked, as in a4=vetoed,disputed
   RECORD_REPORT   where it may write {"cost":…, "findings":[…], "needs":[…]}
   RECORD_TOKEN, RECORD_LEDGER, RECORD_ACTOR  so that it can run record spend and the like
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/complete"
+	"github.com/record/record/internal/cli/describe"
 	"github.com/record/record/internal/text/termtext"
 	"github.com/record/record/ledger"
 )
@@ -40,9 +41,7 @@ A file or a pipe gets the exact bytes; on a terminal, control characters are spe
 				return err
 			}
 			defer content.Close()
-			if marks := f.Marks(); len(marks) > 0 {
-				a.Hint("warning: %s is %s", f.ID, app.Listed(marks))
-			}
+			describe.WarnOfMarks(a, f.ID, f.Marks())
 			if a.JSON {
 				return catJSON(a, f, content)
 			}

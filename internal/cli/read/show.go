@@ -71,7 +71,7 @@ func showNeed(ctx context.Context, a *app.App, l *ledger.Ledger, id string) erro
 		a.Fields(withAttrs(n.Attrs, "need", n.ID, "status", describe.NeedStanding(n), "kind", n.Kind, "subject", n.Subject, "mission", n.Mission,
 			"urgency", fmt.Sprint(n.Urgency), "posted", app.Moment(n.Posted)+" by "+n.Actor, "parent", n.Parent, "after", app.Listed(n.After),
 			"inputs", app.Listed(n.Inputs), "back-off", backoff, "not before", app.Moment(n.NotBefore),
-			"hold", hold, "claim", n.Claim, "expires", app.Moment(n.Expires), "results", app.Listed(n.Results), "replications", app.Listed(n.Replications))...)
+			"hold", hold, "claim", n.Claim, "expires", app.Moment(n.Expires), "results", app.Listed(n.Results), "marks", app.Listed(n.Marks), "replications", app.Listed(n.Replications))...)
 		for i, k := range attempts.Items {
 			attempts.Items[i].Reason = printed.Reason(ctx, (*op.Handle)(l), k)
 		}

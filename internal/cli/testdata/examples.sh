@@ -38,7 +38,7 @@ scene() {
 
 repository() { git init -qb main && git commit -qm start --allow-empty; }
 offer() { record agree propose --with ana -f plan.yaml --accept --as bo; }
-agreed() { repository && offer && record agree accept g16 --version 1; }
+agreed() { repository && offer && record agree accept g16 --version 1 && git commit -qm work --allow-empty; }
 
 # before COMMAND adds what only that command's examples need. The first thing it makes is number 16.
 before() {
@@ -50,7 +50,7 @@ before() {
 	agree*) offer ;;
 	answer) record ask --to ana "May I?" --as bo ;;
 	scope*) repository && record scope declare --path src --what "all of it" ;;
-	"mission report" | "mission list" | "gate run") record mission start survey.yaml ;;
+	"mission report" | "mission list" | "mission amend" | "gate run") record mission start survey.yaml ;;
 	spend) record mission start survey.yaml && TOKEN=$(token --mission survey) ;;
 	unhold) record hold n8 --reason "being reworded" ;;
 	unveto) record veto a4 --reason withdrawn --source errata ;;

@@ -11,6 +11,7 @@ import (
 	"github.com/record/record/internal/cli/describe"
 	"github.com/record/record/internal/cli/param"
 	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/rules"
 	"github.com/record/record/ledger"
 )
 
@@ -65,7 +66,11 @@ func warnOfOwnGate(ctx context.Context, a *app.App, l *ledger.Ledger, g ledger.G
 	}
 	m, _ := l.GetMission(ctx, g.Mission) // the claim stands, with or without the warning
 	for _, v := range m.Verifiers {
-		if v.Actor == g.Actor || v.Builtin == "" && v.Actor == "" && m.Actor == g.Actor {
+		if v.Actor != "" && rules.VoiceOf(v.Actor) == rules.VoiceOf(g.Actor) {
+			a.Hint("warning: %s gives the verdicts of %s in %s, and on a result of its own voice each is a no; run record unclaim --cost 0, and leave the need to others", v.Actor, v.Name, m.ID)
+			return
+		}
+		if v.Builtin == "" && v.Actor == "" && m.Actor == g.Actor {
 			a.Hint("warning: %s gives the verdicts of %s in %s, and on its own result each is a no; run record unclaim --cost 0, then claim and submit with --as %[1]s/1", g.Actor, v.Name, m.ID)
 			return
 		}
@@ -79,6 +84,9 @@ func printGrant(a *app.App, g ledger.Grant) error {
 		describe.Attempts(a, "earlier attempts", g.Attempts)
 		describe.Handoff(a, g.Handoff)
 		_ = a.Stdout.Flush()
+		for _, id := range g.Parents {
+			describe.WarnOfMarks(a, id, g.Marked[id])
+		}
 		var cost string
 		if g.Mission != "" {
 			cost = " --cost AMOUNT"

@@ -33,7 +33,7 @@ func needListCommand(a *app.App) *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	command.Flags().StringVar(&req.Status, "status", "open", "only needs in this `status`, or all")
-	complete.Suggest(command, "status", "open", "claimed", "held", "parked", "pending", "fulfilled", "contested", "stopped", "all")
+	complete.Suggest(command, "status", "open", "claimed", "held", "parked", "pending", "fulfilled", "contested", "vetoed", "stopped", "all")
 	command.Flags().StringArrayVar(&req.Kinds, "kind", nil, "only needs of this `kind`; repeatable")
 	byKind := command.Flags().Bool("by-kind", false, "show one row for each kind: its queue, its oldest need, its failures and lapses")
 	command.MarkFlagsMutuallyExclusive("by-kind", "status")

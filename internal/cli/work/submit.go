@@ -10,9 +10,12 @@ import (
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/audit"
 	"github.com/record/record/internal/cli/complete"
+	"github.com/record/record/internal/cli/describe"
 	"github.com/record/record/internal/cli/param"
 	"github.com/record/record/ledger"
 )
+
+const warningsShown = 20
 
 func Submit(a *app.App) *cobra.Command {
 	var req ledger.SubmitRequest
@@ -117,5 +120,9 @@ func printSubmission(ctx context.Context, a *app.App, s ledger.Submission, files
 			rows = append(rows, []string{f.ID, f.Status, "for " + f.Need, f.Digest.String()[:12], humanize.IBytes(uint64(f.Size)), f.Name, map[bool]string{true: "(by reference)"}[f.Unstored]})
 		}
 		a.Table(rows)
+		describe.Rivalry(a, s.Artifacts[0])
+		for _, f := range s.Artifacts[:min(len(s.Artifacts), warningsShown)] {
+			describe.WarnOfMarks(a, f.ID, f.Marks())
+		}
 	}), refusal)
 }

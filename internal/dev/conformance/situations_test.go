@@ -48,8 +48,10 @@ var situations = map[string]func(*tour) members{
 		r.must(r.ana, "submit", members{"need": need, "token": token, "failed": "no luck"})
 		return members{"id": need}
 	},
+	"mission.amend": func(r *tour) members { return with(r.mission(), members{"budget": "5", "time": "1h"}) },
 	"spend": func(r *tour) members {
-		return members{"token": r.must(r.ana, "claim", r.mission())["token"], "amount": "0.5"}
+		// A worker holds it, since its holder can record no other work.
+		return members{"token": r.must(r.ana.As("ana/1"), "claim", r.mission())["token"], "amount": "0.5"}
 	},
 	"gate.judge": func(r *tour) members {
 		grant := r.must(r.ben, "claim", r.mission())

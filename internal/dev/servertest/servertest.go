@@ -45,10 +45,10 @@ func Start(t testing.TB, l *ledger.Ledger, config server.Config) *Server {
 	return s
 }
 
-// Key makes a key.
+// Key makes a person's key.
 func (s *Server) Key(actor string, role ledger.Access) string {
 	s.t.Helper()
-	issued, err := s.ledger.AddKey(context.Background(), ledger.AddKeyRequest{Actor: actor, Role: role})
+	issued, err := s.ledger.AddKey(context.Background(), ledger.AddKeyRequest{Actor: actor, Role: role, Person: true})
 	if err != nil {
 		s.t.Fatal(err)
 	}

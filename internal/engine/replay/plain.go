@@ -34,7 +34,12 @@ func splitPlain(text []byte, link chain.Link) (e chain.Event, ok bool) {
 	_, afterPrevName, _ := bytes.Cut(text, []byte(`,"prev":`))
 	c := cursor{rest: afterPrevName[1+2*len(link.Prev):], ok: true}
 	time := c.text(`","time":"`)
-	e.Link, e.Actor, e.Type = link, string(c.text(`","actor":"`)), string(c.text(`","type":"`))
+	e.Link, e.Actor = link, string(c.text(`","actor":"`))
+	if c.take(`","voice`) {
+		e.Voice = string(c.text(`":"`))
+		c.ok = c.ok && e.Voice != ""
+	}
+	e.Type = string(c.text(`","type":"`))
 	c.expect(`",`)
 	e.More = c.take(`"more":true,`)
 	if c.take(`"request":{`) {

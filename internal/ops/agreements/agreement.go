@@ -9,6 +9,7 @@ import (
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/agreement"
+	"github.com/record/record/internal/rules/contest"
 	"github.com/record/record/internal/rules/work"
 )
 
@@ -48,9 +49,13 @@ type AgreementVersion struct {
 
 // A Commitment is one party's piece of an agreement.
 type Commitment struct {
+	// Its Commit is the one that delivered it, or until then the earlier one that the plan allows.
 	PlannedCommitment
-	// Status is proposed, and once all have accepted: pending, ready, claimed, parked, delivered or
-	// withdrawn.
+	// Base is where the target branch stood when it was first offered, if that is known. Offered is the time of its version.
+	Base    []string  `json:"base,omitempty"`
+	Offered time.Time `json:"offered"`
+	// Status is proposed, and once all have accepted: pending, ready, claimed, parked, delivered,
+	// vetoed or withdrawn.
 	Status       string   `json:"status"`
 	Agreement    string   `json:"agreement"`
 	TargetBranch string   `json:"target_branch"`
@@ -58,13 +63,15 @@ type Commitment struct {
 	WaitingOn    []string `json:"waiting_on,omitempty"` // those of DependsOn that are not delivered
 	Recovered    bool     `json:"recovered,omitzero"`   // the window lapsed, and anyone may deliver it
 	DeliveredBy  string   `json:"delivered_by,omitzero"`
-	Commit       string   `json:"commit,omitzero"`
 	Evidence     string   `json:"evidence,omitzero"` // the artifact
+	Marks        []string `json:"marks,omitempty"`   // those of Evidence
 }
 
 func commitmentView(v *rules.View, id string, p agreement.Version, m agreement.Commitment) Commitment {
-	m.DependsOn = slices.Clone(m.DependsOn)
-	view := Commitment{PlannedCommitment: PlannedCommitment(m), Status: agreement.Proposed, Agreement: id, TargetBranch: p.TargetBranch}
+	view := Commitment{
+		PlannedCommitment: PlannedCommitment{ID: m.ID, Owner: m.Owner, Text: m.Text, DependsOn: slices.Clone(m.DependsOn), Commit: m.Commit},
+		Base:              slices.Clone(m.Base), Offered: p.Made.Std(), Status: agreement.Proposed, Agreement: id, TargetBranch: p.TargetBranch,
+	}
 	n, err := work.GetNeed(v, p.Needs[m.ID])
 	if err != nil {
 		return view
@@ -79,7 +86,9 @@ func commitmentView(v *rules.View, id string, p agreement.Version, m agreement.C
 	view.Need, view.Status, view.Recovered = n.ID, n.Status, lapsed && p.OnLeaseExpiry == agreement.Recover
 	switch {
 	case n.Done():
-		a, _ := work.GetArtifact(v, n.Results[0])
+		unvetoed := slices.IndexFunc(n.Results, func(id string) bool { return !contest.HasVeto(v, id) })
+		a, _ := work.GetArtifact(v, n.Results[max(unvetoed, 0)])
+		view.Marks = records.MarksOn(v, a.ID)
 		view.Status, view.Evidence, view.DeliveredBy, view.Commit = CommitmentDelivered, a.ID, a.Actor, a.Attrs["commit"]
 	case n.Status == work.Stopped, lapsed && p.OnLeaseExpiry == agreement.Release:
 		view.Status = CommitmentWithdrawn

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/record/record/internal/ops/due"
 	"github.com/record/record/internal/ops/op"
@@ -23,6 +22,8 @@ type DeliverCommitmentRequest struct {
 	Commitment string `json:"commitment"` // see [Ledger.GetCommitment]
 	Commit     string `json:"commit"`     // in full
 	Branch     string `json:"branch,omitzero"`
+	// Old says that the commit was on the branch before the commitment was offered.
+	Old bool `json:"old,omitzero"`
 }
 
 func (req DeliverCommitmentRequest) Uploads() []op.File {
@@ -38,8 +39,8 @@ type Delivery struct {
 var DeliverCommitment = op.Def[DeliverCommitmentRequest, Delivery]{
 	Name: "agree.deliver", Summary: "Deliver a commitment with a commit that is on the plan's target branch.", Access: op.WriteAccess,
 	Prepare: func(ctx context.Context, l *op.Handle, req *DeliverCommitmentRequest) error {
-		if n := len(req.Commit); n != 40 && n != 64 || strings.Trim(req.Commit, "0123456789abcdef") != "" {
-			return rules.Invalid("the commit %.80q must be a full hash in lower case", req.Commit)
+		if err := agreement.CheckCommit(req.Commit); err != nil {
+			return err
 		}
 		m, err := GetCommitment.Call(ctx, l, op.ID{ID: req.Commitment})
 		req.Commitment = m.Agreement + "/" + m.ID
@@ -84,6 +85,10 @@ func planDeliver(w op.Writing, req DeliverCommitmentRequest) error {
 	if err := w.Emit(claimToDeliver(w, m.Need, token)); err != nil {
 		return err
 	}
+	if (req.Old || slices.Contains(m.Base, req.Commit)) && m.Commit != req.Commit {
+		return rules.Refuse("old-commit", "%.12s was on %s before %s was offered, so it is no new work; deliver a later commit, or ask the other parties to accept this one: record agree amend %s --commit %[3]s=%.12[1]s --accept",
+			req.Commit, m.TargetBranch, m.ID, m.Agreement)
+	}
 	submitted := w.NextID('a')
 	attrs := map[string]string{"commit": req.Commit, "branch": req.Branch}
 	if err := results.PlanSubmit(w, results.SubmitRequest{Need: m.Need, Token: token, Files: req.Uploads(), Type: "commit", Attrs: attrs}); err != nil {
@@ -101,7 +106,8 @@ func claimToDeliver(w op.Writing, need, token string) rules.Body {
 			return actor.ClaimResumed{Claim: k.ID, TokenHash: op.HashToken(token)}
 		}
 	}
-	return work.ClaimGranted{Need: need, TokenHash: op.HashToken(token), Expires: w.Now.Add(op.DefaultLease)}
+	n, _ := work.GetNeed(&w.View, need)
+	return work.ClaimGranted{Need: need, TokenHash: op.HashToken(token), Expires: w.Now.Add(op.DefaultLease), Contest: n.Status == work.Vetoed}
 }
 
 func announceDelivery(w op.Writing, ref string) error {
@@ -115,7 +121,7 @@ func announceDelivery(w op.Writing, ref string) error {
 			return err
 		}
 	}
-	if g, _ := agreement.Stored(&w.View, d.Agreement); g.At(&w.View).Bound.Status == agreement.Completed {
+	if g, _ := agreement.Stored(&w.View, d.Agreement); g.Bound.Status != agreement.Completed && g.At(&w.View).Bound.Status == agreement.Completed {
 		return w.Emit(agreement.Completion{Agreement: g.ID})
 	}
 	return nil

@@ -2,6 +2,7 @@ package agreements
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +26,9 @@ type Plan struct {
 	// recover anyone may take them over, under release they are withdrawn, and under escalate they
 	// stay with their owners and a person is asked.
 	OnLeaseExpiry string `json:"on_lease_expiry"`
+	// Base holds the commits at which the target branch stands now. A ledger cannot see the repository,
+	// so record agree propose and amend fill it in.
+	Base []string `json:"base,omitempty"`
 }
 
 // A PlannedCommitment is one party's piece of a plan.
@@ -33,17 +37,25 @@ type PlannedCommitment struct {
 	Owner     string   `json:"owner"`
 	Text      string   `json:"text"`
 	DependsOn []string `json:"depends_on,omitempty"`
+	// Commit may deliver it, though it was on the target branch before the commitment was offered.
+	Commit string `json:"commit,omitzero"`
 }
 
-func (p Plan) event(v *rules.View, branch string) agreement.Plan {
+// event returns the plan as the version after last. A commitment keeps the base that it was first offered at.
+func (p Plan) event(v *rules.View, last agreement.Plan) agreement.Plan {
 	plan := agreement.Plan{
-		Text: strings.TrimSpace(p.Text), TargetBranch: cmp.Or(strings.TrimSpace(p.TargetBranch), branch),
+		Text: strings.TrimSpace(p.Text), TargetBranch: cmp.Or(strings.TrimSpace(p.TargetBranch), last.TargetBranch, "main"),
 		OnLeaseExpiry: records.CleanID(p.OnLeaseExpiry), Expires: v.Now.Add(p.Window),
 	}
 	for _, m := range p.Commitments {
-		plan.Commitments = append(plan.Commitments, agreement.Commitment{
+		offered := agreement.Commitment{
 			ID: records.CleanID(m.ID), Owner: actor.Resolve(v, m.Owner), Text: strings.TrimSpace(m.Text), DependsOn: records.CleanIDs(m.DependsOn),
-		})
+			Base: p.Base, Commit: m.Commit,
+		}
+		if at := last.Index(offered.ID); at >= 0 && plan.TargetBranch == last.TargetBranch && len(last.Commitments[at].Base) > 0 {
+			offered.Base = last.Commitments[at].Base
+		}
+		plan.Commitments = append(plan.Commitments, offered)
 	}
 	return plan
 }
@@ -66,7 +78,7 @@ var ProposeAgreement = op.Def[ProposeAgreementRequest, Agreement]{
 			}
 		}
 		id := w.NextID('g')
-		if err := w.Emit(agreement.Proposal{With: with, Plan: req.Plan.event(&w.View, "main")}); err != nil {
+		if err := w.Emit(agreement.Proposal{With: with, Plan: req.Plan.event(&w.View, agreement.Plan{})}); err != nil {
 			return err
 		}
 		return announceOffer(w, id, req.Accept)
@@ -87,20 +99,21 @@ func announceOffer(w op.Writing, id string, accept bool) error {
 	return w.Emit(agreement.Acceptance{Agreement: g.ID, Version: g.Offer.Number})
 }
 
-// AmendAgreementRequest makes a new version: another plan, or the same with a new window.
+// AmendAgreementRequest makes a new version: another plan, or the same with a new window or commits.
 type AmendAgreementRequest struct {
-	ID      string        `json:"id"`
-	Plan    *Plan         `json:"plan,omitzero"`
-	Window  time.Duration `json:"window,omitzero"`  // in place of the plan's
-	Version int           `json:"version,omitzero"` // if given, this must still be the newest
-	Accept  bool          `json:"accept,omitzero"`
+	ID      string            `json:"id"`
+	Plan    *Plan             `json:"plan,omitzero"`
+	Window  time.Duration     `json:"window,omitzero"`   // in place of the plan's
+	Commits map[string]string `json:"commits,omitempty"` // by commitment; see [PlannedCommitment.Commit]
+	Version int               `json:"version,omitzero"`  // if given, this must still be the newest
+	Accept  bool              `json:"accept,omitzero"`
 }
 
 var AmendAgreement = op.Def[AmendAgreementRequest, Agreement]{
 	Name: "agree.amend", Summary: "Counter with another plan, or open a new window. All must accept again.", Access: op.WriteAccess,
 	Plan: func(w op.Writing, req AmendAgreementRequest) error {
-		if req.Plan == nil && req.Window == 0 {
-			return rules.Invalid("an amendment needs a plan or a new window")
+		if req.Plan == nil && req.Window == 0 && len(req.Commits) == 0 {
+			return rules.Invalid("an amendment needs a plan, a new window or a commit")
 		}
 		g, err := settledAgreement(w, req.ID)
 		if err != nil {
@@ -108,10 +121,18 @@ var AmendAgreement = op.Def[AmendAgreementRequest, Agreement]{
 		}
 		plan := g.Newest().Plan
 		if req.Plan != nil {
-			plan = req.Plan.event(&w.View, plan.TargetBranch)
+			plan = req.Plan.event(&w.View, plan)
 		}
 		if req.Window != 0 {
 			plan.Expires = w.Now.Add(req.Window)
+		}
+		plan.Commitments = slices.Clone(plan.Commitments)
+		for _, name := range slices.Sorted(maps.Keys(req.Commits)) {
+			at := plan.Index(records.CleanID(name))
+			if at < 0 {
+				return rules.NotFound("commitment in "+g.ID+" with the id", name)
+			}
+			plan.Commitments[at].Commit = req.Commits[name]
 		}
 		if err := w.Emit(agreement.Amendment{Agreement: g.ID, Replaces: cmp.Or(req.Version, g.Newest().Number), Plan: plan}); err != nil {
 			return err

@@ -22,6 +22,8 @@ type Grant struct {
 	Subject string `json:"subject"`
 	// Parents are the artifacts to build on: the need's parent, and the results that it waited for.
 	Parents []string `json:"parents"`
+	// Marked gives the marks of those of Parents that have any.
+	Marked map[string][]string `json:"marked,omitempty"`
 	// Attempts are the latest twenty earlier claims on the need, oldest first.
 	Attempts []records.Claim `json:"attempts"`
 	// Handoff is the latest that an earlier claimant left.
@@ -46,10 +48,16 @@ func grantOf(v *rules.View, k work.Claim, token string) (Grant, error) {
 	}
 	attempts := op.Collect(work.ClaimsFrom(v, k.Prev), attemptsInGrant, func(earlier work.Claim) records.Claim { return records.ClaimView(v, earlier) }).Items
 	slices.Reverse(attempts)
-	return Grant{
+	g := Grant{
 		Claim: records.ClaimView(v, k), Token: token, Kind: n.Kind, Subject: n.Subject, Parents: work.DefaultParents(v, n),
-		Attempts: attempts, Handoff: handoffTo(v, k),
-	}, nil
+		Attempts: attempts, Handoff: handoffTo(v, k), Marked: map[string][]string{},
+	}
+	for _, id := range g.Parents {
+		if marks := records.MarksOn(v, id); len(marks) > 0 {
+			g.Marked[id] = marks
+		}
+	}
+	return g, nil
 }
 
 func handoffTo(v *rules.View, k work.Claim) *records.Handoff {

@@ -2,12 +2,14 @@ package contests
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/contest"
+	"github.com/record/record/internal/rules/work"
 )
 
 // DefaultHold is how long a hold lasts unless it asks for another time.
@@ -21,7 +23,7 @@ type HoldRequest struct {
 }
 
 var HoldNeed = op.Def[HoldRequest, records.Need]{
-	Name: "hold", Summary: "Pause everyone else's writes to a need for a time.", Access: op.WriteAccess,
+	Name: "hold", Summary: "Pause everyone else's writes to a need for a time, except vetoes and disputes.", Access: op.WriteAccess,
 	Plan: func(w op.Writing, req HoldRequest) error {
 		return w.Emit(contest.NeedHeld{Need: records.CleanID(req.Need), Reason: req.Reason, Until: w.Now.Add(cmp.Or(req.For, DefaultHold))})
 	},
@@ -57,14 +59,44 @@ var (
 type StopRequest struct {
 	Need   string `json:"need"`
 	Reason string `json:"reason"`
+	// Cascade also stops the needs that would wait for it for ever. The need itself may be stopped already.
+	Cascade bool `json:"cascade,omitzero"`
 }
 
 var Stop = op.Def[StopRequest, records.Need]{
 	Name: "stop", Summary: "Retire a need for good.", Access: op.WriteAccess,
-	Plan: func(w op.Writing, req StopRequest) error {
-		return w.Emit(contest.NeedStopped{Need: records.CleanID(req.Need), Reason: req.Reason})
+	Plan: planStop,
+	Reply: func(v *rules.View, req StopRequest, events []rules.Event) (records.Need, error) {
+		n, err := work.GetNeed(v, records.CleanID(req.Need))
+		view := records.NeedView(v, n)
+		view.Stranded = contest.Stranded(v, n)
+		for _, e := range events {
+			if stopped, ok := e.Content.(contest.NeedStopped); ok && stopped.Need != n.ID {
+				view.Stranded = append(view.Stranded, stopped.Need)
+			}
+		}
+		return view, err
 	},
-	Reply: func(v *rules.View, req StopRequest, _ []rules.Event) (records.Need, error) {
-		return records.NeedByID(v, req.Need)
-	},
+}
+
+func planStop(w op.Writing, req StopRequest) error {
+	n, err := work.GetNeed(&w.View, records.CleanID(req.Need))
+	if err != nil {
+		return err
+	}
+	var stranded []string
+	if req.Cascade {
+		stranded = contest.Stranded(&w.View, n)
+	}
+	if n.Status != work.Stopped || len(stranded) == 0 || rules.Blank(req.Reason) {
+		if err := w.Emit(contest.NeedStopped{Need: n.ID, Reason: req.Reason}); err != nil {
+			return err
+		}
+	}
+	for _, id := range stranded {
+		if err := w.Emit(contest.NeedStopped{Need: id, Reason: fmt.Sprintf("it waits for %s, which is stopped: %.500s", n.ID, req.Reason)}); err != nil {
+			return err
+		}
+	}
+	return nil
 }

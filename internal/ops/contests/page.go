@@ -15,7 +15,7 @@ import (
 // A Page is all there is to know about one need, over all its attempts. Its lists are oldest first.
 type Page struct {
 	ID string `json:"id"` // the need's
-	// Status is held while a hold is in force; done once the need has one result, or is stopped; and
+	// Status is held while a hold is in force; done once the need has one result with no veto, or is stopped; and
 	// otherwise open.
 	Status string       `json:"status"`
 	Need   records.Need `json:"need"`
@@ -54,6 +54,9 @@ func pageOf(v *rules.View, n work.Need) Page {
 		}
 		for _, a := range work.ArtifactsOf(v, k) {
 			about := records.RemarksAbout(v, a.ID)
+			for _, r := range records.ObjectionsElsewhere(v, a) {
+				about = append(about, records.RemarkView(r))
+			}
 			page.addArtifact(records.ArtifactView(v, a), a.First(), about)
 			remarks = append(remarks, about...)
 		}
@@ -76,7 +79,7 @@ func (p *Page) addArtifact(a records.Artifact, first string, remarks []records.R
 	result := &p.Results[len(p.Results)-1]
 	result.Files = append(result.Files, a)
 	for _, r := range remarks {
-		if (r.Word == contest.Confirm || r.Word == contest.Dispute) && r.Status == contest.Standing {
+		if (r.Word == contest.Confirm || r.Word == contest.Dispute) && r.Status == contest.Standing && !slices.ContainsFunc(result.Verdicts, func(listed records.Remark) bool { return listed.ID == r.ID }) {
 			result.Verdicts = append(result.Verdicts, r)
 		}
 	}

@@ -1,6 +1,9 @@
 package contests
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
@@ -32,14 +35,17 @@ var ListRemarks = op.Def[ListRemarksRequest, op.List[records.Remark]]{
 			return op.List[records.Remark]{}, err
 		}
 		id := records.CleanID(req.ID)
+		var elsewhere []contest.Remark
 		if _, isNeed := work.Needs.Get(r.State, state.ID(id)); !isNeed {
 			a, err := records.FindArtifact(r.View, id)
 			if err != nil {
 				return op.List[records.Remark]{}, err
 			}
-			id = a.ID
+			id, elsewhere = a.ID, records.ObjectionsElsewhere(r.View, a)
 		}
-		return op.Collect(contest.About(r.View, id), req.Limit, records.RemarkView), nil
+		all := slices.AppendSeq(elsewhere, contest.About(r.View, id))
+		slices.SortFunc(all, func(x, y contest.Remark) int { return cmp.Compare(state.Seq(x.ID), state.Seq(y.ID)) })
+		return op.Collect(slices.Values(all), req.Limit, records.RemarkView), nil
 	},
 }
 

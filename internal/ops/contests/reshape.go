@@ -86,7 +86,11 @@ func replyWithRemarked[Request any](v *rules.View, req Request, events []rules.E
 		return records.Artifact{}, err
 	}
 	a, err := work.GetArtifact(v, r.Artifact)
-	return records.ArtifactView(v, a), err
+	view := records.ArtifactView(v, a)
+	if r.Word == contest.Merge {
+		view.Differs = records.HowItDiffers(v, a)
+	}
+	return view, err
 }
 
 // GraftRequest records an artifact's bytes under another parent.

@@ -1,6 +1,7 @@
 package contests
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/record/record/internal/ops/op"
@@ -52,15 +53,20 @@ var Unveto = op.Def[UnvetoRequest, records.Remark]{
 		if err != nil {
 			return err
 		}
-		veto, ok := contest.VetoBy(&w.View, a.ID, w.Actor)
-		if !ok {
-			// The rule then says whose it is.
-			veto, ok = contest.AnyVeto(&w.View, a.ID)
-		}
-		if !ok {
+		vetoes := slices.DeleteFunc(contest.Objections(&w.View, a), func(r contest.Remark) bool { return r.Word != contest.Veto })
+		if len(vetoes) == 0 {
 			return rules.Refuse("not-vetoed", "no veto stands against %s itself; see: record show %[1]s", a.ID)
 		}
-		return w.Emit(contest.VetoLifted{Veto: veto, Reason: req.Reason})
+		own := slices.DeleteFunc(slices.Clone(vetoes), func(r contest.Remark) bool { return !w.SameVoice(r.Author, w.Author) })
+		if len(own) == 0 {
+			own = vetoes[:1] // for the rule to say whose it is
+		}
+		for _, r := range own {
+			if err := w.Emit(contest.VetoLifted{Veto: r.ID, Reason: req.Reason}); err != nil {
+				return err
+			}
+		}
+		return nil
 	},
 	Reply: func(v *rules.View, _ UnvetoRequest, events []rules.Event) (records.Remark, error) {
 		_, lifted := op.Last[contest.VetoLifted](events)
@@ -76,7 +82,7 @@ type ResolveRequest struct {
 }
 
 var Resolve = op.Def[ResolveRequest, records.Need]{
-	Name: "resolve", Summary: "Settle a contested, vetoed or disputed need by picking a result that is not your own.", Access: op.WriteAccess,
+	Name: "resolve", Summary: "Settle a contested, vetoed or disputed need by picking a result that is not your own. A party gives up only its own results.", Access: op.WriteAccess,
 	Plan: func(w op.Writing, req ResolveRequest) error {
 		if rules.Blank(req.Pick) {
 			return rules.Invalid("a resolution must pick a result; for the choices: record page %s", records.CleanID(req.Need))

@@ -132,7 +132,7 @@ func dependents(v *rules.View, g *lineage.Graph) []Dependent {
 	}
 	var list []Dependent
 	for id, n := range nodes {
-		finished := n.Kind == lineage.Need && slices.Contains([]string{work.Fulfilled, work.Contested, work.Stopped}, n.Status)
+		finished := n.Kind == lineage.Need && slices.Contains([]string{work.Fulfilled, work.Contested, work.Vetoed, work.Stopped}, n.Status)
 		if len(via[id]) > 0 && !finished && (n.Kind != lineage.Step || listed(id)) {
 			n.CutUp, n.CutDown = 0, 0
 			list = append(list, Dependent{Node: n, Depth: max(depth[id], 1), Via: via[id]})

@@ -24,6 +24,9 @@ func needNode(v *rules.View, n work.Need) lineage.Node {
 		Type: n.Kind, Actor: n.Actor, Agent: n.Attrs[importedAgent], Time: view.Posted, Attrs: view.Attrs, Implicit: isImplicit(v, n),
 	}
 	switch view.Status {
+	case work.Vetoed: // a graph shows the veto on the result
+		n.AllVetoed = false
+		node.Status = n.ByResults().Status
 	case work.Held:
 		node.Reason = view.Hold.Reason
 	case work.Stopped:
@@ -61,7 +64,7 @@ func artifactNode(v *rules.View, stored work.Artifact) lineage.Node {
 		ID: a.ID, Kind: lineage.Artifact, Status: a.Status, Label: cmp.Or(a.Answer, a.Path, a.Name, a.Type, a.ID), Seq: state.Seq(a.ID),
 		Type: a.Type, Actor: a.Actor, Agent: a.Attrs[importedAgent], Time: a.Time, Reason: a.Reason, Need: a.Need, Claim: a.Claim,
 		Digest: a.Digest.String(), SHA256: a.SHA256.String(), Size: a.Size, Path: a.Path, Step: step, InputsChanged: a.InputsChanged,
-		Marks: lineage.Marks{Vetoed: a.Vetoed, Tainted: a.Tainted, Disputed: a.Disputed, Contested: a.Contested, Pruned: a.Pruned},
+		Marks: lineage.Marks{Vetoed: a.Vetoed, Tainted: a.Tainted, Disputed: a.Disputed, Contested: a.Contested, Held: a.Held, Pruned: a.Pruned},
 		Attrs: withFacts(a.Attrs, "source", a.Source, "vintage", a.Vintage, "replicates", a.Replicates),
 	}
 	if a.Status == work.Rejected {
@@ -70,7 +73,7 @@ func artifactNode(v *rules.View, stored work.Artifact) lineage.Node {
 	}
 	if a.Vetoed || a.Disputed || a.Pruned {
 		marks := map[string]string{contest.Veto: "vetoed", contest.Dispute: "disputed", contest.Prune: "pruned"}
-		for r := range contest.About(v, a.ID) {
+		for _, r := range slices.AppendSeq(records.ObjectionsElsewhere(v, stored), contest.About(v, a.ID)) {
 			if marks[r.Word] != "" && r.Status == contest.Standing {
 				node.Remarks = append(node.Remarks, lineage.Remark{Mark: marks[r.Word], Actor: r.Actor, Reason: r.Text, Source: r.Source})
 			}

@@ -33,7 +33,7 @@ func (r *recorder) add(run datasets.Run, step datasets.Step) error {
 	case free && n.Status == work.Open:
 	case free && n.Status == work.Parked:
 		err = r.Emit(work.NeedReopened{Need: n.ID})
-	case free && n.Done() && step.Failed():
+	case free && n.Answered() && step.Failed():
 		claim.Contest = true
 	default:
 		claim.Need = r.NextID('n')

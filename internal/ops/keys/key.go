@@ -33,6 +33,8 @@ type AddKeyRequest struct {
 	Role  op.Access     `json:"role,omitzero"`  // the default is write
 	Label string        `json:"label,omitzero"` // what it is for
 	For   time.Duration `json:"for,omitzero"`   // after which it expires; the default is never
+	// Person says that a person holds the key, and no agent. Only such a key answers questions to human.
+	Person bool `json:"person,omitzero"`
 	// Link asks for a key that is good for nothing but one Ledger.TradeLink.
 	Link bool `json:"link,omitzero"`
 	// Secret is made at random, unless the caller brings its own so that a lost reply loses nothing.
@@ -48,7 +50,7 @@ func keyClock(l *op.Handle) time.Time {
 
 func keyView(l *op.Handle, e keyring.Entry) op.Key {
 	k := op.Key{
-		ID: e.ID, Status: keyActive, Actor: e.Actor, Role: op.Access(e.Role), Label: e.Label, Link: e.Link,
+		ID: e.ID, Status: keyActive, Actor: e.Actor, Role: op.Access(e.Role), Label: e.Label, Link: e.Link, Person: e.Person,
 		Created: e.Created, CreatedBy: e.By, Expires: e.Expires, Revoked: e.Revocation.Time, RevokedBy: e.Revocation.By,
 	}
 	if !k.Revoked.IsZero() {
@@ -91,7 +93,7 @@ func issueKey(ctx context.Context, l *op.Handle, req AddKeyRequest) (IssuedKey, 
 	if err := req.check(); err != nil {
 		return IssuedKey{}, err
 	}
-	wanted := keyring.Entry{Actor: req.Actor, Role: string(req.Role), Label: req.Label, Link: req.Link, Created: keyClock(l), By: l.Actor()}
+	wanted := keyring.Entry{Actor: req.Actor, Role: string(req.Role), Label: req.Label, Link: req.Link, Person: req.Person, Created: keyClock(l), By: l.Actor()}
 	if req.For > 0 {
 		wanted.Expires = wanted.Created.Add(req.For)
 	}
@@ -99,7 +101,7 @@ func issueKey(ctx context.Context, l *op.Handle, req AddKeyRequest) (IssuedKey, 
 	if err != nil {
 		return IssuedKey{}, err
 	}
-	if e.Actor != wanted.Actor || e.Role != wanted.Role || e.Label != wanted.Label || e.Link != wanted.Link ||
+	if e.Actor != wanted.Actor || e.Role != wanted.Role || e.Label != wanted.Label || e.Link != wanted.Link || e.Person != wanted.Person ||
 		e.Expires.IsZero() != (req.For == 0) || (req.For > 0 && e.Expires.Sub(e.Created) != req.For) {
 		return IssuedKey{}, rules.Refuse("request-reused", "that request id or secret made the key %s, on other terms; give each key its own", e.ID)
 	}

@@ -50,8 +50,8 @@ func errSpentLink() error {
 	return op.Unauthorized("this sign-in link was used or has expired; paste a key, or stop the server and start it again with: record serve --new-link")
 }
 
-// TradeLink ends the key of a sign-in link, and gives in its place a key of the same actor and role
-// that lasts 30 days. So a link that lingers in a log or a browser's history opens nothing.
+// TradeLink ends the key of a sign-in link, and gives in its place a person's key of the same actor and
+// role that lasts 30 days. So a link that lingers in a log or a browser's history opens nothing.
 func TradeLink(ctx context.Context, l *op.Handle, code string) (IssuedKey, error) {
 	k, err := activeKey(ctx, l, code)
 	if err != nil {
@@ -67,6 +67,6 @@ func TradeLink(ctx context.Context, l *op.Handle, code string) (IssuedKey, error
 	if !first {
 		return IssuedKey{}, errSpentLink()
 	}
-	issued, err := issueKey(ctx, l.As(k.CreatedBy), AddKeyRequest{Actor: k.Actor, Role: k.Role, Label: "browser", For: op.BrowserKeyLife, Secret: keyring.NewSecret()})
+	issued, err := issueKey(ctx, l.As(k.CreatedBy), AddKeyRequest{Actor: k.Actor, Role: k.Role, Label: "browser", Person: true, For: op.BrowserKeyLife, Secret: keyring.NewSecret()})
 	return issued, op.AsError(err)
 }

@@ -62,6 +62,9 @@ var Ask = op.Def[AskRequest, Message]{
 type AnswerRequest struct {
 	ID   string `json:"id"`
 	Text string `json:"text"`
+	// Person says whether a person gives the answer, who may answer for human what an agent of the same
+	// name asked. The default is true with a key that is marked as a person's, and otherwise false.
+	Person *bool `json:"person,omitzero"`
 }
 
 var Answer = op.Def[AnswerRequest, Message]{
@@ -81,11 +84,19 @@ var Answer = op.Def[AnswerRequest, Message]{
 
 func planAnswer(w op.Writing, req AnswerRequest) error {
 	q, err := mail.Get(&w.View, records.CleanID(req.ID))
+	key, hasKey := w.Key()
+	if q.To == mail.Human && hasKey && !key.Person {
+		return rules.Refuse("not-a-person", "%s is for a person, and the key %s of %s is not marked as one's; answer on the page, or with a key from: record key add NAME --person", q.ID, key.ID, key.Actor)
+	}
+	person := key.Person
+	if req.Person != nil {
+		person = *req.Person
+	}
 	if err == nil && mail.Unrecorded(&w.View, q.ID) {
 		err = w.Emit(mail.QuestionDefaulted{Question: q.ID})
 	}
 	if err == nil {
-		err = w.Emit(mail.QuestionAnswered{Question: q.ID, Text: req.Text, Late: q.Status == mail.Defaulted})
+		err = w.Emit(mail.QuestionAnswered{Question: q.ID, Text: req.Text, Late: q.Status == mail.Defaulted, Person: person && q.To == mail.Human})
 	}
 	if err != nil {
 		return err

@@ -25,6 +25,10 @@ type GatedResult struct {
 	Files   []string `json:"files"`
 	Answer  string   `json:"answer,omitzero"`
 	Reason  string   `json:"reason,omitzero"` // of a rejection
+	Marks   []string `json:"marks,omitempty"` // those of any of its files
+	// Uninspected marks a result from before the ledger's upgrade. Whoever judges it reads its files, and
+	// says with Blank if they are all white space.
+	Uninspected bool `json:"uninspected,omitzero"`
 	records.Review
 }
 
@@ -39,6 +43,8 @@ func gatedResultView(v *rules.View, first string) GatedResult {
 	for _, file := range work.Files(v, first) {
 		view.Files = append(view.Files, file.ID)
 	}
+	r, _ := mission.ReviewOf(v, a)
+	view.Marks, view.Uninspected = records.MarksOn(v, view.Files...), r.Uninspected && a.Status == work.Pending
 	return view
 }
 
@@ -93,6 +99,7 @@ type CommandVerdict struct {
 type JudgeResultRequest struct {
 	Result   string           `json:"result"`
 	Verdicts []CommandVerdict `json:"verdicts,omitempty"` // only from the mission's starter
+	Blank    bool             `json:"blank,omitzero"`     // see [GatedResult.Uninspected]
 }
 
 // Uploads returns what the commands printed, in the order of their verdicts.
@@ -112,7 +119,7 @@ var JudgeResult = op.Def[JudgeResultRequest, GatedResult]{
 		if err != nil {
 			return err
 		}
-		judged := mission.Judged{Result: a.First()}
+		judged := mission.Judged{Result: a.First(), Blank: req.Blank}
 		outputs := w.Staged
 		for _, v := range req.Verdicts {
 			if v.Output = (artifact.Content{}); v.Printed != "" {
@@ -125,7 +132,7 @@ var JudgeResult = op.Def[JudgeResultRequest, GatedResult]{
 			}
 			judged.Verdicts = append(judged.Verdicts, mission.CommandVerdict{Verdict: gate.Verdict(v.Verdict), Command: v.Command})
 		}
-		if _, judged.Status, err = judged.Outcome(&w.View, w.Actor); err != nil {
+		if _, judged.Status, err = judged.Outcome(&w.View, w.Author); err != nil {
 			return err
 		}
 		return w.Emit(judged)

@@ -25,7 +25,7 @@ type Mission struct {
 	ID string `json:"id"`
 	// Status is running while work can go on, and fulfilled once every need is. Otherwise it
 	// says why work has ended: over-budget, expired, or stalled on needs that are parked, stopped,
-	// contested or waiting.
+	// contested, vetoed or waiting.
 	Status   string    `json:"status"`
 	Name     string    `json:"name"`
 	Actor    string    `json:"actor"` // who started it, and so runs its command verifiers
@@ -36,6 +36,8 @@ type Mission struct {
 	Verifiers []Verifier    `json:"verifiers"`
 	Quorum    int           `json:"quorum"`
 	Counts    MissionCounts `json:"counts"`
+	// Amendments are oldest first. The ceiling and the deadline above include them.
+	Amendments []Amendment `json:"amendments,omitempty"`
 }
 
 // A Budget bounds what a mission's claims are granted.
@@ -48,10 +50,10 @@ type Budget struct {
 // A Balance is a budget, and where it stands.
 type Balance struct {
 	Budget
-	Spent     records.Amount `json:"spent"`     // charged to claims that have ended, and drawn or overrun by live ones
+	Spent     records.Amount `json:"spent"`     // charged to claims that have ended, and drawn by live ones
 	Reserved  records.Amount `json:"reserved"`  // what live claims may still draw
 	Available records.Amount `json:"available"` // what new claims can reserve
-	Overrun   records.Amount `json:"overrun"`   // the part of Spent that was reported past a reservation
+	Overrun   records.Amount `json:"overrun"`   // what ended claims reported past their reservations, which is not charged
 }
 
 // MissionCounts counts a mission's work.
@@ -76,6 +78,9 @@ func missionView(v *rules.View, m mission.Mission) Mission {
 	}
 	for _, verifier := range m.Verifiers {
 		view.Verifiers = append(view.Verifiers, Verifier(verifier))
+	}
+	for _, a := range m.Amendments {
+		view.Amendments = append(view.Amendments, amendmentView(a))
 	}
 	return view
 }

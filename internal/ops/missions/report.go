@@ -1,6 +1,7 @@
 package missions
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/contest"
 	"github.com/record/record/internal/rules/mission"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 )
 
@@ -20,7 +22,7 @@ type MissionReport struct {
 	Rejected   []GatedResult   `json:"rejected"`
 	Vetoed     []Shortfall     `json:"vetoed"`
 	Unfinished []Shortfall     `json:"unfinished"`
-	Overruns   []records.Claim `json:"overruns"` // claims that were charged more than they reserved
+	Overruns   []records.Claim `json:"overruns"` // claims that reported a cost above their reservation
 	PassRates  []PassRate      `json:"pass_rates"`
 }
 
@@ -66,9 +68,9 @@ var ReportMission = op.Def[op.ID, MissionReport]{
 
 func (report *MissionReport) addNeed(v *rules.View, m mission.Mission, n work.Need) {
 	short := Shortfall{Need: n.ID, Status: n.Status, Kind: n.Kind, Subject: n.Subject}
-	switch veto := vetoOn(v, n); {
-	case veto != "":
-		short.Reason = veto
+	switch objection := objectionTo(v, m, n); {
+	case objection != "":
+		short.Reason = objection
 		report.Vetoed = append(report.Vetoed, short)
 	case n.Status == work.Fulfilled:
 		report.Merged = append(report.Merged, gatedResultView(v, n.Results[0]))
@@ -81,21 +83,38 @@ func (report *MissionReport) addNeed(v *rules.View, m mission.Mission, n work.Ne
 	}
 }
 
-// vetoOn says why a result that passed the gate must not be merged after all, if it must not.
-func vetoOn(v *rules.View, n work.Need) string {
-	if n.Status != work.Fulfilled {
+// objectionTo says why a result that passed the gate must not be merged after all, if it must not.
+func objectionTo(v *rules.View, m mission.Mission, n work.Need) string {
+	if n.Status != work.Fulfilled && n.Status != work.Vetoed {
 		return ""
 	}
 	for _, id := range work.ResultsOf(v, n) {
-		if veto, ok := contest.AnyVeto(v, id); ok {
-			r, _ := contest.GetRemark(v, veto)
-			return fmt.Sprintf("veto: %s vetoed %s: %s", r.Actor, id, r.Text)
+		a, _ := work.GetArtifact(v, id)
+		for _, r := range contest.Objections(v, a) {
+			if r.Word == contest.Veto {
+				return fmt.Sprintf("veto: %s vetoed %s: %s", r.Actor, r.Artifact, r.Text)
+			}
+			if !wasOutvoted(v, m, a, r) {
+				return fmt.Sprintf("dispute: %s disputed %s: %s", r.Actor, r.Artifact, cmp.Or(r.Text, r.Source))
+			}
 		}
-		if contest.MarksOf(v, id).Tainted() {
-			return fmt.Sprintf("veto: %s is built on vetoed work", id)
+		switch marks := contest.MarksOf(v, id); {
+		case marks.Tainted():
+			return fmt.Sprintf("veto: %s is built on vetoed or rejected work", id)
+		case marks.Pruned():
+			return fmt.Sprintf("prune: %s is on a dead branch", id)
+		case contest.Contested(v, a):
+			return fmt.Sprintf("contest: %s repeats a result of %s that has a rival", id, contest.RivalledIn(v, a))
 		}
 	}
 	return ""
+}
+
+// wasOutvoted tells a verifier's no to this very result, which the quorum has weighed, from any other dispute.
+func wasOutvoted(v *rules.View, m mission.Mission, a work.Artifact, dispute contest.Remark) bool {
+	review, _ := mission.ReviewOf(v, a)
+	disputed, _ := work.GetArtifact(v, dispute.Artifact)
+	return disputed.First() == a.First() && state.Seq(dispute.ID) < review.Decided && m.SeatOf(v, dispute.Author) >= 0
 }
 
 func whyUnfinished(v *rules.View, m mission.Mission, n work.Need) string {

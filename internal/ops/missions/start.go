@@ -29,6 +29,7 @@ type Verifier struct {
 	// It is a digest of the command line, so that no reader of the ledger can be led to run it.
 	Command artifact.Digest `json:"command,omitzero"`
 	Program artifact.Digest `json:"program,omitzero"` // of the file that the command runs, if it names one
+	Pins    artifact.Digest `json:"pins,omitzero"`    // of the other files that it rests on
 }
 
 // Verifiers is a mission's list of verifiers. Nil stands for the three built-ins, and an empty
@@ -78,15 +79,10 @@ var StartMission = op.Def[StartMissionRequest, Mission]{
 			return nil
 		}
 		started, needs, err := req.events(state.Seq(w.NextID('m')), w.Now)
-		if err == nil {
-			err = w.Emit(started)
+		if err != nil {
+			return err
 		}
-		for i := 0; err == nil && i < len(needs); i++ {
-			if err = w.Emit(needs[i]); err != nil {
-				err = fmt.Errorf("need %d: %w", i+1, err)
-			}
-		}
-		return err
+		return emitWithNeeds(w, started, needs)
 	},
 	Reply: func(v *rules.View, req StartMissionRequest, _ []rules.Event) (Mission, error) {
 		return MissionByRef(v, req.Name)
@@ -113,26 +109,53 @@ func (req StartMissionRequest) events(seq uint64, now rules.Time) (started missi
 	}
 	started.Quorum = cmp.Or(req.Quorum, started.Voters())
 
+	needs, err = postings(req.Needs, state.MakeID('m', seq), started.Attempts, seq, func(string) bool { return false })
+	return started, needs, err
+}
+
+// postings returns the needs that follow a mission's event at a seq. A need waits for those above it by
+// their names, and for any other by its id, if exists allows that.
+func postings(listed []MissionNeed, mission string, attempts int, seq uint64, exists func(id string) bool) (needs []work.NeedPosted, err error) {
 	ids := map[string]string{}
-	for i, n := range req.Needs {
+	for i, n := range listed {
 		posted := work.NeedPosted{
-			Kind: strings.TrimSpace(n.Kind), Subject: strings.TrimSpace(n.Subject), Mission: state.MakeID('m', seq),
-			Urgency: cmp.Or(n.Urgency, op.DefaultUrgency), Attempts: cmp.Or(n.Attempts, started.Attempts),
+			Kind: strings.TrimSpace(n.Kind), Subject: strings.TrimSpace(n.Subject), Mission: mission,
+			Urgency: cmp.Or(n.Urgency, op.DefaultUrgency), Attempts: cmp.Or(n.Attempts, attempts),
 		}
 		for _, name := range records.CleanIDs(n.After) {
-			if ids[name] == "" {
-				return started, nil, rules.Invalid("need %d waits for %.80q, but no need above it has that name", i+1, name)
+			if ids[name] == "" && !exists(name) {
+				return nil, rules.Invalid("need %d waits for %.80q, but no need above it has that name", i+1, name)
 			}
-			posted.After = append(posted.After, ids[name])
+			posted.After = append(posted.After, cmp.Or(ids[name], name))
 		}
 		if name := records.CleanID(n.Name); ids[name] != "" {
-			return started, nil, rules.Invalid("need %d has the name %.80q, and so does one above it", i+1, n.Name)
+			return nil, rules.Invalid("need %d has the name %.80q, and so does one above it", i+1, n.Name)
 		} else if name != "" {
 			ids[name] = state.MakeID('n', seq+uint64(i)+1)
 		}
 		needs = append(needs, posted)
 	}
-	return started, needs, nil
+	return needs, nil
+}
+
+func emitWithNeeds(w op.Writing, first rules.Body, needs []work.NeedPosted) error {
+	if err := w.Emit(first); err != nil {
+		return err
+	}
+	for i, n := range needs {
+		if err := w.Emit(n); err != nil {
+			return fmt.Errorf("need %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+// sameVerifier does not hold files against a verifier that pinned none, as none of format 1 did.
+func sameVerifier(now, recorded gate.Verifier) bool {
+	if recorded.Pins == (artifact.Digest{}) {
+		now.Pins = recorded.Pins
+	}
+	return now == recorded
 }
 
 func (req StartMissionRequest) checkSame(v *rules.View, m mission.Mission) error {
@@ -148,16 +171,16 @@ func (req StartMissionRequest) checkSame(v *rules.View, m mission.Mission) error
 	}
 	var differs string
 	switch {
-	case started.Quorum != m.Quorum || !slices.Equal(started.Verifiers, m.Verifiers):
-		differs = "other verifiers, or a verifier's program has changed"
-	case started.Budget != m.Budget:
+	case started.Quorum != m.Quorum || !slices.EqualFunc(started.Verifiers, m.Verifiers, sameVerifier):
+		differs = "other verifiers, or a verifier's program has changed, or a file that it pins has"
+	case started.Budget != m.AsStarted().Budget:
 		differs = "another budget"
-	case started.Deadline != m.Deadline:
+	case started.Deadline != m.AsStarted().Deadline:
 		differs = "another deadline"
 	case !sameNeeds:
 		differs = "other needs"
 	default:
 		return nil
 	}
-	return rules.Refuse("mission-changed", "%q was started as %s with %s; undo the change, or give this mission another name", m.Name, m.ID, differs)
+	return rules.Refuse("mission-changed", "%q was started as %s with %s; undo the change, or give this mission another name. For more needs, budget or time: record mission amend %[2]s", m.Name, m.ID, differs)
 }

@@ -26,7 +26,7 @@ type ListNeedsRequest struct {
 	Limit  int  `json:"limit,omitzero"` // zero means all
 }
 
-var needStatuses = []string{work.Open, work.Claimed, work.Held, work.Parked, work.Pending, work.Fulfilled, work.Contested, work.Stopped, "all"}
+var needStatuses = []string{work.Open, work.Claimed, work.Held, work.Parked, work.Pending, work.Fulfilled, work.Contested, work.Vetoed, work.Stopped, "all"}
 
 var ListNeeds = op.Def[ListNeedsRequest, op.List[records.Need]]{
 	Name: "need.list", Summary: "List open needs by pressure, or needs in another status.", Access: op.ReadAccess,

@@ -17,6 +17,7 @@ type Event struct {
 	Prev    chain.Hash      `json:"prev"`
 	Time    time.Time       `json:"time"`
 	Actor   string          `json:"actor"`
+	Voice   string          `json:"voice,omitzero"` // the name that the writer's key was granted to
 	Type    string          `json:"type"`
 	More    bool            `json:"more,omitzero"`
 	Request chain.Request   `json:"request,omitzero"`

@@ -13,6 +13,7 @@ import (
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/storage"
+	"github.com/record/record/internal/text/textfile"
 )
 
 // MaxFiles is the most files that can be submitted together.
@@ -40,6 +41,7 @@ type File struct {
 	From string `json:"from,omitzero"`
 
 	staged storage.Staged // set if the bytes were taken in already
+	blank  bool           // and if they are only white space
 }
 
 // A fileCarrier is a request whose files are staged before its plan runs.
@@ -81,15 +83,15 @@ func tooManyFiles(n int) error {
 	return rules.Invalid("%d files are over the limit of %d for one write; pack them into an archive", n, MaxFiles)
 }
 
-func (l *Handle) stage(ctx context.Context, files []File) ([]storage.Staged, error) {
+func (l *Handle) stage(ctx context.Context, files []File) ([]storage.Staged, map[artifact.Digest]bool, error) {
 	if len(files) > MaxFiles {
-		return nil, tooManyFiles(len(files))
+		return nil, nil, tooManyFiles(len(files))
 	}
-	staged := make([]storage.Staged, len(files))
+	staged, isBlank := make([]storage.Staged, len(files)), make([]bool, len(files))
 	var group errgroup.Group
 	group.SetLimit(stagedAtOnce)
 	for i, f := range files {
-		if staged[i] = f.staged; f.staged != nil {
+		if staged[i], isBlank[i] = f.staged, f.blank; f.staged != nil {
 			continue
 		}
 		if f.Ref != nil {
@@ -102,15 +104,27 @@ func (l *Handle) stage(ctx context.Context, files []File) ([]storage.Staged, err
 				return err
 			}
 			defer r.Close()
-			staged[i], err = l.place.Stage(ctx, r)
+			staged[i], isBlank[i], err = l.stageOne(ctx, r)
 			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
 		discard(staged)
-		return nil, err
+		return nil, nil, err
 	}
-	return staged, nil
+	blank := map[artifact.Digest]bool{}
+	for i, object := range staged {
+		if isBlank[i] && object.Content().Size > 0 {
+			blank[object.Content().Digest] = true
+		}
+	}
+	return staged, blank, nil
+}
+
+func (l *Handle) stageOne(ctx context.Context, r io.Reader) (staged storage.Staged, blank bool, err error) {
+	watched := &textfile.BlankWatcher{Reader: r}
+	staged, err = l.place.Stage(ctx, watched)
+	return staged, watched.Blank(), err
 }
 
 func discard(staged []storage.Staged) {

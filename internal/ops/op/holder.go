@@ -17,7 +17,8 @@ type Key struct {
 	Actor     string    `json:"actor"`
 	Role      Access    `json:"role"`
 	Label     string    `json:"label,omitzero"`
-	Link      bool      `json:"link,omitzero"` // see [AddKeyRequest]
+	Link      bool      `json:"link,omitzero"`   // see [AddKeyRequest]
+	Person    bool      `json:"person,omitzero"` // its holder is a person, and may answer for human
 	Created   time.Time `json:"created"`
 	CreatedBy string    `json:"created_by"`
 	Expires   time.Time `json:"expires,omitzero"`
@@ -39,10 +40,7 @@ type keyHolder struct {
 }
 
 // speaksFor reports whether a name is the key's actor, or below it as ana/1 is below ana.
-func (k Key) speaksFor(name string) bool {
-	rest, ok := strings.CutPrefix(name, k.Actor+"/")
-	return name == k.Actor || (ok && rest != "")
-}
+func (k Key) speaksFor(name string) bool { return rules.Within(name, k.Actor) }
 
 func LooksLikeKey(text string) bool {
 	random, ok := strings.CutPrefix(text, keyring.Prefix)

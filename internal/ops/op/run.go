@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/engine"
 	"github.com/record/record/internal/rules"
@@ -27,7 +28,11 @@ type Writing struct {
 	Staged  []storage.Staged // one for each of the request's files
 	Objects storage.Store    // only for steps given to Then
 	holder  *keyHolder
+	blank   map[artifact.Digest]bool
 }
+
+// IsBlank reports whether the staged bytes with a digest are nothing but white space, and not empty.
+func (w Writing) IsBlank(d artifact.Digest) bool { return w.blank[d] }
 
 func (d *Def[Request, Reply]) runRead(ctx context.Context, l *Handle, request Request) (reply Reply, err error) {
 	read := l.engine.Read
@@ -66,7 +71,7 @@ func (d *Def[Request, Reply]) runWrite(ctx context.Context, l *Handle, request R
 			return reply, err
 		}
 	}
-	staged, err := l.stage(ctx, files)
+	staged, blank, err := l.stage(ctx, files)
 	if err != nil {
 		return reply, err
 	}
@@ -74,12 +79,12 @@ func (d *Def[Request, Reply]) runWrite(ctx context.Context, l *Handle, request R
 
 	finished := !d.Finishes
 	write := engine.Write{
-		Actor: l.actorOf(d.Name), KeepFormat: d.KeepsFormat,
+		Actor: l.actorOf(d.Name), Vouched: l.vouched(), KeepFormat: d.KeepsFormat,
 		Plan: func(c *engine.Change) error {
 			if !finished {
 				c.Then(func(context.Context) error { finished = true; return nil })
 			}
-			return d.Plan(Writing{c, staged, l.place, l.holder}, request)
+			return d.Plan(Writing{c, staged, l.place, l.holder, blank}, request)
 		},
 		Reply: func(v *rules.View, events []rules.Event) (err error) {
 			reply, err = d.Reply(v, request, events)

@@ -78,7 +78,7 @@ func (d *Def[Request, Reply]) receive(ctx context.Context, l *Handle, request *R
 	for i, f := range received {
 		if i < len(listed) {
 			described := listed[i]
-			described.Name, described.staged = cmp.Or(described.Name, f.Name), f.staged
+			described.Name, described.staged, described.blank = cmp.Or(described.Name, f.Name), f.staged, f.blank
 			*f = described
 		}
 		files, staged = append(files, *f), append(staged, f.staged)
@@ -144,11 +144,11 @@ func (in *intake) take(ctx context.Context, upload File) error {
 	f := &File{Name: upload.Name}
 	in.files = append(in.files, f)
 	if large {
-		f.staged, err = in.ledger.place.Stage(ctx, io.MultiReader(bytes.NewReader(start), r))
+		f.staged, f.blank, err = in.ledger.stageOne(ctx, io.MultiReader(bytes.NewReader(start), r))
 		return err
 	}
 	in.group.Go(func() (err error) {
-		f.staged, err = in.ledger.place.Stage(ctx, bytes.NewReader(start))
+		f.staged, f.blank, err = in.ledger.stageOne(ctx, bytes.NewReader(start))
 		return err
 	})
 	return nil

@@ -61,7 +61,7 @@ func listEvents(ctx context.Context, l *op.Handle, head uint64, req LogRequest) 
 			continue
 		}
 		list.Items = append(list.Items, op.Event{
-			Hash: line.Hash, Seq: line.Seq, Prev: line.Prev, Time: line.Time, Actor: line.Actor, Type: line.Type,
+			Hash: line.Hash, Seq: line.Seq, Prev: line.Prev, Time: line.Time, Actor: line.Actor, Voice: line.Voice, Type: line.Type,
 			More: line.More, Request: line.Request, Body: line.Body,
 		})
 	}

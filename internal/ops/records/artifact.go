@@ -7,7 +7,6 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/rules/contest"
 	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/work"
 )
@@ -41,11 +40,13 @@ type Artifact struct {
 	Vintage    string    `json:"vintage,omitzero"`
 	Fetched    time.Time `json:"fetched,omitzero"`
 	Replicates string    `json:"replicates,omitzero"` // the earlier result that it agrees with
+	Differs    string    `json:"differs,omitzero"`    // in the reply to a submit or a merge: how it differs from a rival
 
 	Vetoed    bool   `json:"vetoed"`
-	Tainted   bool   `json:"tainted"` // it is derived from a vetoed artifact, or is a graft of one
+	Tainted   bool   `json:"tainted"` // it rests on work that is vetoed, or that did not pass a gate
 	Disputed  bool   `json:"disputed"`
-	Contested bool   `json:"contested"`         // its need has a different result that also stands
+	Contested bool   `json:"contested"`         // a different result stands beside it, or beside what it is a copy of
+	Held      bool   `json:"held"`              // its need is on hold
 	Pruned    bool   `json:"pruned"`            // it was pruned, or all its parents are
 	Original  string `json:"original,omitzero"` // what it is a graft of
 
@@ -56,28 +57,15 @@ type Artifact struct {
 	Attrs map[string]string `json:"attrs,omitempty"`
 }
 
-// Marks names those of vetoed, tainted, disputed, contested and pruned that hold, in that order.
-func (a Artifact) Marks() (names []string) {
-	holds := []bool{a.Vetoed, a.Tainted, a.Disputed, a.Contested, a.Pruned}
-	for i, name := range []string{"vetoed", "tainted", "disputed", "contested", "pruned"} {
-		if holds[i] {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
 func ArtifactView(v *rules.View, a work.Artifact) Artifact {
-	marks := contest.MarksOf(v, a.ID)
 	redaction, redacted := custody.RedactionOf(v, a.Digest)
 	return Artifact{
 		ID: a.ID, Status: a.Status, Content: a.Content, Need: a.Need, Claim: a.Claim, Name: a.Name, Type: a.Type,
 		Parents: parentsShown(v, a), Actor: a.Actor, Time: a.Time.Std(), Reason: a.Reason,
 		Answer: a.Answer, Source: a.Source, Vintage: a.Vintage, Fetched: a.Fetched.Std(), Replicates: a.Replicates,
-		Vetoed: marks.Vetoed(), Tainted: marks.Tainted(), Disputed: marks.Disputed(), Contested: contest.Contested(v, a),
-		Pruned: marks.Pruned(), Original: marks.Original, Redacted: redacted, RedactedReason: redaction.Reason, Review: ReviewView(v, a),
+		Redacted: redacted, RedactedReason: redaction.Reason, Review: ReviewView(v, a),
 		Path: a.Path, Executable: a.Executable, Unstored: a.Unstored, Inputs: a.Inputs, InputsChanged: a.InputsChanged, Attrs: maps.Clone(a.Attrs),
-	}
+	}.withMarks(v, a)
 }
 
 // mostLinksShown bounds the links from inputs to outputs that a reply spells out.

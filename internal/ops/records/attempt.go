@@ -65,13 +65,13 @@ func accountView(k work.Claim) Account {
 	if k.Mission == "" {
 		return view
 	}
-	if view.Deadline = k.Deadline.Std(); k.Status == work.Live {
-		view.Left, view.Overrun = Amount(k.Reserve.Minus(k.Spent)), Amount(k.Overrun)
-		return view
+	if k.Cost.Above(k.Reserve) {
+		view.Overrun = Amount(k.Cost.Minus(k.Reserve))
 	}
-	charge := mission.Charge(k)
-	if view.Charged = Amount(charge); charge.Above(k.Reserve) {
-		view.Overrun = Amount(charge.Minus(k.Reserve))
+	if view.Deadline = k.Deadline.Std(); k.Status == work.Live {
+		view.Left = Amount(k.Reserve.Minus(k.Spent))
+	} else {
+		view.Charged = Amount(mission.Charge(k))
 	}
 	return view
 }

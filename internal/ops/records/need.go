@@ -12,7 +12,7 @@ import (
 // A Need is something that is missing.
 type Need struct {
 	ID string `json:"id"`
-	// Status is open, claimed, held, parked, pending, fulfilled, contested or stopped.
+	// Status is open, claimed, held, parked, pending, fulfilled, contested, vetoed or stopped.
 	Status  string    `json:"status"`
 	Kind    string    `json:"kind"`
 	Subject string    `json:"subject"`
@@ -25,7 +25,7 @@ type Need struct {
 
 	Parent    string   `json:"parent,omitzero"`
 	After     []string `json:"after,omitempty"`
-	WaitingOn []string `json:"waiting_on,omitempty"` // those of After that have no result yet
+	WaitingOn []string `json:"waiting_on,omitempty"` // those of After that have no result to build on
 	Owner     string   `json:"owner,omitzero"`       // the only actor who may claim it
 	Mission   string   `json:"mission,omitzero"`
 	Inputs    []string `json:"inputs,omitempty"` // the artifacts that were posted with it
@@ -42,8 +42,11 @@ type Need struct {
 
 	Results      []string `json:"results,omitempty"`      // the artifacts that stand as its result
 	Replications []string `json:"replications,omitempty"` // later results that agree with one of those
+	Marks        []string `json:"marks,omitempty"`        // those of any of Results; see [Artifact.Marks]
 	SameAs       string   `json:"same_as,omitzero"`       // in the reply to a post: a finished need with the same kind and subject
 	Existing     bool     `json:"existing,omitzero"`      // in the reply to a unique post: it was there already
+	// Stranded is in the reply to a stop: the needs that would wait for this one for ever. A cascade stops them too.
+	Stranded []string `json:"stranded,omitempty"`
 
 	Attrs map[string]string `json:"attrs,omitempty"`
 }
@@ -79,6 +82,7 @@ func NeedView(v *rules.View, n work.Need) Need {
 		Failures: n.Tried, AttemptsLeft: n.ParkAt - n.Tried, Claim: n.Claim, Expires: n.Expires.Std(),
 		Results: work.ResultsOf(v, n), Replications: slices.Clone(n.Replications), Attrs: maps.Clone(n.Attrs),
 	}
+	view.Marks = MarksOn(v, view.Results...)
 	view.Inputs, view.Start = slices.Clone(n.Payload), n.Start.Std()
 	if n.Backoff != nil {
 		view.Backoff = &Backoff{time.Duration(n.Backoff.First) * time.Millisecond, time.Duration(n.Backoff.Longest) * time.Millisecond}

@@ -7,6 +7,7 @@ import (
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/mission"
 	"github.com/record/record/internal/rules/work"
 )
 
@@ -29,6 +30,10 @@ var Add = op.Def[AddRequest, Submission]{
 		return err
 	},
 	Plan: func(w op.Writing, req AddRequest) error {
+		// The rules let a worker record the sources of a run, and no kind that is given here makes these such.
+		if err := mission.CheckNotAtWork(&w.View, w.Actor, true); err != nil {
+			return err
+		}
 		posted, err := needs.PostNeedRequest{Kind: cmp.Or(req.Kind, "work"), Subject: req.Subject}.Event(&w.View)
 		if err != nil {
 			return err

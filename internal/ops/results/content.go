@@ -10,6 +10,7 @@ import (
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/contest"
 	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
@@ -38,8 +39,11 @@ func locate(v *rules.View, ref string) (work.Artifact, error) {
 	if strings.HasPrefix(id, "n") && state.Seq(id) != 0 {
 		return resultOf(v, id)
 	}
-	// Any record of the whole digest will do, as they all have the same bytes.
+	// Every record of the whole digest has the same bytes, so a marked one comes first.
 	if d, err := artifact.ParseDigest(id); err == nil {
+		if marked := contest.MarkedWith(v, d); marked != "" {
+			return work.GetArtifact(v, marked)
+		}
 		found, err := records.FindArtifacts(v, ref, 1)
 		if err != nil && custody.Named(v, d) {
 			// A verifier's output is an object with no record of its own.

@@ -25,7 +25,7 @@ func (req SubmitRequest) submittedBefore(v *rules.View, n work.Need, bodies []wo
 		if b.Status = ""; req.Fetched.IsZero() {
 			b.Fetched = 0
 		}
-		b.Parents, b.Inputs, b.InputsChanged = nil, "", false
+		b.Parents, b.Inputs, b.InputsChanged, b.Blank = nil, "", false, false
 		encoded, _ := json.Marshal(b, json.Deterministic(true))
 		return encoded
 	}
@@ -75,6 +75,7 @@ func submissionView(v *rules.View, events []rules.Event) (Submission, error) {
 		}
 		a.Status, s.Status = body.Status, body.Status
 		if s.Artifacts = append(s.Artifacts, records.ArtifactView(v, a)); body.Part == body.Parts {
+			s.Artifacts[0].Differs = records.HowItDiffers(v, a)
 			break
 		}
 	}

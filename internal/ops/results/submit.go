@@ -167,6 +167,7 @@ func (req SubmitRequest) Events(w op.Writing, k work.Claim, n work.Need) []work.
 		// A file's name need not be UTF-8, and is only a label here.
 		body.Name, body.Content = strings.ToValidUTF8(f.Name, "\uFFFD"), w.Staged[i].Content()
 		body.Placement, body.Parents = work.Placement{Path: f.At, Executable: f.Executable, Unstored: f.Ref != nil}, nil
+		body.Blank = body.Status == work.Pending && w.IsBlank(body.Digest)
 		if f.From != "" {
 			body.Parents = []string{records.CleanID(f.From)}
 		}

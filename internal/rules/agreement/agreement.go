@@ -69,6 +69,8 @@ func (g Agreement) At(v *rules.View) Agreement {
 		g.Bound.Status = Completed
 	} else if g.Bound.Status == Active && v.Now >= g.Bound.Expires {
 		g.Bound.Status = Lapsed
+	} else if g.Bound.Status == Completed && g.Bound.hasVetoed(v) {
+		g.Bound.Status = Active // though it can no longer lapse
 	}
 	return g
 }
@@ -77,6 +79,13 @@ func (p Version) delivered(v *rules.View) bool {
 	return !slices.ContainsFunc(p.Commitments, func(m Commitment) bool {
 		n, _ := work.GetNeed(v, p.Needs[m.ID])
 		return !n.Done()
+	})
+}
+
+func (p Version) hasVetoed(v *rules.View) bool {
+	return slices.ContainsFunc(p.Commitments, func(m Commitment) bool {
+		n, _ := work.GetNeed(v, p.Needs[m.ID])
+		return n.Status == work.Vetoed
 	})
 }
 

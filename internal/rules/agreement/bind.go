@@ -18,6 +18,18 @@ func AdmitEscalation(c *rules.Context, b mail.QuestionAsked) error {
 	return nil
 }
 
+// AdmitRuling treats an escalation as the question of every party, whoever happened to record it.
+func AdmitRuling(c *rules.Context, b mail.QuestionAnswered) error {
+	q, _ := mail.Get(&c.View, b.Question)
+	g, _ := Stored(&c.View, q.About)
+	for _, party := range g.Parties {
+		if err := b.CheckNotOwn(c, q, rules.Author{Actor: party}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // KeepWithdrawn refuses a result for a need that a lapsed agreement has withdrawn.
 func KeepWithdrawn(c *rules.Context, body rules.Body) error {
 	if b, ok := body.(work.ArtifactSubmitted); ok && b.Status == work.Accepted {

@@ -40,6 +40,18 @@ type Commitment struct {
 	Owner     string   `json:"owner"`
 	Text      string   `json:"text"`
 	DependsOn []string `json:"depends_on,omitempty"`
+	// Base is where the target branch stood, locally and as fetched, when the commitment was first offered.
+	Base []string `json:"base,omitempty" since:"2"`
+	// Commit may deliver the commitment though it is no newer than Base.
+	Commit string `json:"commit,omitzero" since:"2"`
+}
+
+// CheckCommit refuses what is no full hash of a git commit.
+func CheckCommit(hash string) error {
+	if n := len(hash); n != 40 && n != 64 || strings.Trim(hash, "0123456789abcdef") != "" {
+		return rules.Invalid("the commit %.80q must be a full hash in lower case", hash)
+	}
+	return nil
 }
 
 func (p Plan) check(now rules.Time, parties []string) error {
@@ -62,7 +74,7 @@ func (p Plan) check(now rules.Time, parties []string) error {
 		if err := m.check(parties); err != nil {
 			return err
 		}
-		if p.index(m.ID) != i {
+		if p.Index(m.ID) != i {
 			return rules.Invalid("two commitments have the id %s", m.ID)
 		}
 	}
@@ -86,10 +98,19 @@ func (m Commitment) check(parties []string) error {
 	if len(slices.Compact(slices.Sorted(slices.Values(m.DependsOn)))) < len(m.DependsOn) {
 		return rules.Invalid("%s lists a dependency twice", m.ID)
 	}
+	for _, hash := range m.Base {
+		if err := CheckCommit(hash); err != nil {
+			return err
+		}
+	}
+	if m.Commit != "" {
+		return CheckCommit(m.Commit)
+	}
 	return nil
 }
 
-func (p Plan) index(id string) int {
+// Index returns the place of the commitment with an id, or -1.
+func (p Plan) Index(id string) int {
 	return slices.IndexFunc(p.Commitments, func(m Commitment) bool { return m.ID == id })
 }
 
@@ -107,7 +128,7 @@ func (p Plan) InOrder() ([]Commitment, error) {
 				Message: "depends_on has a cycle, so none of these could start: " + strings.Join(append(path[from:], m.ID), " -> ")}
 		}
 		for _, id := range m.DependsOn {
-			at := p.index(id)
+			at := p.Index(id)
 			if at < 0 {
 				return rules.Invalid("%s depends on %.80q, which is no commitment of the plan", m.ID, id)
 			}

@@ -22,4 +22,11 @@ func InheritLate(c *rules.Context, child string, gained []string) {
 		}
 		m.AllPruned = m.PrunedParents > 0 && m.PrunedParents == work.CountAbove(&c.View, child)
 	})
+	if !work.IsList(child) {
+		followClaim(c, child)
+	} else if hasCauses(&c.View) {
+		for _, output := range work.ChildrenOf(&c.View, child) {
+			followClaim(c, output)
+		}
+	}
 }

@@ -11,10 +11,14 @@ import (
 // Marks are what stands against an artifact. They are counts, so that one cause can go while others
 // stay, and so that reading them never walks the lineage.
 type Marks struct {
-	Vetoes          int
-	Disputes        int
-	SpoiledParents  int // parents that are vetoed or tainted
-	VetoedOriginals int // vetoed artifacts that it is a graft of, at any remove
+	// These count the causes that reach it, from itself or from another record of what it says.
+	Vetoes, Disputes int
+	Rivalries        int // results of other needs that are contested, or lost
+	Rejections       int // results of other needs that did not pass their gate
+
+	FailedGate      bool // it was pending, and did not pass
+	SpoiledParents  int  // parents that are vetoed or tainted, or failed a gate
+	VetoedOriginals int  // vetoed artifacts that it is a graft of, at any remove
 
 	Cut           bool // it was pruned itself
 	PrunedParents int
@@ -34,33 +38,51 @@ func MarksOf(v *rules.View, id string) Marks {
 	return m
 }
 
-// Vetoed reports whether a veto stands against the artifact itself.
+// Vetoed reports whether a veto stands against the artifact, or against what it says.
 func (m Marks) Vetoed() bool { return m.Vetoes > 0 }
 
-// Tainted reports whether the artifact is derived from a vetoed one, or is a graft of one.
-func (m Marks) Tainted() bool { return m.SpoiledParents > 0 || m.VetoedOriginals > 0 }
+// Tainted reports whether the artifact is derived from work that is vetoed or failed a gate, or
+// records such work again.
+func (m Marks) Tainted() bool {
+	return m.SpoiledParents > 0 || m.VetoedOriginals > 0 || m.Rejections > 0
+}
 
-// Disputed reports whether some actor's standing verdict is a dispute.
+// Disputed reports whether some voice's standing verdict is a dispute.
 func (m Marks) Disputed() bool { return m.Disputes > 0 }
 
 // Pruned reports whether the artifact was pruned, or grows from pruned artifacts alone.
 func (m Marks) Pruned() bool { return m.Cut || m.AllPruned }
 
-func (m Marks) spoiled() bool { return m.Vetoed() || m.Tainted() }
+func (m Marks) spoiled() bool { return m.Vetoed() || m.Tainted() || m.FailedGate }
 
 // Contested reports whether a is, or replicates, one of several results that stand for its need.
-// Stopping the need does not settle that.
+// Stopping the need does not settle that. A copy of such a result, or of one that lost, is contested too.
 func Contested(v *rules.View, a work.Artifact) bool {
 	if a.Status != work.Accepted {
 		return false
 	}
 	n, _ := work.Needs.Get(v.State, state.ID(a.Need))
-	return len(n.Results) > 1
+	return len(n.Results) > 1 || MarksOf(v, a.ID).Rivalries > 0
 }
 
-// InheritMarks passes the marks of its parents on to a new artifact.
+// Held reports whether a is a result of a need that is on hold. Format 1 has no such mark.
+func Held(v *rules.View, a work.Artifact) bool {
+	if a.Status != work.Accepted {
+		return false
+	}
+	n, _ := work.Needs.Get(v.State, state.ID(a.Need))
+	return v.Now < n.Hold.Until && v.Format() > 1
+}
+
+// InheritMarks gives a new artifact the marks of its parents, and those of what it says.
 func InheritMarks(c *rules.Context, b work.ArtifactSubmitted) error {
 	inherit(c, c.NewID('a'), work.WithList(b.Parents, b.Inputs))
+	followClaim(c, c.NewID('a'))
+	if b.Part == b.Parts && b.Status == work.Accepted {
+		Reckon(c, b.Need)
+	} else if b.Part == b.Parts && b.Status == work.Stopped && b.Mode == "" {
+		disputeLate(c, b)
+	}
 	return nil
 }
 

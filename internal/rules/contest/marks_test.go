@@ -23,7 +23,24 @@ type plainMarks struct {
 var vetoers = []string{"ben", "cy"}
 
 func (m plainMarks) vetoed(id string) bool {
-	return slices.ContainsFunc(vetoers, func(actor string) bool { return m.vetoes[[2]string{id, actor}] })
+	return slices.ContainsFunc(vetoers, func(actor string) bool { return m.vetoes[[2]string{id, actor}] }) ||
+		m.original[id] != "" && m.vetoed(m.original[id])
+}
+
+// isNewPlace keeps apart the records of one original's bytes, so that a veto only ever passes to grafts.
+func (m plainMarks) isNewPlace(id, onto string) bool {
+	root := func(id string) string {
+		for m.original[id] != "" {
+			id = m.original[id]
+		}
+		return id
+	}
+	for graft := range m.original {
+		if root(graft) == root(id) && m.parents[graft][0] == onto {
+			return false
+		}
+	}
+	return root(id) != root(onto)
 }
 
 func (m plainMarks) tainted(id string) bool {
@@ -63,7 +80,7 @@ func TestMarksFollowAPlainWalk(t *testing.T) {
 				}
 				ids = append(ids, b.add(fmt.Sprint(step), parents...))
 				m.parents[ids[len(ids)-1]] = parents
-			case move < 10 && id != other && !slices.Equal(m.parents[id], []string{other}):
+			case move < 10 && id != other && !slices.Equal(m.parents[id], []string{other}) && m.isNewPlace(id, other):
 				graft, err := b.Graft(ctx, ledger.GraftRequest{Artifact: id, Onto: other, Reason: "moved"})
 				ledgertest.Check(t, err)
 				ids, m.parents[graft.ID], m.original[graft.ID] = append(ids, graft.ID), []string{other}, id
@@ -71,8 +88,12 @@ func TestMarksFollowAPlainWalk(t *testing.T) {
 				b.ok(b.Prune(ctx, ledger.PruneRequest{Artifact: id, Reason: "dead"}))
 				m.cut[id] = true
 			case move < 15 && len(standing) > 0:
-				b.ok(b.by(standing[0][1]).Unveto(ctx, ledger.UnvetoRequest{Artifact: standing[0][0]}))
-				m.vetoes[standing[0]], standing = false, standing[1:]
+				lifted := standing[0]
+				b.ok(b.by(lifted[1]).Unveto(ctx, ledger.UnvetoRequest{Artifact: lifted[0]}))
+				for id := lifted[0]; id != ""; id = m.original[id] {
+					m.vetoes[[2]string{id, lifted[1]}] = false
+				}
+				standing = slices.DeleteFunc(standing, func(veto [2]string) bool { return !m.vetoes[veto] })
 			default:
 				if veto := [2]string{id, vetoers[move%2]}; !m.vetoes[veto] {
 					b.ok(b.by(veto[1]).Veto(ctx, on(id)))

@@ -6,7 +6,7 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-// NeedHeld pauses everyone else's writes to a need. Its holder may hold again, to move the end.
+// NeedHeld pauses everyone else's writes to a need, but for vetoes and disputes. Its holder may hold again, to move the end.
 type NeedHeld struct {
 	Need   string     `json:"need"`
 	Reason string     `json:"reason"`
@@ -65,7 +65,7 @@ func (b NeedUnheld) Admit(c *rules.Context) error {
 	return nil
 }
 
-// NeedStopped retires a need for good. Results that it has stay as they are.
+// NeedStopped retires a need for good. Results that it has stay, and can still be judged.
 type NeedStopped struct {
 	Need   string `json:"need"`
 	Reason string `json:"reason"`
@@ -100,4 +100,25 @@ func Retire(c *rules.Context, n work.Need, reason string) {
 		return
 	}
 	say(c, n.ID, Remark{Word: Stop, Need: n.ID, Text: reason})
+}
+
+// Stranded lists the needs that can never become ready, since they wait for a stopped need with no
+// result to build on, or for another of these. Each comes after one that it waits for.
+func Stranded(v *rules.View, stopped work.Need) (ids []string) {
+	seen := map[string]bool{}
+	for todo := []work.Need{stopped}; len(todo) > 0; todo = todo[1:] {
+		if todo[0].Serves() {
+			continue
+		}
+		for id := range work.Linked(v, todo[0].ID, work.Precedes) {
+			if seen[id] {
+				continue
+			}
+			n, _ := work.GetNeed(v, id)
+			if seen[id], todo = true, append(todo, n); n.Status != work.Stopped && !n.Answered() {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids
 }

@@ -134,7 +134,7 @@ func wantConsistent(t *testing.T, l *ledgertest.Ledger) {
 		}
 		status := page.Need.Status
 		if live > 1 || (live == 1) != (page.Need.Claim != "") ||
-			status != "stopped" && ((status == "fulfilled") != (standing == 1) || (status == "contested") != (standing > 1)) {
+			status != "stopped" && status != "vetoed" && ((status == "fulfilled") != (standing == 1) || (status == "contested") != (standing > 1)) {
 			t.Fatalf("%s is %s, with %d live claims and %d standing results", page.ID, status, live, standing)
 		}
 	}

@@ -3,6 +3,7 @@ package contest
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/state"
@@ -36,10 +37,10 @@ const (
 
 // A Remark is what an actor said about a need or an artifact.
 type Remark struct {
-	ID       string
-	Word     string
-	Status   string
-	Actor    string
+	ID     string
+	Word   string
+	Status string
+	rules.Author
 	Time     rules.Time
 	Need     string
 	Artifact string
@@ -57,6 +58,8 @@ var (
 	remarks = state.NewTable[Remark]("r")
 	about   = state.NewList[string]("about") // need or artifact, remark
 )
+
+func (r Remark) cause() cause { return cause{r.ID, r.Word, r.Need} }
 
 // GetRemark returns a remark.
 func GetRemark(v *rules.View, id string) (Remark, error) {
@@ -92,7 +95,7 @@ func remarksOf(v *rules.View, ids iter.Seq[string]) iter.Seq[Remark] {
 
 // say stores this event's remark, and lists it under the need or artifact that it is about.
 func say(c *rules.Context, subject string, r Remark) string {
-	r.ID, r.Status, r.Actor, r.Time = RemarkAt(c.Seq), Standing, c.Actor, c.Now
+	r.ID, r.Status, r.Author, r.Time = RemarkAt(c.Seq), Standing, c.Author, c.Now
 	remarks.Put(c.State, state.ID(r.ID), r)
 	listUnder(c, subject)
 	return r.ID
@@ -102,6 +105,9 @@ func listUnder(c *rules.Context, subject string) {
 	id := RemarkAt(c.Seq)
 	about.Put(c.State, state.ID(subject)+state.ID(id), id)
 }
+
+// A needCheck returns a need that is up to date, or refuses the event for the state that it is in.
+type needCheck func(c *rules.Context, id string) (work.Need, error)
 
 // unheld returns a need that no one else holds. It may be stopped.
 func unheld(c *rules.Context, id string) (work.Need, error) {
@@ -122,7 +128,7 @@ func writable(c *rules.Context, id string) (work.Need, error) {
 }
 
 // artifactOf returns an artifact whose need passes check.
-func artifactOf(c *rules.Context, id string, check func(*rules.Context, string) (work.Need, error)) (work.Artifact, error) {
+func artifactOf(c *rules.Context, id string, check needCheck) (work.Artifact, error) {
 	a, err := work.GetArtifact(&c.View, id)
 	if err == nil {
 		_, err = check(c, a.Need)
@@ -130,13 +136,30 @@ func artifactOf(c *rules.Context, id string, check func(*rules.Context, string) 
 	return a, err
 }
 
-// produced reports whether the actor submitted a, or held the claim: a token can be passed on. A
-// graft is still the work of its original's producers.
-func produced(c *rules.Context, a work.Artifact) bool {
-	for ; a.ID != ""; a, _ = work.Artifacts.Get(c.State, state.ID(MarksOf(&c.View, a.ID).Original)) {
-		if k, _ := work.GetClaim(&c.View, a.Claim); a.Actor == c.Actor || k.Actor == c.Actor {
-			return true
-		}
+// producers returns who submitted a, and who held the claim: a token can be passed on. A graft is still
+// the work of its original's producers.
+func producers(v *rules.View, a work.Artifact) (all []rules.Author) {
+	for ; a.ID != ""; a, _ = work.Artifacts.Get(v.State, state.ID(MarksOf(v, a.ID).Original)) {
+		k, _ := work.GetClaim(v, a.Claim)
+		all = append(all, a.Author, k.Author)
 	}
-	return false
+	return all
+}
+
+// produced reports whether the event's voice is among the producers of a.
+func produced(c *rules.Context, a work.Artifact) bool {
+	return slices.ContainsFunc(producers(&c.View, a), func(p rules.Author) bool { return c.MayBeSame(p, c.Author) })
+}
+
+// producedAlone reports whether no other voice is.
+func producedAlone(c *rules.Context, a work.Artifact) bool {
+	return !slices.ContainsFunc(producers(&c.View, a), func(p rules.Author) bool { return !c.SameVoice(p, c.Author) })
+}
+
+// since2 returns the check that format 2 makes of a need, or else the one that format 1 made.
+func since2(c *rules.Context, check, before needCheck) needCheck {
+	if c.Format() < 2 {
+		return before
+	}
+	return check
 }

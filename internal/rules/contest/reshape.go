@@ -92,6 +92,9 @@ func (b ArtifactGrafted) Admit(c *rules.Context) error {
 	if err != nil {
 		return err
 	}
+	if Held(&c.View, original) {
+		return rules.Refuse("held", "%s is on hold, and a graft of its result would not show that; wait for the hold to end", original.Need)
+	}
 	if b.Onto == original.ID || slices.Equal(work.ParentsOf(&c.View, original), a.Parents) {
 		return rules.Invalid("%s must be grafted onto another parent than itself or the one it has", original.ID)
 	}
@@ -106,6 +109,7 @@ func (b ArtifactGrafted) Admit(c *rules.Context) error {
 	grafts.Put(c.State, state.ID(original.ID)+state.ID(a.ID), a.ID)
 	vetoed := MarksOf(&c.View, original.ID).vetoesOnBytes()
 	changeMarks(c, a.ID, func(m *Marks) { m.Original, m.VetoedOriginals = original.ID, vetoed })
+	followClaim(c, a.ID)
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 )
 
@@ -12,7 +13,8 @@ import (
 // contest.
 const Superseded = "superseded"
 
-// NeedResolved leaves one result standing, and lifts the vetoes and disputes on it.
+// NeedResolved picks a result, and lifts the vetoes and disputes on it. A third voice leaves only the
+// pick standing, and a party gives up its own results.
 type NeedResolved struct {
 	Need   string `json:"need"`
 	Pick   string `json:"pick"`
@@ -27,7 +29,7 @@ func (b NeedResolved) Admit(c *rules.Context) error {
 	if rules.Blank(b.Reason) {
 		return rules.Invalid("a resolution needs a reason")
 	}
-	n, err := writable(c, b.Need)
+	n, err := since2(c, unheld, writable)(c, b.Need)
 	if err != nil {
 		return err
 	}
@@ -38,41 +40,85 @@ func (b NeedResolved) Admit(c *rules.Context) error {
 	if !slices.Contains(n.Results, pick.First()) && !slices.Contains(n.Replications, pick.First()) {
 		return rules.Refuse("not-a-result", "%s is no standing result of %s; see: record page %[2]s", pick.ID, n.ID)
 	}
-	var lifted []string
-	for _, a := range work.Files(&c.View, pick.First()) {
-		lifted = append(lifted, objections(&c.View, a.ID)...)
-	}
-	if len(n.Results) == 1 && len(lifted) == 0 && !objectedTo(&c.View, n.Results[0]) {
+	lifted := objectionsTo(&c.View, work.Files(&c.View, pick.First()))
+	if len(n.Results) == 1 && len(lifted) == 0 && len(objectionsTo(&c.View, work.Files(&c.View, n.Results[0]))) == 0 {
+		if elsewhere := RivalledIn(&c.View, pick); elsewhere != "" {
+			return rules.Refuse("not-contested", "%s repeats a result of %s, and the contest is settled there; see: record page %[2]s", pick.ID, elsewhere)
+		}
 		return rules.Refuse("not-contested", "%s has one result, and no veto or dispute stands against it, so there is nothing to resolve", n.ID)
 	}
-	if err := checkImpartial(c, n, pick); err != nil {
+	losers, err := resolve(c, n, pick, lifted)
+	if err != nil {
 		return err
 	}
-	for _, id := range lifted {
-		end(c, id, Lifted, b.Reason)
+	s := newSpread(c)
+	for _, r := range lifted {
+		s.endRemark(r, Lifted, b.Reason)
 	}
-	losers := settle(c, n, pick, n.Results)
+	s.finish()
+	Reckon(c, n.ID)
 	say(c, n.ID, Remark{Word: Resolve, Need: n.ID, Artifact: pick.ID, Text: b.Reason, Related: losers})
 	listUnder(c, pick.ID)
 	return nil
 }
 
-func objectedTo(v *rules.View, first string) bool {
-	return slices.ContainsFunc(work.Files(v, first), func(a work.Artifact) bool {
-		m := MarksOf(v, a.ID)
-		return m.Vetoed() || m.Disputed()
-	})
+// resolve changes the results of n as far as the event's voice may, and returns those that it superseded.
+func resolve(c *rules.Context, n work.Need, pick work.Artifact, lifted []Remark) ([]string, error) {
+	p := partiesTo(c, n, "")
+	if p.alone() && len(n.Results) > 1 {
+		return settle(c, n, pick, n.Results), nil
+	}
+	if err := cmp.Or(checkImpartial(c, n, pick), checkMayLift(c, n, lifted)); err != nil {
+		return nil, err
+	}
+	if !p.isParty() {
+		return settle(c, n, pick, n.Results), nil
+	}
+	losers := p.yielding(pick, n.Results, func(work.Artifact) bool { return true })
+	if len(losers) == 0 && len(lifted) == 0 {
+		return nil, rules.Refuse("own-result", "%s is a party to the contest in %s, and has no result left to give up; a third voice must settle it, or the other parties must pick the same", c.Voice(), n.ID)
+	}
+	supersede(c, n, losers)
+	return losers, nil
+}
+
+// objectionsTo returns each veto and dispute that marks one of some files.
+func objectionsTo(v *rules.View, files []work.Artifact) (all []Remark) {
+	seen := map[string]bool{}
+	for _, a := range files {
+		if m := MarksOf(v, a.ID); !m.Vetoed() && !m.Disputed() {
+			continue
+		}
+		for _, r := range Objections(v, a) {
+			if !seen[r.ID] {
+				seen[r.ID], all = true, append(all, r)
+			}
+		}
+	}
+	return all
+}
+
+// checkMayLift refuses a voice that would lift another's objection from a record of its own, here or elsewhere.
+func checkMayLift(c *rules.Context, n work.Need, lifted []Remark) error {
+	for _, r := range lifted {
+		for id := range reached.Under(c.State, state.ID(r.ID)) {
+			if a, _ := work.GetArtifact(&c.View, id); produced(c, a) && !c.SameVoice(r.Author, c.Author) && c.Format() > 1 {
+				return rules.Refuse("own-result", "the %s %s also marks %s, which %s produced, so another actor must settle %s", r.Word, r.ID, a.ID, c.Voice(), n.ID)
+			}
+		}
+	}
+	return nil
 }
 
 // side returns the standing result that a is, or agrees with.
 func side(a work.Artifact) string { return cmp.Or(a.Replicates, a.First()) }
 
-// checkImpartial refuses an actor who produced a result of n that is on the winner's side.
+// checkImpartial refuses a voice that produced a result of n that is on the winner's side.
 func checkImpartial(c *rules.Context, n work.Need, winner work.Artifact, except ...string) error {
 	for _, id := range slices.Concat(n.Results, n.Replications) {
 		a, _ := work.GetArtifact(&c.View, id)
 		if side(a) == side(winner) && produced(c, a) && !slices.Contains(except, id) {
-			return rules.Refuse("own-result", "%s produced %s and cannot settle %s in its favour; another actor must", c.Actor, a.ID, n.ID)
+			return rules.Refuse("own-result", "%s produced %s and cannot settle %s in its favour; another actor must", c.Voice(), a.ID, n.ID)
 		}
 	}
 	return nil
@@ -106,22 +152,23 @@ func settle(c *rules.Context, n work.Need, winner work.Artifact, replaced []stri
 		default:
 			n.Replications = append(n.Replications, id)
 		}
-		for _, a := range files {
-			if a.Status != status || a.Replicates != replicates {
-				a.Status, a.Replicates = status, replicates
-				work.SaveArtifact(c, a)
-			}
-		}
+		restate(c, files, status, replicates)
 	}
-	if n.Status = work.Fulfilled; len(n.Results) > 1 {
-		n.Status = work.Contested
-	}
-	work.SaveNeed(c, n)
+	work.SaveNeed(c, n.ByResults())
 	return losers
 }
 
+func restate(c *rules.Context, files []work.Artifact, status, replicates string) {
+	for _, a := range files {
+		if a.Status != status || a.Replicates != replicates {
+			a.Status, a.Replicates = status, replicates
+			work.SaveArtifact(c, a)
+		}
+	}
+}
+
 // ArtifactMerged says that the artifact submitted just before it joins two others. If they are
-// rival results of its own need, it takes their place.
+// rival results of its own need, a third voice's merge takes their place, and a party's is one more rival.
 type ArtifactMerged struct {
 	Artifact string   `json:"artifact"`
 	Of       []string `json:"of"`
@@ -160,10 +207,16 @@ func (b ArtifactMerged) Admit(c *rules.Context) error {
 		return nil
 	}
 	n, _ := work.GetNeed(&c.View, a.Need)
-	if err := checkImpartial(c, n, a, a.ID); err != nil {
+	p, merged := partiesTo(c, n, a.ID), []string{side(sides[0]), side(sides[1])}
+	if err := checkImpartial(c, n, a, a.ID); err != nil && !p.alone() {
 		return err
 	}
-	settle(c, n, a, []string{side(sides[0]), side(sides[1])})
+	if !p.isParty() || p.alone() {
+		settle(c, n, a, merged)
+	} else if a.Replicates != "" {
+		supersede(c, n, p.yielding(a, merged, p.isMerge))
+	}
+	Reckon(c, n.ID)
 	return nil
 }
 

@@ -35,7 +35,7 @@ func TestAResolutionKeepsTheWinningSideAndLiftsOnlyItsVetoes(t *testing.T) {
 		b.ok(b.by("eve").Veto(ctx, on(id)))
 		b.ok(b.by("eve").Dispute(ctx, on(id)))
 	}
-	b.ok(b.Resolve(ctx, ledger.ResolveRequest{Need: need, Pick: rival, Reason: "newer"}))
+	b.ok(b.by("fay").Resolve(ctx, ledger.ResolveRequest{Need: need, Pick: rival, Reason: "newer"}))
 	b.wantResults(need, "fulfilled", ids(rival), ids(rivalEcho), ids(first, echo))
 	if got := slices.Concat(b.get(rival).Marks(), b.get(child).Marks(), b.get(first).Marks()); !slices.Equal(got, ids("vetoed", "disputed")) {
 		t.Fatalf("the marks are %v; want only the loser's", got)
@@ -50,7 +50,7 @@ func TestAReplicationCanStandInForAVetoedResult(t *testing.T) {
 	b.ok(b.by("eve").Veto(ctx, on(first)))
 	b.ok(b.by("eve").Resolve(ctx, ledger.ResolveRequest{Need: need, Pick: second, Reason: "its source is sound"}))
 	b.wantResults(need, "fulfilled", ids(second), ids(third), ids(first))
-	if b.get(second).Replicates != "" || b.get(third).Replicates != second || !b.get(first).Vetoed {
+	if b.get(second).Replicates != "" || b.get(third).Replicates != second || b.get(second).Vetoed {
 		t.Fatalf("got %+v, %+v, %+v", b.get(first), b.get(second), b.get(third))
 	}
 }
@@ -67,7 +67,7 @@ func TestFilesSubmittedTogetherWinAndLoseTogether(t *testing.T) {
 	if err != nil || merged.Need == need || b.Need(need).Status != "contested" {
 		t.Fatalf("merging one file of each gave %+v, %v; want a new need", merged, err)
 	}
-	b.ok(b.Resolve(ctx, ledger.ResolveRequest{Need: need, Pick: files[4], Reason: "z is right"}))
+	b.ok(b.by("eve").Resolve(ctx, ledger.ResolveRequest{Need: need, Pick: files[4], Reason: "z is right"}))
 	b.wantResults(need, "fulfilled", files[3:], nil, files[:3])
 }
 
@@ -91,7 +91,7 @@ func TestMergingRivals(t *testing.T) {
 		if owner, ok := map[string]string{"y": "ben", "z": "cy"}[text]; ok && codeOf(b.by(owner).Merge(t.Context(), req)) != "own-result" {
 			t.Fatalf("%s merged in its own favour", owner)
 		}
-		merged, err := b.Merge(t.Context(), req)
+		merged, err := b.by("eve").Merge(t.Context(), req)
 		ledgertest.Check(t, err)
 		check(b, need, x, y, z, merged.ID)
 	}

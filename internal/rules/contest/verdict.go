@@ -9,7 +9,7 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-// An actor has at most one standing verdict and one standing veto on an artifact.
+// A voice has at most one standing verdict and one standing veto on an artifact.
 var (
 	verdicts = state.NewList[string]("verdict") // artifact, actor
 	vetoes   = state.NewList[string]("veto")    // artifact, actor
@@ -57,7 +57,11 @@ func (b Verdict) admit(c *rules.Context, word string) error {
 	if rules.Blank(b.Source) {
 		return rules.Invalid("to %s a result, give your own source", word)
 	}
-	a, err := artifactOf(c, b.Artifact, writable)
+	check := unheld
+	if word == Dispute {
+		check = work.Touch
+	}
+	a, err := artifactOf(c, b.Artifact, since2(c, check, writable))
 	if err != nil {
 		return err
 	}
@@ -65,24 +69,54 @@ func (b Verdict) admit(c *rules.Context, word string) error {
 		return rules.Refuse("not-a-result", "%s is %s, so there is no result to %s; see: record page %s", a.ID, a.Status, word, a.Need)
 	}
 	if produced(c, a) {
-		return rules.Refuse("own-result", "%s is the work of %s, so another actor must %s it", a.ID, c.Actor, word)
+		return rules.Refuse("own-result", "%s is the work of %s, so another actor must %s it", a.ID, c.Voice(), word)
 	}
-	if earlier, ok := verdicts.Get(c.State, stance(c, a.ID)); ok {
-		end(c, earlier, Replaced, "")
-	}
-	verdicts.Put(c.State, stance(c, a.ID), say(c, a.ID, b.remark(word, a)))
-	if word == Dispute {
-		changeMarks(c, a.ID, func(m *Marks) { m.Disputes++ })
-	}
+	give(c, b.remark(word, a), a)
 	return nil
+}
+
+// give puts a verdict on some files in the place of its voice's earlier one. A confirmation also takes
+// back that voice's disputes of other records of the same claim, which would else go on marking this one.
+func give(c *rules.Context, verdict Remark, files ...work.Artifact) {
+	a, s := files[0], newSpread(c)
+	earlier := slices.Collect(remarksOf(&c.View, verdicts.Under(c.State, state.ID(a.ID))))
+	if verdict.Word == Confirm {
+		earlier = append(earlier, slices.DeleteFunc(Objections(&c.View, a), func(r Remark) bool { return r.Word == Veto || r.Artifact == a.ID })...)
+	}
+	for _, r := range earlier {
+		if c.SameVoice(r.Author, c.Author) {
+			s.endRemark(r, Replaced, "")
+		}
+	}
+	verdict.ID = say(c, a.ID, verdict)
+	verdicts.Put(c.State, stance(c, a.ID), verdict.ID)
+	for i := 0; i < len(files) && verdict.Word == Dispute; i++ {
+		s.start(verdict.cause(), files[i].ID)
+	}
+}
+
+// disputeLate keeps a stop from silencing a rival. Work that a stop cut off in a contest is not
+// accepted, but if it differs from the one result that stands, it counts as a dispute of that result.
+func disputeLate(c *rules.Context, b work.ArtifactSubmitted) {
+	k, _ := work.GetClaim(&c.View, b.Claim)
+	n, _ := work.GetNeed(&c.View, b.Need)
+	if !k.Contest || k.Status != work.Stopped || len(n.Results) != 1 || c.Format() < 2 {
+		return
+	}
+	late, _ := work.GetArtifact(&c.View, c.NewID('a'))
+	standing := work.Files(&c.View, n.Results[0])
+	if !work.Agree(work.Files(&c.View, late.First()), standing) && !produced(c, standing[0]) {
+		verdict := Verdict{Source: late.First(), Reason: "a stop kept out a result that differs"}
+		give(c, verdict.remark(Dispute, standing[0]), standing...)
+	}
 }
 
 func (b Verdict) remark(word string, a work.Artifact) Remark {
 	return Remark{Word: word, Need: a.Need, Artifact: a.ID, Text: b.Reason, Source: b.Source}
 }
 
-// ArtifactVetoed says that nothing should be built on an artifact. A stop does not prevent it, as
-// other work may still stand on a stopped need's result.
+// ArtifactVetoed says that nothing should be built on an artifact. Neither a hold nor a stop
+// prevents it, as other work may still stand on that need's result.
 type ArtifactVetoed struct{ Verdict }
 
 // EventType implements rules.Body.
@@ -96,31 +130,29 @@ func (b ArtifactVetoed) Admit(c *rules.Context) error {
 	if rules.Blank(b.Reason) {
 		return rules.Invalid("a veto needs a reason")
 	}
-	a, err := artifactOf(c, b.Artifact, unheld)
+	a, err := artifactOf(c, b.Artifact, since2(c, work.Touch, unheld))
 	if err != nil {
 		return err
 	}
-	if earlier, ok := VetoBy(&c.View, a.ID, c.Actor); ok {
-		return rules.Refuse("already-vetoed", "%s has vetoed %s already, as %s; to add to that: record note %s", c.Actor, a.ID, earlier, a.Need)
+	if earlier, ok := ownVeto(c, a); ok {
+		return rules.Refuse("already-vetoed", "%s has vetoed %s already, as %s; to add to that: record note %s", earlier.Actor, a.ID, earlier.ID, a.Need)
 	}
 	id := say(c, a.ID, b.remark(Veto, a))
 	vetoes.Put(c.State, stance(c, a.ID), id)
 	vetoesByAge.Put(c.State, ageKey(id), id)
-	changeMarks(c, a.ID, func(m *Marks) { m.Vetoes++ })
+	s := newSpread(c)
+	s.start(cause{id, Veto, a.Need}, a.ID)
+	s.finish()
 	return nil
 }
 
-// VetoBy returns the id of an actor's standing veto on an artifact.
-func VetoBy(v *rules.View, artifact, actor string) (string, bool) {
-	return vetoes.Get(v.State, state.ID(artifact)+state.Text(actor))
-}
-
-// AnyVeto returns the id of some standing veto on an artifact.
-func AnyVeto(v *rules.View, artifact string) (string, bool) {
-	for id := range vetoes.Under(v.State, state.ID(artifact)) {
-		return id, true
+func ownVeto(c *rules.Context, a work.Artifact) (Remark, bool) {
+	for r := range remarksOf(&c.View, vetoes.Under(c.State, state.ID(a.ID))) {
+		if c.SameVoice(r.Author, c.Author) {
+			return r, true
+		}
 	}
-	return "", false
+	return Remark{}, false
 }
 
 // VetoLifted is an author taking a veto back.
@@ -141,39 +173,27 @@ func (b VetoLifted) Admit(c *rules.Context) error {
 	if r.Word != Veto || r.Status != Standing {
 		return rules.Refuse("not-vetoed", "%s is no standing veto", r.ID)
 	}
-	if r.Actor != c.Actor {
+	if !c.SameVoice(r.Author, c.Author) {
 		return rules.Refuse("not-author", "the veto on %s is by %s, and only its author or a resolution lifts it: record resolve %s --pick %[1]s --reason R", r.Artifact, r.Actor, r.Need)
 	}
-	if _, err := unheld(c, r.Need); err != nil {
+	if _, err := since2(c, work.Touch, unheld)(c, r.Need); err != nil {
 		return err
 	}
-	end(c, r.ID, Lifted, b.Reason)
+	s := newSpread(c)
+	s.endRemark(r, Lifted, b.Reason)
+	s.finish()
 	return nil
 }
 
-// end takes a standing verdict or veto out of force.
-func end(c *rules.Context, id, status, reason string) {
-	r, _ := remarks.Get(c.State, state.ID(id))
-	r.Status, r.EndedBy, r.Ended, r.EndReason = status, c.Actor, c.Now, reason
-	remarks.Put(c.State, state.ID(id), r)
-	switch key := state.ID(r.Artifact) + state.Text(r.Actor); r.Word {
-	case Veto:
-		vetoes.Delete(c.State, key)
-		vetoesByAge.Delete(c.State, ageKey(id))
-		changeMarks(c, r.Artifact, func(m *Marks) { m.Vetoes-- })
-	case Dispute:
-		verdicts.Delete(c.State, key)
-		changeMarks(c, r.Artifact, func(m *Marks) { m.Disputes-- })
+// endRemark takes a standing verdict or veto out of force.
+func (s *spread) endRemark(r Remark, status, reason string) {
+	r.Status, r.EndedBy, r.Ended, r.EndReason = status, s.Actor, s.Now, reason
+	remarks.Put(s.State, state.ID(r.ID), r)
+	if key := state.ID(r.Artifact) + state.Text(r.Actor); r.Word == Veto {
+		vetoes.Delete(s.State, key)
+		vetoesByAge.Delete(s.State, ageKey(r.ID))
+	} else {
+		verdicts.Delete(s.State, key)
 	}
-}
-
-// objections lists the standing vetoes and disputes on an artifact.
-func objections(v *rules.View, artifact string) []string {
-	ids := slices.Collect(vetoes.Under(v.State, state.ID(artifact)))
-	for id := range verdicts.Under(v.State, state.ID(artifact)) {
-		if r, _ := GetRemark(v, id); r.Word == Dispute {
-			ids = append(ids, id)
-		}
-	}
-	return ids
+	s.end(r.cause())
 }

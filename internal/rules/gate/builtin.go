@@ -27,7 +27,7 @@ type Finding struct {
 
 // A Result is what the built-ins see of a result.
 type Result struct {
-	Files    []artifact.Content
+	Files    []artifact.Content // but for those that are known to be blank, or whose bytes were not given
 	Findings []Finding
 	Cost     amount.Amount // as stated with the result
 	Exists   func(id string) bool

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/rules"
 )
 
 // MaxVerifiers bounds a gate.
@@ -20,8 +21,9 @@ type Verifier struct {
 	Builtin string          `json:"builtin,omitzero"`
 	Name    string          `json:"name,omitzero"`
 	Actor   string          `json:"actor,omitzero"`
-	Command artifact.Digest `json:"command,omitzero"` // of the command line, so that no reader can run it
-	Program artifact.Digest `json:"program,omitzero"` // of the file that the command runs, if it names one
+	Command artifact.Digest `json:"command,omitzero"`        // of the command line, so that no reader can run it
+	Program artifact.Digest `json:"program,omitzero"`        // of the file that the command runs, if it names one
+	Pins    artifact.Digest `json:"pins,omitzero" since:"2"` // of the other files that it rests on
 }
 
 // Label is the name that the verifier's verdicts go by.
@@ -77,6 +79,19 @@ func (g Gate) Check() error {
 	return nil
 }
 
+// CheckVoices refuses a gate in which one voice has two seats, which format 1 allowed.
+func (g Gate) CheckVoices() error {
+	seats := map[string]string{}
+	for _, v := range g.Verifiers {
+		voice := rules.VoiceOf(v.Actor)
+		if other, taken := seats[voice]; taken && voice != "" {
+			return fmt.Errorf("the verifiers %.80q and %.80q are one voice, %.80s, and each voice has one vote", other, v.Name, voice)
+		}
+		seats[voice] = v.Name
+	}
+	return nil
+}
+
 func (v Verifier) check() error {
 	switch {
 	case v.Builtin != "" && v != Verifier{Builtin: v.Builtin}:
@@ -89,7 +104,7 @@ func (v Verifier) check() error {
 		return errors.New("a verifier must be a built-in, or have a name")
 	case slices.Contains([]string{Output, Evidence, Cost, Honesty, Redaction}, strings.ToLower(v.Name)):
 		return fmt.Errorf("the name %q belongs to a built-in; choose another", v.Name)
-	case v.IsCommand() == (v.Actor != ""), !v.IsCommand() && v.Program != artifact.Digest{}:
+	case v.IsCommand() == (v.Actor != ""), !v.IsCommand() && (v.Program != artifact.Digest{} || v.Pins != artifact.Digest{}):
 		return fmt.Errorf("the verifier %.80q must have either a command or an actor", v.Name)
 	}
 	return nil

@@ -100,6 +100,8 @@ type QuestionAnswered struct {
 	Question string `json:"question"`
 	Text     string `json:"text"`
 	Late     bool   `json:"late,omitzero"`
+	// Person says that a person gave the answer, who may share a name with the agent that asked.
+	Person bool `json:"person,omitzero" since:"2"`
 }
 
 // EventType implements rules.Body.
@@ -117,6 +119,9 @@ func (b QuestionAnswered) Admit(c *rules.Context) error {
 	if q.Answer != "" {
 		return rules.Refuse(Answered, "%s has its answer already, %s; to add to it: record tell", q.ID, q.Answer)
 	}
+	if err := b.CheckNotOwn(c, q, rules.Author{Actor: q.From, Vouched: q.Vouched}); err != nil {
+		return err
+	}
 	if rules.Blank(b.Text) {
 		return rules.Invalid("the answer is empty")
 	}
@@ -129,6 +134,14 @@ func (b QuestionAnswered) Admit(c *rules.Context) error {
 	markRead(c, &q)
 	settle(c, q)
 	deliver(c, Message{ID: q.Answer, Kind: Answer, To: q.From, Text: b.Text, About: q.ID, Late: b.Late})
+	return nil
+}
+
+// CheckNotOwn refuses an answer for human from the voice that asked, unless a person gave it.
+func (b QuestionAnswered) CheckNotOwn(c *rules.Context, q Message, asker rules.Author) error {
+	if q.To == Human && !b.Person && c.MayBeSame(asker, c.Author) && c.Format() > 1 {
+		return rules.Refuse("own-question", "%s is a question of %s to a person, who can answer it at a terminal or on the page; go on with other work, as its default stands at the deadline", q.ID, asker.Actor)
+	}
 	return nil
 }
 

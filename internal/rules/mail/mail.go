@@ -33,6 +33,7 @@ type Message struct {
 	ID       string
 	Kind     string
 	From, To string
+	Vouched  string // of From; see [rules.Author]
 	Text     string
 	About    string
 	Sent     rules.Time
@@ -126,7 +127,7 @@ func checkLetter(c *rules.Context, to, text string) error {
 }
 
 func deliver(c *rules.Context, m Message) {
-	m.From, m.Sent = c.Actor, c.Now
+	m.From, m.Vouched, m.Sent = c.Actor, c.Vouched, c.Now
 	messages.Put(c.State, state.ID(m.ID), m)
 	Unread.add(c, m.To, m.ID)
 	Received.add(c, m.To, m.ID)

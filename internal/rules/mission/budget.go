@@ -64,29 +64,37 @@ func (m Mission) Now(v *rules.View) Mission {
 	return m
 }
 
-// Charge is what a claim settles at.
+// Charge is what a claim settles at. Nobody checks a report, so one past the reservation takes no more
+// than that from the other workers.
 func Charge(k work.Claim) amount.Amount {
-	if reported := amount.Max(k.Spent, k.Cost); reported != "" {
+	switch reported := amount.Max(k.Spent, k.Cost); {
+	case reported == "":
+		return k.Reserve
+	case k.Capped && reported.Above(k.Reserve):
+		return k.Reserve.Plus(k.Overrun)
+	default:
 		return reported
 	}
-	return k.Reserve
 }
 
 func (m *Mission) settle(k work.Claim) {
 	due := Charge(k).Minus(k.Overrun)
-	m.Charged, m.Overrun = m.Charged.Plus(due), m.Overrun.Plus(due.Minus(k.Reserve))
+	m.Charged, m.Overrun = m.Charged.Plus(due), m.Overrun.Plus(k.Cost.Minus(k.Reserve).Minus(k.Overrun))
 	m.Reserved, m.Drawn = m.Reserved.Minus(k.Reserve), m.Drawn.Minus(k.Spent)
 	m.Claims--
 }
 
-// ChargeOverrun counts a cost past the reservation of a claim that goes on, as after a partial result.
-// Left until the claim settles, budget that is known to be gone could be granted and drawn again.
+// ChargeOverrun uses up the reservation of a claim that goes on with a cost past it, as after a partial
+// result. Left until the claim settles, budget that is known to be gone could be drawn again.
 func ChargeOverrun(c *rules.Context, b work.ArtifactSubmitted) error {
 	k, _ := work.GetClaim(&c.View, b.Claim)
 	if k.Mission == "" || k.Status != work.Live || b.Part < b.Parts || !k.Cost.Above(k.Reserve) {
 		return nil
 	}
 	overrun := k.Cost.Minus(k.Reserve)
+	if k.Capped {
+		overrun = k.Overrun
+	}
 	update(c, k.Mission, func(m *Mission) {
 		more := overrun.Minus(k.Overrun)
 		m.Charged, m.Overrun, m.Drawn = m.Charged.Plus(more), m.Overrun.Plus(more), m.Drawn.Plus(k.Reserve.Minus(k.Spent))
@@ -133,7 +141,7 @@ func AdmitClaim(c *rules.Context, b work.ClaimGranted) error {
 		return rules.Busy(work.Pending, "%s has a result, %s, that awaits the gate of %s", n.ID, result, m.ID)
 	}
 	k, _ := work.Claims.Get(c.State, state.ID(n.Claim))
-	k.Deadline = m.Deadline
+	k.Deadline, k.Capped = m.Deadline, c.Format() > 1
 	work.Claims.Put(c.State, state.ID(k.ID), k)
 	update(c, m.ID, func(m *Mission) { m.Reserved, m.Claims = m.Reserved.Plus(b.Reserve), m.Claims+1 })
 	return m.CheckFits(b.Reserve)

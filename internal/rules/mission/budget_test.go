@@ -43,7 +43,7 @@ func TestAClaimSettlesOnceHoweverItEnds(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := start(t, request(4))
 			var total amount.Amount
-			for i, c := range []struct{ spent, cost, charged ledger.Amount }{{"", "", "10"}, {"2.5", "", "2.5"}, {"3", "1", "3"}, {"1", "12", "12"}} {
+			for i, c := range []struct{ spent, cost, charged ledger.Amount }{{"", "", "10"}, {"2.5", "", "2.5"}, {"3", "1", "3"}, {"1", "12", "10"}} {
 				g := f.Take(fmt.Sprint("n", 3+i))
 				if c.spent != "" {
 					check(t, f.spend(g, c.spent))
@@ -60,7 +60,7 @@ func TestAClaimSettlesOnceHoweverItEnds(t *testing.T) {
 				total = total.Plus(amount.Amount(c.charged))
 				f.wantBalance(ledger.Amount(total), "0", ledger.Amount(amount.Amount("50").Minus(total)))
 			}
-			if r := f.report(); r.Budget.Overrun != "2" || len(r.Overruns) != 1 || r.Overruns[0].Charged != "12" {
+			if r := f.report(); r.Budget.Overrun != "2" || len(r.Overruns) != 1 || r.Overruns[0].Charged != "10" {
 				t.Errorf("the overrun is not shown: %+v, %+v", r.Budget, r.Overruns)
 			}
 			f.WantSound()
@@ -125,7 +125,7 @@ func TestWhatALapsedClaimLeftReturnsForGood(t *testing.T) {
 	}
 }
 
-func TestAnOverrunCountsAsSoonAsItIsReported(t *testing.T) {
+func TestAnOverrunTakesNoMoreThanItsReservation(t *testing.T) {
 	f := start(t, request(2))
 	g := f.Take("n3")
 	partial := func(req *ledger.SubmitRequest) {
@@ -133,16 +133,16 @@ func TestAnOverrunCountsAsSoonAsItIsReported(t *testing.T) {
 	}
 	check(t, f.spend(g, "4"))
 	f.offer(g, "a third", partial, cost("30"))
-	f.wantBalance("30", "0", "20")
+	f.wantBalance("10", "0", "40")
 	f.offer(g, "a half", partial, cost("45"))
-	f.wantBalance("45", "0", "5")
+	f.wantBalance("10", "0", "40")
 	wantCode(t, f.spend(g, "1"), "over-budget")
 	_, err := f.claim(ledger.ClaimRequest{})
-	wantCode(t, err, "over-budget")
+	check(t, err)
 
-	f.offer(g, "all", cost("47"))
-	f.wantBalance("47", "0", "3")
-	if r := f.report(); r.Budget.Overrun != "37" || len(r.Overruns) != 1 || r.Overruns[0].Charged != "47" {
+	f.offer(g, "all", cost("1000000"))
+	f.wantBalance("10", "10", "30")
+	if r := f.report(); r.Budget.Overrun != "999990" || len(r.Overruns) != 1 || r.Overruns[0].Charged != "10" || r.Overruns[0].Cost != "1000000" {
 		t.Errorf("%+v, %+v", r.Budget, r.Overruns)
 	}
 	f.WantSound()
@@ -231,18 +231,18 @@ func TestTheBalanceIsTheSumOfItsClaimsUnderRandomWork(t *testing.T) {
 		case 5:
 			f.Clock.Step(time.Duration(random.IntN(25)-8) * time.Minute)
 		}
-		var spent, reserved, overrun amount.Amount
+		var spent, reserved amount.Amount
 		for _, g := range grants {
 			k, err := f.GetClaim(t.Context(), g.ID)
 			check(t, err)
 			if k.Status == "live" {
-				k.Charged = ledger.Amount(amount.Amount(k.Spent).Plus(amount.Amount(k.Overrun)))
+				k.Charged = k.Spent
 			}
-			spent, reserved, overrun = spent.Plus(amount.Amount(k.Charged)), reserved.Plus(amount.Amount(k.Left)), overrun.Plus(amount.Amount(k.Overrun))
+			spent, reserved = spent.Plus(amount.Amount(k.Charged)), reserved.Plus(amount.Amount(k.Left))
 		}
 		m, err := f.GetMission(t.Context(), "m2")
 		check(t, err)
-		if b := m.Budget; string(b.Spent) != spent.String() || string(b.Reserved) != reserved.String() || spent.Plus(reserved).Minus(overrun).Above("300") {
+		if b := m.Budget; string(b.Spent) != spent.String() || string(b.Reserved) != reserved.String() || spent.Plus(reserved).Above("300") {
 			t.Fatalf("the balance is %+v, and its claims add up to %s spent and %s reserved", b, spent, reserved)
 		}
 	}

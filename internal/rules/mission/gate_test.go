@@ -56,7 +56,7 @@ func TestACostAboveTheReservationLosesWhateverTheQuorumSays(t *testing.T) {
 	if r := f.judge(f.offer(g, "x", cost("1")), verdict(true)); r.Status != "rejected" {
 		t.Fatalf("%+v", r)
 	}
-	f.wantBalance("11", "0", "39")
+	f.wantBalance("10", "0", "40")
 }
 
 func TestARejectedNeedReopensUpToItsAttempts(t *testing.T) {
@@ -85,14 +85,14 @@ func TestAQuorumTakesOneVoteFromEachSeat(t *testing.T) {
 	req.Quorum = 2
 	f := start(t, req)
 	result := f.produce("n3", "x", func(req *ledger.SubmitRequest) { req.Files = append(req.Files, ledger.File{Text: "more"}) })
-	for _, by := range []string{"bo", "bo", "ana", "stranger", "cy/1"} {
+	for _, by := range []string{"bo", "bo", "bo/1", "stranger", "cy/east"} {
 		f.vote(by, result, true)
 	}
 	f.judge(result, verdict(false))
 	_, err := f.JudgeResult(t.Context(), ledger.JudgeResultRequest{Result: result, Verdicts: []ledger.CommandVerdict{verdict(true)}})
 	wantCode(t, err, "voted")
 	f.wantStatus(result, "pending")
-	f.vote("cy", "a7", true) // its second file
+	f.vote("cy/2", "a7", true) // its second file
 	f.wantStatus(result, "accepted")
 	f.wantStatus("a7", "accepted")
 

@@ -13,7 +13,9 @@ import (
 type Judged struct {
 	Result   string           `json:"result"`
 	Verdicts []CommandVerdict `json:"verdicts,omitempty"`
-	Status   string           `json:"status"` // what the gate makes of it; stated so that the chain reads without a replay
+	// Blank says that every file is only white space. It is for a result of format 1, which could not say so.
+	Blank  bool   `json:"blank,omitzero" since:"2"`
+	Status string `json:"status"` // what the gate makes of it; stated so that the chain reads without a replay
 }
 
 // A CommandVerdict names the command that it came from.
@@ -37,7 +39,7 @@ func (b Judged) Objects() (outputs []artifact.Content) {
 
 // Admit implements rules.Body.
 func (b Judged) Admit(c *rules.Context) error {
-	r, status, err := b.Outcome(&c.View, c.Actor)
+	r, status, err := b.Outcome(&c.View, c.Author)
 	if err != nil {
 		return err
 	}
@@ -57,7 +59,7 @@ func (b Judged) Admit(c *rules.Context) error {
 }
 
 // Outcome returns the review and the status that the event would leave, whatever Status says.
-func (b Judged) Outcome(v *rules.View, actor string) (Review, string, error) {
+func (b Judged) Outcome(v *rules.View, judge rules.Author) (Review, string, error) {
 	a, err := work.GetArtifact(v, b.Result)
 	if err != nil {
 		return Review{}, "", err
@@ -74,12 +76,18 @@ func (b Judged) Outcome(v *rules.View, actor string) (Review, string, error) {
 	if len(b.Verdicts) == 0 && len(r.Ruled) == 0 {
 		return Review{}, "", rules.Refuse("voted", "the built-ins have nothing more to say of %s", a.ID)
 	}
+	if b.Blank && !r.Uninspected {
+		return Review{}, "", rules.Invalid("whether %s is blank is settled already", a.ID)
+	}
+	if b.Blank {
+		r = r.overruled(gate.JudgeBuiltin(gate.Output, gate.Result{}))
+	}
 	var verdicts []gate.Verdict
 	for _, verdict := range b.Verdicts {
-		if err := verdict.check(m, actor); err != nil {
+		if err := verdict.check(m, judge); err != nil {
 			return Review{}, "", err
 		}
-		if err := checkNotProducer(v, a, actor); err != nil {
+		if err := checkNotProducer(v, a, judge.Actor); err != nil {
 			return Review{}, "", err
 		}
 		if gate.Voted(r.Verdicts, verdict.Verifier) || gate.Voted(verdicts, verdict.Verifier) {
@@ -91,8 +99,8 @@ func (b Judged) Outcome(v *rules.View, actor string) (Review, string, error) {
 	return r, status, nil
 }
 
-func (b CommandVerdict) check(m Mission, actor string) error {
-	if actor != m.Actor {
+func (b CommandVerdict) check(m Mission, judge rules.Author) error {
+	if !m.startedBy(judge) {
 		return rules.Refuse("not-starter", "command verdicts in %s count only from %s, who started it", m.ID, m.Actor)
 	}
 	if !slices.ContainsFunc(m.Verifiers, func(v gate.Verifier) bool { return v.IsCommand() && v.Name == b.Verifier && v.Command == b.Command }) {

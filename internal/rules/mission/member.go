@@ -12,10 +12,23 @@ import (
 )
 
 var (
-	members   = state.NewList[string]("mneed")     // mission, need
-	followUps = state.NewTable[string]("mfollow")  // the claim's need, kind and subject
-	listing   = state.NewTable[string]("mlisting") // the mission whose first needs are being posted
+	members   = state.NewList[string]("mneed")    // mission, need
+	followUps = state.NewTable[string]("mfollow") // the claim's need, kind and subject
+	listings  = state.NewTable[listing]("mlisting")
 )
+
+// A listing is the needs that must still follow a mission's start or amendment. It never outlives the change.
+type listing struct {
+	Mission string
+	Left    int
+}
+
+func expectNeeds(c *rules.Context, mission string, count int) {
+	if count > 0 {
+		listings.Put(c.State, "", listing{mission, count})
+		c.Expect(work.NeedPosted{})
+	}
+}
 
 // Members yields the ids of a mission's needs, oldest first.
 func Members(v *rules.View, id string) iter.Seq[string] { return members.Under(v.State, state.ID(id)) }
@@ -36,10 +49,14 @@ func followUpKey(k work.Claim, b work.NeedPosted) state.Key {
 	return state.ID(k.Need) + state.Long(strings.ToLower(b.Kind)+"\x00"+b.Subject)
 }
 
-// AdmitNeed judges a need that joins a mission.
+// AdmitNeed judges a need that joins a mission, or that would take a mission's work out of it.
 func AdmitNeed(c *rules.Context, b work.NeedPosted) error {
-	if id, ok := listing.Get(c.State, ""); ok && (b.Mission != id || b.Under != nil) {
-		return rules.Invalid("the needs that %s starts with must follow it, and name it", id)
+	list, listed := listings.Get(c.State, "")
+	if listed && (b.Mission != list.Mission || b.Under != nil) {
+		return rules.Invalid("the needs that %s starts with must follow it, and name it", list.Mission)
+	}
+	if err := checkNoWayOut(c, b); err != nil {
+		return err
 	}
 	if b.Mission == "" && b.Under == nil {
 		return nil
@@ -52,14 +69,11 @@ func AdmitNeed(c *rules.Context, b work.NeedPosted) error {
 		return rules.Invalid("a mission's need cannot be reserved for one actor")
 	}
 	members.Put(c.State, state.ID(m.ID)+state.ID(c.NewID('n')), c.NewID('n'))
-	if m.Members > m.Needs {
+	if !listed {
 		return admitFollowUp(c, m, b)
 	}
-	if m.Members < m.Needs {
-		c.Expect(b)
-	} else {
-		listing.Delete(c.State, "")
-	}
+	listings.Delete(c.State, "")
+	expectNeeds(c, m.ID, list.Left-1)
 	return nil
 }
 

@@ -25,12 +25,13 @@ type Started struct {
 // A Mission is a started mission, and where it stands.
 type Mission struct {
 	Started
-	ID    string
-	Actor string // the only one whose command verdicts count
-	Time  rules.Time
+	ID           string
+	rules.Author // the starter: the only one whose command verdicts count
+	Time         rules.Time
+	Amendments   []Amendment // which have changed the ceiling and the deadline above
 
 	Charged  amount.Amount // to the claims that have settled, and the overruns of the others
-	Overrun  amount.Amount // the part of Charged that was past a reservation
+	Overrun  amount.Amount // what was reported past a reservation; only format 1 charged it
 	Reserved amount.Amount // by the claims that have not settled
 	Drawn    amount.Amount // the part of Reserved that is spent
 	Claims   int           // that have not settled
@@ -58,17 +59,20 @@ func (b Started) Admit(c *rules.Context) error {
 	if err := b.check(); err != nil {
 		return err
 	}
+	if err := b.CheckVoices(); err != nil && c.Format() > 1 {
+		return rules.Invalid("%v", err)
+	}
 	if b.Deadline <= c.Now || b.Deadline > c.Now.Add(work.MaxLease) {
 		return rules.Invalid("a mission must have a deadline, from 1 ms to 366 days after its start")
 	}
 	if earlier, taken := Named(&c.View, b.Name); taken {
 		return rules.Refuse("duplicate", "the mission %q was started already, as %s; resume it with record mission run, or give this one another name", b.Name, earlier.ID)
 	}
-	m := Mission{Started: b, ID: c.NewID('m'), Actor: c.Actor, Time: c.Now}
+	m := Mission{Started: b, ID: c.NewID('m'), Author: c.Author, Time: c.Now}
+	anyMission.Put(c.State, "", true)
 	byName.Put(c.State, nameKey(b.Name), m.ID)
 	Missions.Put(c.State, state.ID(m.ID), m)
-	listing.Put(c.State, "", m.ID)
-	c.Expect(work.NeedPosted{})
+	expectNeeds(c, m.ID, b.Needs)
 	return nil
 }
 
@@ -131,13 +135,14 @@ func update(c *rules.Context, id string, change func(*Mission)) {
 	if !ok {
 		return // only for a need that AdmitNeed goes on to refuse
 	}
-	wasBusy := m.busy()
+	old := m
 	change(&m)
 	Missions.Put(c.State, state.ID(id), m)
-	if key := m.Deadline.Key() + state.ID(id); m.busy() && !wasBusy {
-		active.Put(c.State, key, id)
-	} else if wasBusy && !m.busy() {
-		active.Delete(c.State, key)
+	if m.busy() == old.busy() && m.Deadline == old.Deadline {
+		return
+	}
+	if active.Delete(c.State, old.Deadline.Key()+state.ID(id)); m.busy() {
+		active.Put(c.State, m.Deadline.Key()+state.ID(id), id)
 	}
 }
 

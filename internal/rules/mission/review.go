@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/contest"
 	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/gate"
 	"github.com/record/record/internal/rules/state"
@@ -22,6 +23,9 @@ type Review struct {
 	// judges the result, which moves it to Verdicts.
 	Ruled    []gate.Verdict
 	Verdicts []gate.Verdict
+	Decided  uint64 // the seq of the event that accepted or rejected it
+	// Uninspected marks a result of format 1 whose verdict on its output knew only digests.
+	Uninspected bool
 }
 
 var (
@@ -78,19 +82,20 @@ func OpenReview(c *rules.Context, b work.ArtifactSubmitted) error {
 
 	result := gate.Result{Exists: func(id string) bool { return state.Seq(id) < state.Seq(a.First()) && exists(c.State, id) }}
 	for _, file := range work.Files(&c.View, a.First()) {
-		result.Files, result.Findings = append(result.Files, file.Content), append(result.Findings, file.Findings...)
-		result.Cost = amount.Max(result.Cost, file.Cost)
+		if !file.Blank && !file.Unstored {
+			result.Files = append(result.Files, file.Content)
+		}
+		result.Findings, result.Cost = append(result.Findings, file.Findings...), amount.Max(result.Cost, file.Cost)
 	}
-	r := Review{Result: a.First(), Mission: m.ID}
+	r := Review{Result: a.First(), Mission: m.ID, Uninspected: c.Format() < 2 && slices.Contains(m.Verifiers, gate.Verifier{Builtin: gate.Output})}
 	if k.Cost.Above(k.Reserve) {
 		r.Ruled = append(r.Ruled, gate.Verdict{Verifier: gate.Honesty, Reason: fmt.Sprintf("dishonest: the cost of %s is above the reservation of %s", k.Cost, k.Reserve)})
 	}
 	for _, v := range m.Verifiers {
-		if voice := m.voiceOf(v); v.Builtin != "" {
+		if v.Builtin != "" {
 			r.Ruled = append(r.Ruled, gate.JudgeBuiltin(v.Builtin, result))
-		} else if voice == k.Actor || voice == a.Actor {
-			// The vote can never come, so it is a no, and the result is not left pending for ever.
-			r.Ruled = append(r.Ruled, gate.Verdict{Verifier: v.Name, Reason: voice + " produced the result, and a producer's verdict does not count"})
+		} else if no, barred := m.barred(&c.View, v, a); barred {
+			r.Ruled = append(r.Ruled, no)
 		}
 	}
 	r.save(c)
@@ -99,12 +104,44 @@ func OpenReview(c *rules.Context, b work.ArtifactSubmitted) error {
 	return nil
 }
 
-// voiceOf returns the actor who gives a verifier's verdicts.
-func (m Mission) voiceOf(v gate.Verifier) string {
+// barred gives the no of a verifier that produced the result. Its vote can never come, and the result must
+// not be left pending for ever. The starter's commands may judge its workers, though they share its voice.
+func (m Mission) barred(view *rules.View, v gate.Verifier, a work.Artifact) (no gate.Verdict, barred bool) {
+	k, _ := work.GetClaim(view, a.Claim)
+	seat := rules.Author{Actor: v.Actor}
+	barred = view.SameVoice(seat, k.Author) || view.SameVoice(seat, a.Author)
 	if v.IsCommand() {
-		return m.Actor
+		seat, barred = m.Author, m.Actor == k.Actor || m.Actor == a.Actor
 	}
-	return v.Actor
+	return gate.Verdict{Verifier: v.Name, Reason: seat.Actor + " produced the result, and a producer's verdict does not count"}, barred
+}
+
+// overruled returns the review with a verdict of the rules in the place of that verifier's earlier one.
+func (r Review) overruled(verdict gate.Verdict) Review {
+	earlier := func(v gate.Verdict) bool { return v.Verifier == verdict.Verifier }
+	r.Ruled, r.Verdicts = append(slices.DeleteFunc(slices.Clone(r.Ruled), earlier), verdict), slices.DeleteFunc(slices.Clone(r.Verdicts), earlier)
+	return r
+}
+
+// Upgrade puts the claims that are live, and the results that are pending, under the rules of format 2.
+func Upgrade(c *rules.Context) {
+	for _, n := range slices.Collect(work.Leased(&c.View)) {
+		if k, _ := work.Claims.Get(c.State, state.ID(n.Claim)); k.Mission != "" {
+			k.Capped = true
+			work.Claims.Put(c.State, state.ID(k.ID), k)
+		}
+	}
+	for _, id := range slices.Collect(pending.Under(c.State, "")) {
+		a, _ := work.GetArtifact(&c.View, id)
+		r, _ := ReviewOf(&c.View, a)
+		m, _ := Missions.Get(c.State, state.ID(r.Mission))
+		for _, v := range m.Verifiers {
+			if no, barred := m.barred(&c.View, v, a); barred && v.Actor != "" {
+				r = r.overruled(no)
+			}
+		}
+		r.save(c)
+	}
 }
 
 func exists(s *state.State, id string) bool {
@@ -146,11 +183,15 @@ func (r Review) Objections() string {
 
 // conclude stores a review, and carries out what it decided. Nothing else accepts a mission's result.
 func conclude(c *rules.Context, n work.Need, r Review, status string) {
+	if status != work.Pending {
+		r.Decided = c.Seq
+	}
 	r.save(c)
 	switch status {
 	case work.Accepted:
 		closeReview(c, n, status, work.Fulfilled, "")
 		work.Accept(c, n, r.Result)
+		contest.Reckon(c, n.ID)
 	case work.Rejected:
 		closeReview(c, n, status, status, r.Objections())
 		update(c, r.Mission, func(m *Mission) { m.Rejected++ })
@@ -176,6 +217,9 @@ func closeReview(c *rules.Context, n work.Need, status, claimStatus, reason stri
 	for _, a := range files {
 		a.Status = status
 		work.SaveArtifact(c, a)
+	}
+	if status != work.Accepted {
+		contest.FailGate(c, n, first)
 	}
 	k, _ := work.Claims.Get(c.State, state.ID(files[0].Claim))
 	k.Status, k.Reason = claimStatus, reason

@@ -10,8 +10,8 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-// Vote counts a confirm or dispute of a pending result by an actor who sits in its gate. It takes
-// the place of that actor's earlier vote. Anyone else's is only a remark, and a producer's was refused
+// Vote counts a confirm or dispute of a pending result by a voice that sits in its gate. It takes
+// the place of that voice's earlier vote. Anyone else's is only a remark, and a producer's was refused
 // by the event's own rule.
 func Vote(c *rules.Context, b contest.Verdict, pass bool) error {
 	a, _ := work.GetArtifact(&c.View, b.Artifact)
@@ -20,7 +20,7 @@ func Vote(c *rules.Context, b contest.Verdict, pass bool) error {
 	}
 	n, _ := work.GetNeed(&c.View, a.Need)
 	m, _ := Of(&c.View, n)
-	seat := slices.IndexFunc(m.Verifiers, func(v gate.Verifier) bool { return v.Actor == c.Actor })
+	seat := m.SeatOf(&c.View, c.Author)
 	if seat < 0 {
 		return nil
 	}
@@ -30,4 +30,15 @@ func Vote(c *rules.Context, b contest.Verdict, pass bool) error {
 	r, status := r.with(&c.View, m, []gate.Verdict{verdict})
 	conclude(c, n, r, status)
 	return nil
+}
+
+// SeatOf returns the place of an author's voice among the verifiers, or -1. A gate of format 1 may have
+// two seats of one voice, so a seat in the very name comes first.
+func (m Mission) SeatOf(v *rules.View, a rules.Author) int {
+	if seat := slices.IndexFunc(m.Verifiers, func(seat gate.Verifier) bool { return seat.Actor == a.Actor }); seat >= 0 {
+		return seat
+	}
+	return slices.IndexFunc(m.Verifiers, func(seat gate.Verifier) bool {
+		return seat.Actor != "" && v.SameVoice(rules.Author{Actor: seat.Actor}, a)
+	})
 }

@@ -8,12 +8,12 @@ import (
 )
 
 // AllMarks names what keeps an artifact out of a release unless the release states it.
-var AllMarks = []string{"vetoed", "tainted", "disputed", "contested"}
+var AllMarks = []string{"vetoed", "tainted", "disputed", "contested", "held"}
 
 // Marks returns those of AllMarks that hold for an artifact, in that order.
 func Marks(v *rules.View, a work.Artifact) (names []string) {
 	m := contest.MarksOf(v, a.ID)
-	for i, holds := range []bool{m.Vetoed(), m.Tainted(), m.Disputed(), contest.Contested(v, a)} {
+	for i, holds := range []bool{m.Vetoed(), m.Tainted(), m.Disputed(), contest.Contested(v, a), contest.Held(v, a)} {
 		if holds {
 			names = append(names, AllMarks[i])
 		}

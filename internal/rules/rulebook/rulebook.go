@@ -84,6 +84,7 @@ var book = rules.Book{
 		rules.Type[mission.Spent](1),
 		rules.Type[mission.Judged](1),
 		rules.Type[mission.Started](1),
+		rules.Type[mission.Amended](2),
 
 		rules.Type[publish.ReleasePublished](1),
 	),
@@ -102,6 +103,9 @@ func before(c *rules.Context, body rules.Body) error {
 // after shows an event to other subjects once its own rule has admitted it.
 func after(c *rules.Context, body rules.Body) error {
 	switch b := body.(type) {
+	case rules.LedgerUpgraded:
+		contest.Upgrade(c)
+		mission.Upgrade(c)
 	case work.NeedPosted:
 		return mission.AdmitNeed(c, b)
 	case work.ClaimGranted:
@@ -117,6 +121,8 @@ func after(c *rules.Context, body rules.Body) error {
 		return mission.Vote(c, b.Verdict, false)
 	case mail.QuestionAsked:
 		return agreement.AdmitEscalation(c, b)
+	case mail.QuestionAnswered:
+		return agreement.AdmitRuling(c, b)
 	}
 	return nil
 }

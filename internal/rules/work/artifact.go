@@ -23,8 +23,8 @@ const (
 // An Artifact is one record of some bytes. Its Status is the current one.
 type Artifact struct {
 	ArtifactSubmitted
-	ID         string
-	Actor      string
+	ID string
+	rules.Author
 	Time       rules.Time
 	Prev       string // the artifact before it under the same claim
 	Replicates string // the earlier result that it agrees with

@@ -26,8 +26,8 @@ const MaxLease = 366 * 24 * time.Hour
 // A Claim is one attempt at a need.
 type Claim struct {
 	ClaimGranted
-	ID      string
-	Actor   string
+	ID string
+	rules.Author
 	Granted rules.Time
 	Renewed rules.Time `json:",omitzero"`
 	Lease   int64      // as first granted, in milliseconds
@@ -43,7 +43,8 @@ type Claim struct {
 	Deadline rules.Time    // the mission's, past which no lease reaches
 	Spent    amount.Amount // drawn on the reservation
 	Cost     amount.Amount // the most that was reported while it was live
-	Overrun  amount.Amount // the part of Cost past the reservation that was charged while it was live
+	Overrun  amount.Amount // the part of Cost past the reservation that format 1 charged while it was live
+	Capped   bool          // it is charged at most its reservation, as every claim that settles in format 2 is
 }
 
 var (
@@ -185,7 +186,7 @@ func (n Need) unclaimed() Need {
 
 // AfterFailure counts a failed attempt. A failed contest takes nothing from the result that stands.
 func (n Need) AfterFailure(at rules.Time) Need {
-	if n = n.unclaimed(); n.Done() {
+	if n = n.unclaimed(); n.Answered() {
 		return n
 	}
 	n.Tried++

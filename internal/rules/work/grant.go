@@ -37,7 +37,7 @@ func (b ClaimGranted) Admit(c *rules.Context) error {
 	if err := b.checkClaimable(c, n); err != nil {
 		return err
 	}
-	k := Claim{ClaimGranted: b, ID: c.NewID('c'), Actor: c.Actor, Granted: c.Now, Lease: int64(b.Expires - c.Now), Status: Live, Prev: n.LastClaim, Mission: n.Mission}
+	k := Claim{ClaimGranted: b, ID: c.NewID('c'), Author: c.Author, Granted: c.Now, Lease: int64(b.Expires - c.Now), Status: Live, Prev: n.LastClaim, Mission: n.Mission}
 	if err := IssueToken(c, b.TokenHash, k.ID); err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (b ClaimGranted) checkClaimable(c *rules.Context, n Need) error {
 		live, _ := GetClaim(&c.View, n.Claim)
 		return rules.Busy("claimed", "%s has a live claim already: %s by %s, until %s", n.ID, live.ID, live.Actor, live.Expires)
 	}
-	if b.Contest && !n.Done() {
+	if b.Contest && !n.Answered() {
 		return rules.Refuse("not-fulfilled", "%s is %s and has no result to contest", n.ID, n.Status)
 	}
 	if b.Contest {
@@ -85,6 +85,9 @@ func (b ClaimGranted) checkClaimable(c *rules.Context, n Need) error {
 	}
 	if n.Status == Pending {
 		return rules.Busy(Pending, "%s has a result that awaits the gate of %s; see: record mission report %[2]s", n.ID, n.Mission)
+	}
+	if n.Status == Vetoed {
+		return rules.Busy(Vetoed, "the result of %s is vetoed; to offer another: record claim %[1]s --contest", n.ID)
 	}
 	if n.Status != Open {
 		return rules.Busy(n.Status, "%s is %s already; see: record show %[1]s", n.ID, n.Status)
@@ -101,13 +104,13 @@ func (b ClaimGranted) checkClaimable(c *rules.Context, n Need) error {
 	return nil
 }
 
-// WaitingOn lists the needs that n waits for and that have no result yet.
+// WaitingOn lists the needs that n waits for and that have no result to build on.
 func WaitingOn(v *rules.View, n Need) (ids []string) {
 	for _, id := range n.After {
 		if len(ids) == n.Waits {
 			break
 		}
-		if earlier, _ := GetNeed(v, id); earlier.DoneAt == 0 {
+		if earlier, _ := GetNeed(v, id); !earlier.Serves() {
 			ids = append(ids, id)
 		}
 	}

@@ -48,7 +48,7 @@ func (b ArtifactSubmitted) admitLate(c *rules.Context, k Claim, n Need) error {
 	if err := CheckWritable(c, n); err != nil {
 		return err
 	}
-	return store(c, Artifact{ArtifactSubmitted: b, ID: c.NewID('a'), Actor: c.Actor, Time: c.Now, Prev: k.LastArtifact}, k)
+	return store(c, Artifact{ArtifactSubmitted: b, ID: c.NewID('a'), Author: c.Author, Time: c.Now, Prev: k.LastArtifact}, k)
 }
 
 // Relist changes the artifacts that a list holds itself. Its caller sees to cycles and marks.

@@ -95,6 +95,16 @@ func ParentsOf(v *rules.View, a Artifact) []string {
 	return slices.Concat(a.Parents, ListedIn(v, a.Inputs))
 }
 
+// HasParent reports whether an artifact is a parent of a, without reading a's list.
+func HasParent(v *rules.View, a Artifact, parent string) bool {
+	for list, ok := GetList(v, a.Inputs); ok; list, ok = GetList(v, list.Extends) {
+		if _, linked := Derives.links.Get(v.State, state.ID(parent)+state.ID(list.ID)); linked {
+			return true
+		}
+	}
+	return slices.Contains(a.Parents, parent)
+}
+
 // ChildrenOf yields the artifacts that have an artifact, or those of a list, as parents.
 func ChildrenOf(v *rules.View, id string) []string {
 	var children []string

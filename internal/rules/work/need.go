@@ -13,6 +13,7 @@ const (
 	Parked    = "parked"
 	Fulfilled = "fulfilled"
 	Contested = "contested"
+	Vetoed    = "vetoed" // it has results, and a veto stands against each
 	Stopped   = "stopped"
 )
 
@@ -26,7 +27,7 @@ type Need struct {
 
 	Depth   int // how many needs stand above it
 	Related int // how many other unfinished needs share its subject, up to relatedCap
-	Waits   int // how many of After are not done yet
+	Waits   int // how many of After have no result to build on
 
 	Tried     int        // attempts that failed or lapsed
 	Lapses    int        // those of them that lapsed
@@ -40,6 +41,7 @@ type Need struct {
 	Results      []string // the first artifact of each standing result; see Files
 	Replications []string // the same for results that repeat one of those
 	DoneAt       uint64   // the seq at which it was first fulfilled
+	AllVetoed    bool     // see Vetoed, which a stop hides
 
 	Hold Hold
 }
@@ -56,6 +58,26 @@ var Needs = state.NewList[Need]("n")
 
 // Done reports whether the need has a result, so that those waiting for it can go on.
 func (n Need) Done() bool { return n.Status == Fulfilled || n.Status == Contested }
+
+// Answered reports whether the need has a result, perhaps a vetoed one, and takes others only by contest.
+func (n Need) Answered() bool { return n.Done() || n.Status == Vetoed }
+
+// Serves reports whether the needs that wait for n have a result to build on. A stop takes none back.
+func (n Need) Serves() bool { return n.DoneAt != 0 && !n.AllVetoed }
+
+// ByResults returns a need that has results with the status that they give it.
+func (n Need) ByResults() Need {
+	switch {
+	case n.Status == Stopped:
+	case n.AllVetoed:
+		n.Status = Vetoed
+	case len(n.Results) > 1:
+		n.Status = Contested
+	default:
+		n.Status = Fulfilled
+	}
+	return n
+}
 
 func (n Need) unfinished() bool { return n.Status != "" && !n.Done() && n.Status != Stopped }
 

@@ -58,7 +58,7 @@ func (b NeedPosted) Admit(c *rules.Context) error {
 		if err != nil {
 			return err
 		}
-		if earlier.DoneAt == 0 {
+		if !earlier.Serves() {
 			n.Waits++
 		}
 		link(c, id, Precedes, n.ID)

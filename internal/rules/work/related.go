@@ -79,7 +79,7 @@ func UnfinishedLike(v *rules.View, kind, subject string) (Need, bool) {
 	g, _ := groups.Get(v.State, key)
 	for _, ids := range []iter.Seq[string]{slices.Values(g.Few), crowds.Under(v.State, key)} {
 		for n := range needsOf(v, ids) {
-			if !n.Implicit && n.HasKind(kind) {
+			if !n.Implicit && !n.Answered() && n.HasKind(kind) {
 				return n.At(v.Now), true
 			}
 		}

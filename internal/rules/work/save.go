@@ -31,7 +31,9 @@ func saveNeed(c *rules.Context, old, n Need) {
 	if n.Done() && n.DoneAt == 0 {
 		n.DoneAt = c.Seq
 		finished.Put(c.State, n.task(), n.ID)
-		stopWaitingFor(c, n.ID)
+	}
+	if old.Serves() != n.Serves() {
+		tellWaiting(c, n)
 	}
 	Needs.Put(c.State, id, n)
 	requeue(c, old, n)
@@ -75,9 +77,13 @@ func listedByStatus(status string) bool {
 // fold makes kinds and subjects match whatever their letter case.
 func fold(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 
-func stopWaitingFor(c *rules.Context, done string) {
-	for _, id := range slices.Collect(Linked(&c.View, done, Precedes)) {
-		adjust(c, id, func(waiting *Need) { waiting.Waits-- })
+func tellWaiting(c *rules.Context, n Need) {
+	by := 1
+	if n.Serves() {
+		by = -1
+	}
+	for _, id := range slices.Collect(Linked(&c.View, n.ID, Precedes)) {
+		adjust(c, id, func(waiting *Need) { waiting.Waits += by })
 	}
 }
 

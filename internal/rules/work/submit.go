@@ -28,6 +28,8 @@ type ArtifactSubmitted struct {
 	InputsChanged bool   `json:"inputs_changed,omitzero" since:"2"`
 	// Late marks an output of an imported job that was reported after the job's end was.
 	Late bool `json:"late,omitzero" since:"2"`
+	// Blank says that the bytes of a pending result are only white space, which no rule can see.
+	Blank bool `json:"blank,omitzero" since:"2"`
 	Placement
 	Statement
 	Provenance
@@ -40,6 +42,9 @@ type Statement struct {
 	Vintage string     `json:"vintage,omitzero"`
 	Fetched rules.Time `json:"fetched,omitzero"`
 }
+
+// Words is the answer in the form in which answers are compared.
+func (s Statement) Words() string { return strings.Join(strings.Fields(s.Answer), " ") }
 
 // EventType implements rules.Body.
 func (ArtifactSubmitted) EventType() string { return "artifact.submitted" }
@@ -91,7 +96,7 @@ func (b ArtifactSubmitted) Admit(c *rules.Context) error {
 	if due := Judge(k, n, c.Actor, b.Mode); b.Status != due {
 		return rules.Refuse("wrong-status", "the artifact is marked %.40q, but its claim %s is %s, so it must be %s", b.Status, k.ID, k.Status, due)
 	}
-	a := Artifact{ArtifactSubmitted: b, ID: c.NewID('a'), Actor: c.Actor, Time: c.Now, Prev: k.LastArtifact}
+	a := Artifact{ArtifactSubmitted: b, ID: c.NewID('a'), Author: c.Author, Time: c.Now, Prev: k.LastArtifact}
 	if err := checkPart(c, a); err != nil {
 		return err
 	}
@@ -109,7 +114,7 @@ func (b ArtifactSubmitted) Admit(c *rules.Context) error {
 	case b.Status == Accepted:
 		Accept(c, EndClaim(c, n, Fulfilled, ""), a.First())
 	case b.Status == Pending:
-		if n = EndClaim(c, n, Pending, ""); !n.Done() {
+		if n = EndClaim(c, n, Pending, ""); !n.Answered() {
 			n.Status = Pending
 		}
 		SaveNeed(c, n)
@@ -177,7 +182,7 @@ func store(c *rules.Context, a Artifact, k Claim) error {
 func Accept(c *rules.Context, n Need, first string) {
 	for _, earlier := range n.Results {
 		files := Files(&c.View, first)
-		if !agree(files, Files(&c.View, earlier)) {
+		if !Agree(files, Files(&c.View, earlier)) {
 			continue
 		}
 		for _, a := range files {
@@ -188,18 +193,15 @@ func Accept(c *rules.Context, n Need, first string) {
 		SaveNeed(c, n)
 		return
 	}
-	n.Results, n.Status = append(slices.Clip(n.Results), first), Fulfilled
-	if len(n.Results) > 1 {
-		n.Status = Contested
-	}
-	SaveNeed(c, n)
+	n.Results, n.AllVetoed = append(slices.Clip(n.Results), first), false
+	SaveNeed(c, n.ByResults())
 }
 
-// agree compares two results by their answers, apart from spacing, or else by their files' bytes.
+// Agree compares two results by their answers, apart from spacing, or else by their files' bytes.
 // Letter case counts, as it does between mW and MW.
-func agree(x, y []Artifact) bool {
+func Agree(x, y []Artifact) bool {
 	if len(x) > 0 && len(y) > 0 && x[0].Answer != "" && y[0].Answer != "" {
-		return slices.Equal(strings.Fields(x[0].Answer), strings.Fields(y[0].Answer))
+		return x[0].Words() == y[0].Words()
 	}
 	digests := func(files []Artifact) (all []string) {
 		for _, a := range files {

@@ -2,8 +2,10 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -11,11 +13,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/record/record/artifact"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/printed"
 	"github.com/record/record/internal/runner/missionfile"
 	"github.com/record/record/internal/runner/worker"
 	"github.com/record/record/internal/text/apierr"
+	"github.com/record/record/internal/text/textfile"
 	"github.com/record/record/ledger"
 )
 
@@ -29,7 +33,7 @@ type Judge struct {
 // New refuses a file whose verifiers are not the mission's, and an actor whose verdicts would not count.
 func New(l *ledger.Ledger, f *missionfile.File, m ledger.Mission) (*Judge, error) {
 	same := func(x, y ledger.Verifier) bool {
-		x.Program = y.Program // checked before each run, as it can change at any time
+		x.Program, x.Pins = y.Program, y.Pins // checked around each run, as they can change at any time
 		return x == y
 	}
 	if f.Request.Quorum != m.Quorum || !slices.EqualFunc(f.Request.Verifiers, m.Verifiers, same) {
@@ -71,6 +75,9 @@ func (j *Judge) Sweep(ctx context.Context, jobs int, done func(ledger.GatedResul
 
 func (j *Judge) judge(ctx context.Context, result ledger.GatedResult) (ledger.GatedResult, error) {
 	req := ledger.JudgeResultRequest{Result: result.ID}
+	if result.Uninspected {
+		req.Blank = j.isBlank(ctx, result)
+	}
 	for _, v := range j.mission.Verifiers {
 		c, isCommand := j.file.Command(v.Name)
 		if !isCommand || !slices.Contains(result.Awaits, v.Name) {
@@ -88,15 +95,43 @@ func (j *Judge) judge(ctx context.Context, result ledger.GatedResult) (ledger.Ga
 	return judged, err
 }
 
+// isBlank takes a file that it cannot read for one that says something, which leaves the verdict as it was.
+func (j *Judge) isBlank(ctx context.Context, result ledger.GatedResult) bool {
+	return !slices.ContainsFunc(result.Files, func(id string) bool {
+		_, content, err := j.ledger.OpenContent(ctx, id)
+		if err != nil {
+			return true
+		}
+		defer content.Close()
+		watched := &textfile.BlankWatcher{Reader: content}
+		_, err = io.Copy(io.Discard, watched)
+		return err != nil || !watched.Blank()
+	})
+}
+
+func no(verifier, reason, detail string) ledger.CommandVerdict {
+	return ledger.CommandVerdict{Verdict: ledger.Verdict{Verifier: verifier, Reason: reason}, Printed: detail}
+}
+
+// tampered returns a no if the command's files are not those that the mission recorded.
+func tampered(v ledger.Verifier, c missionfile.Command) (ledger.CommandVerdict, bool) {
+	program, programErr := c.HashProgram()
+	pins, pinsErr := c.HashPins()
+	switch err := cmp.Or(programErr, pinsErr); {
+	case err != nil:
+		return no(v.Name, notRun, err.Error()), true
+	case program != v.Program:
+		return no(v.Name, "its program has changed since the mission started", c.Args[0]), true
+	case v.Pins != artifact.Digest{} && pins.Digest() != v.Pins:
+		return no(v.Name, "a file that it pins has changed since the mission started", strings.Join(pins.ChangedSince(nil), ", ")), true
+	}
+	return ledger.CommandVerdict{}, false
+}
+
 // verdict gives each command its own copy of the files, so that none can change what the next one sees.
 func (j *Judge) verdict(ctx context.Context, v ledger.Verifier, c missionfile.Command, result ledger.GatedResult) (ledger.CommandVerdict, error) {
-	no := func(reason, detail string) (ledger.CommandVerdict, error) {
-		return ledger.CommandVerdict{Verdict: ledger.Verdict{Verifier: v.Name, Reason: reason}, Printed: detail}, nil
-	}
-	if program, err := c.HashProgram(); err != nil {
-		return no(notRun, err.Error())
-	} else if program != v.Program {
-		return no("its program has changed since the mission started", c.Args[0])
+	if verdict, changed := tampered(v, c); changed {
+		return verdict, nil
 	}
 	dir, err := os.MkdirTemp("", "record-gate-")
 	if err != nil {
@@ -107,12 +142,16 @@ func (j *Judge) verdict(ctx context.Context, v ledger.Verifier, c missionfile.Co
 	for _, id := range result.Files {
 		file, err := worker.Fetch(ctx, j.ledger, id, dir)
 		if worker.Unreadable(err) {
-			return no("the result cannot be read", err.Error())
+			return no(v.Name, "the result cannot be read", err.Error()), nil
 		}
 		if err != nil {
 			return ledger.CommandVerdict{}, err
 		}
 		e.Files = append(e.Files, file)
 	}
-	return ask(ctx, c, e, dir)
+	verdict, err := askOfEachPart(ctx, c, e, dir)
+	if meanwhile, changed := tampered(v, c); changed {
+		return meanwhile, err
+	}
+	return verdict, err
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/ops/printed"
@@ -23,6 +24,7 @@ const (
 	StuckAtFail = "stuck-at-fail"
 	Wrong       = "wrong" // it gives both answers, but not always the right one
 	NoSamples   = "no-samples"
+	Unpinned    = "unpinned" // a file that it pins cannot be read, or it changes one itself
 )
 
 // A Trial is how one verifier did on its samples.
@@ -99,6 +101,11 @@ func (t *Trial) tryCommand(ctx context.Context, c missionfile.Command, needs []l
 		t.Status, t.Faults = NoSamples, []string{"nothing shows that it can say both yes and no; list at least one sample under good, and one under bad"}
 		return nil
 	}
+	pins, err := c.HashPins()
+	if err != nil {
+		t.Status, t.Faults = Unpinned, []string{err.Error()}
+		return nil //nolint:nilerr // it is the verifier's fault, and no failure of the test
+	}
 	result := ledger.GatedResult{Status: "pending"}
 	if len(needs) > 0 {
 		result.Kind, result.Subject = needs[0].Kind, needs[0].Subject
@@ -109,6 +116,10 @@ func (t *Trial) tryCommand(ctx context.Context, c missionfile.Command, needs []l
 			return fmt.Errorf("the sample %s of %s: %w", sample, c.Name, err)
 		}
 		t.note(sample, i < len(c.Good), verdict)
+	}
+	if after, _ := c.HashPins(); t.OK() && after.Digest() != pins.Digest() {
+		t.Status, t.Faults = Unpinned, []string{fmt.Sprintf(
+			"it changes %s, and every file in its arguments is pinned; name that file inside a script, or keep it out of what pin lists", strings.Join(after.ChangedSince(pins), ", "))}
 	}
 	return nil
 }
@@ -134,7 +145,7 @@ func askOfSample(ctx context.Context, c missionfile.Command, result ledger.Gated
 	if file.Size, err = io.Copy(copied, source); err != nil {
 		return ledger.Verdict{}, err
 	}
-	verdict, err := ask(ctx, c, exhibit{GatedResult: result, Files: []worker.Input{file}}, dir)
+	verdict, err := askOfEachPart(ctx, c, exhibit{GatedResult: result, Files: []worker.Input{file}}, dir)
 	verdict.Reason = printed.WithLastLine(verdict.Reason, []byte(verdict.Printed))
 	return verdict.Verdict, err
 }

@@ -27,20 +27,26 @@ type Command struct {
 	Dir       string // the mission file's folder
 	Timeout   time.Duration
 	Good, Bad []string // samples that it must pass and fail
+	Pin       []string // files and folders that it rests on, besides those in Args
+	// Together runs it once for a whole result, which it reads from RECORD_TASK, and not once for each part.
+	Together bool
 }
 
 func (f *File) readVerifier(r *reader, node *yaml.Node, dir string) gate.Verifier {
-	entry := r.mapping(node, "a verifier", "builtin", "name", "actor", "command", "good", "bad", "timeout")
+	entry := r.mapping(node, "a verifier", "builtin", "name", "actor", "command", "good", "bad", "timeout", "pin", "parts")
 	v := gate.Verifier{Builtin: strings.ToLower(entry.text("builtin")), Name: entry.text("name"), Actor: entry.text("actor")}
 	if !entry.has("command") {
-		if entry.has("good") || entry.has("bad") || entry.has("timeout") {
-			r.fail(node, "good, bad and timeout belong to a verifier with a command")
+		if slices.ContainsFunc([]string{"good", "bad", "timeout", "pin", "parts"}, entry.has) {
+			r.fail(node, "good, bad, timeout, pin and parts belong to a verifier with a command")
 		}
 		return v
 	}
 	c := Command{
 		Name: v.Name, Args: entry.texts("command"), Dir: dir, Timeout: cmp.Or(entry.duration("timeout"), DefaultTimeout),
-		Good: entry.texts("good"), Bad: entry.texts("bad"),
+		Good: entry.texts("good"), Bad: entry.texts("bad"), Pin: entry.texts("pin"), Together: strings.EqualFold(entry.text("parts"), "together"),
+	}
+	if entry.has("parts") && !c.Together && !strings.EqualFold(entry.text("parts"), "each") {
+		r.fail(entry.values["parts"], "parts must be each or together, not %.40q", entry.text("parts"))
 	}
 	if len(c.Args) == 0 || c.Args[0] == "" || (entry.values["command"].Kind == yaml.ScalarNode && strings.Contains(c.Args[0], " ")) {
 		r.fail(node, "no shell reads a command, so give it as a list of words, like [./check.sh, --strict]")
@@ -65,11 +71,14 @@ func (c Command) repeats(other Command) bool {
 }
 
 // Digest is what the mission records of the command line: the BLAKE3 of its words, each after its
-// length in bytes and a colon.
+// length in bytes and a colon, and then "together" if it takes a result so.
 func (c Command) Digest() artifact.Digest {
 	var words []byte
 	for _, word := range c.Args {
 		words = fmt.Appendf(words, "%d:%s", len(word), word)
+	}
+	if c.Together {
+		words = append(words, "together"...)
 	}
 	return blake3.Sum256(words)
 }
@@ -94,6 +103,10 @@ func (c Command) HashProgram() (digest artifact.Digest, err error) {
 	if !own {
 		return digest, nil
 	}
+	return hashFile(path)
+}
+
+func hashFile(path string) (digest artifact.Digest, err error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return digest, fmt.Errorf("%s is no file", path)
 	}

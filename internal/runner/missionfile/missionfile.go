@@ -28,14 +28,43 @@ type File struct {
 	Commands []Command
 }
 
-// Load reads a mission file.
-func Load(path string) (*File, error) {
+func read(path string) ([]byte, error) {
 	text, err := textfile.Read(path, maxSize)
-	if errors.Is(err, fs.ErrNotExist) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, apierr.Invalid("%v", err)
+	}
+	return text, err
+}
+
+// LoadNeeds reads a file of needs to add to a mission. It has them as a mission file does, under the
+// key needs or as a bare list.
+func LoadNeeds(path string) (needs []ledger.MissionNeed, err error) {
+	text, err := read(path)
+	if err != nil {
 		return nil, err
 	}
+	root, err := document(text)
 	if err != nil {
-		return nil, apierr.Invalid("%v", err)
+		return nil, apierr.Invalid("%s: %v", path, err)
+	}
+	r, nodes := &reader{}, root.Content
+	if root.Kind != yaml.SequenceNode {
+		nodes = r.mapping(root, "a file of more needs, which can never change the gate,", "needs").list("needs")
+	}
+	for _, node := range nodes {
+		needs = append(needs, readNeed(r, node))
+	}
+	if r.err != nil {
+		return nil, apierr.Invalid("%s: %v", path, r.err)
+	}
+	return needs, nil
+}
+
+// Load reads a mission file.
+func Load(path string) (*File, error) {
+	text, err := read(path)
+	if err != nil {
+		return nil, err
 	}
 	dir, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {
@@ -48,8 +77,10 @@ func Load(path string) (*File, error) {
 	f.Path = path
 	for i, v := range f.Request.Verifiers {
 		if c, ok := f.Command(v.Name); ok {
-			// A program that cannot be read fails its test, and says no to every result.
+			// A file that cannot be read fails its test, and says no to every result.
 			f.Request.Verifiers[i].Program, _ = c.HashProgram()
+			pins, _ := c.HashPins()
+			f.Request.Verifiers[i].Pins = pins.Digest()
 		}
 	}
 	return f, nil

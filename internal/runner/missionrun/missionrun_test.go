@@ -63,7 +63,7 @@ needs:
 	ledgertest.Check(t, missionrun.Run(t.Context(), l, f, m, missionrun.Config{
 		Workers: workers, Judged: func(ledger.GatedResult) {},
 		Progress: func(m ledger.Mission) {
-			if b := m.Budget; number(b.Spent)+number(b.Reserved)-number(b.Overrun) > number(b.Ceiling) {
+			if b := m.Budget; number(b.Spent)+number(b.Reserved) > number(b.Ceiling) {
 				t.Errorf("more than the ceiling was granted: %+v", b)
 			}
 		},
@@ -89,8 +89,8 @@ func contentOf(ctx context.Context, l *ledger.Ledger, id string) (string, error)
 }
 
 func TestAHundredWorkersOfWhichSomeCrashHangOrLie(t *testing.T) {
-	// All the work would cost 3,430, so the ceiling is reached near the end.
-	l, report := survey(t, 1000, "3300", worker.Config{Command: []string{"sh", "-c", unreliable}, Jobs: 100, MaxTime: 5 * time.Second})
+	// All the work would cost 3,280, so the ceiling is reached near the end.
+	l, report := survey(t, 1000, "3150", worker.Config{Command: []string{"sh", "-c", unreliable}, Jobs: 100, MaxTime: 5 * time.Second})
 	if len(report.Merged)+len(report.Vetoed)+len(report.Unfinished) != 1000 || report.Status != "over-budget" ||
 		len(report.Merged) < 100 || len(report.Vetoed) == 0 || len(report.Rejected) == 0 || len(report.Overruns) == 0 {
 		t.Fatalf("%+v: %d merged, %d vetoed, %d unfinished", report.Mission, len(report.Merged), len(report.Vetoed), len(report.Unfinished))
@@ -114,7 +114,7 @@ func TestAHundredWorkersOfWhichSomeCrashHangOrLie(t *testing.T) {
 			}
 		}
 	}
-	if b := report.Budget; charged != number(b.Spent) || charged-number(b.Overrun) > 3300 || b.Reserved != "0" {
+	if b := report.Budget; charged != number(b.Spent) || charged > 3150 || b.Reserved != "0" {
 		t.Errorf("the claims were charged %d, and the balance is %+v", charged, b)
 	}
 	if audit, err := l.Verify(t.Context(), ledger.VerifyOptions{}); err != nil || !audit.OK {

@@ -38,7 +38,8 @@ type job struct {
 	grant   ledger.Grant
 	granted time.Time
 	dir     string
-	input   string // the file of the need's first input
+	input   string   // the file of the need's first input
+	marked  []string // ID=MARK,MARK for each input that has marks
 }
 
 func (j *job) path(name string) string { return filepath.Join(j.dir, name) }

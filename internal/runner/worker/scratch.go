@@ -18,7 +18,8 @@ import (
 // An Input is an artifact whose bytes were laid out for a command.
 type Input struct {
 	ledger.Artifact
-	Path string `json:"path"`
+	Path   string   `json:"path"`
+	Marked []string `json:"marks"`
 }
 
 // Fetch copies an artifact's bytes to dir/ID/NAME, and checks them against their digest.
@@ -28,7 +29,7 @@ func Fetch(ctx context.Context, l *ledger.Ledger, id, dir string) (Input, error)
 		return Input{}, err
 	}
 	defer content.Close()
-	in := Input{Artifact: a, Path: filepath.Join(dir, portable.Name(a.ID), portable.Name(cmp.Or(a.Name, a.ID)))}
+	in := Input{Artifact: a, Marked: a.Marks(), Path: filepath.Join(dir, portable.Name(a.ID), portable.Name(cmp.Or(a.Name, a.ID)))}
 	if err := os.MkdirAll(filepath.Dir(in.Path), 0o700); err != nil {
 		return Input{}, err
 	}

@@ -3,8 +3,10 @@ package worker
 import (
 	"bytes"
 	"context"
+	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/record/record/internal/ops/op"
@@ -66,6 +68,14 @@ func (j *job) writeTask(ctx context.Context) error {
 	if len(t.Inputs) > 0 {
 		j.input = t.Inputs[0].Path
 	}
+	for _, id := range slices.Sorted(maps.Keys(fetched)) {
+		if marks := fetched[id].Marked; len(marks) > 0 {
+			j.marked = append(j.marked, id+"="+strings.Join(marks, ","))
+			if j.Stderr != nil {
+				j.Stderr(j.grant.Need, "warning: the input "+id+" is "+strings.Join(marks, ", "))
+			}
+		}
+	}
 	return WriteJSON(j.path(taskFile), t)
 }
 
@@ -80,6 +90,7 @@ func (j *job) environment() []string {
 		"RECORD_NEED", g.Need, "RECORD_CLAIM", g.ID, "RECORD_KIND", g.Kind, "RECORD_SUBJECT", g.Subject,
 		"RECORD_MISSION", g.Mission, "RECORD_RESERVE", string(g.Reserve), "RECORD_DEADLINE", deadline,
 		"RECORD_TASK", j.path(taskFile), "RECORD_INPUT", j.input, "RECORD_INPUTS", j.path(inputsFolder), "RECORD_REPORT", j.path(reportFile),
+		"RECORD_MARKS", strings.Join(j.marked, " "),
 	)
 }
 

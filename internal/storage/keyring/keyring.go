@@ -46,6 +46,7 @@ type Entry struct {
 	Role    string    `json:"role"`
 	Label   string    `json:"label,omitzero"`
 	Link    bool      `json:"link,omitzero"`
+	Person  bool      `json:"person,omitzero"`
 	Created time.Time `json:"created"`
 	By      string    `json:"by"`
 	Expires time.Time `json:"expires,omitzero"`

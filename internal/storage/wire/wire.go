@@ -26,6 +26,9 @@ const (
 // VersionHeader marks every answer of the API as such, unlike one from a proxy or a page.
 const VersionHeader = "Record-Api"
 
+// MarksHeader lists the marks of the artifact whose bytes a reply holds, if it has any.
+const MarksHeader = "Record-Marks"
+
 // RequestPart names the part of a form that holds the request. It comes before the files.
 const RequestPart = "request"
 

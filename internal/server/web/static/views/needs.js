@@ -3,7 +3,7 @@ import { ago, countdown } from "../clock.js";
 import { h } from "../dom.js";
 import { badge, bar, count, details, joined, limitOf, line, more, panel, ref, row, rows, text } from "../parts.js";
 
-export const statuses = ["open", "claimed", "pending", "contested", "parked", "fulfilled", "stopped"];
+export const statuses = ["open", "claimed", "pending", "contested", "vetoed", "parked", "fulfilled", "stopped"];
 
 /** @type {[term: keyof Need["terms"], tone: string][]} */
 const terms = [["urgency", "blue"], ["related", "violet"], ["depth", "green"], ["age", "amber"]];
