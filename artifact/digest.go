@@ -51,6 +51,11 @@ var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
 // summing counts the calls of Sum under way. Once they fill the cores, none hands work to another.
 var summing atomic.Int64
 
+// SumBytes is [Sum] for bytes that are in memory.
+func SumBytes(data []byte) Content {
+	return Content{Digest: blake3.Sum256(data), SHA256: sha256.Sum256(data), Size: int64(len(data))}
+}
+
 // Sum reads r to its end and returns both digests, computed side by side in constant memory.
 func Sum(r io.Reader) (Content, error) {
 	chunk := chunks.Get().(*[chunkSize]byte)

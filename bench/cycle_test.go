@@ -4,11 +4,9 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math/rand/v2"
-	"strings"
 	"testing"
 	"time"
 
-	"github.com/record/record/artifact"
 	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/internal/dev/pgtest"
 	"github.com/record/record/ledger"
@@ -27,10 +25,9 @@ func BenchmarkClaimThenSubmit(b *testing.B) {
 			defer q.pool.Close()
 			return timed(func() { share(b, workers, n, q.cycle) })
 		},
-		func() time.Duration { return storeOnly(b, n) },
 	)
 	work := fmt.Sprintf("%d claims and submits, %d at once, ", n, workers)
-	compare(work+"folder", per(n, times[0]), fmt.Sprintf("(the files alone %s) plain PostgreSQL", per(n, times[3])), per(n, times[2]), 2)
+	compare(work+"folder", per(n, times[0]), "plain PostgreSQL", per(n, times[2]), 2)
 	compare(work+"PostgreSQL", per(n, times[1]), "plain PostgreSQL", per(n, times[2]), 1)
 }
 
@@ -46,20 +43,6 @@ func cycleOnRecord(b *testing.B, location string, n int) time.Duration {
 			return err
 		})
 		check(b, l.Close())
-	})
-}
-
-// storeOnly shows what the file system allows: it makes each result a durable file, and nothing else.
-func storeOnly(b *testing.B, n int) time.Duration {
-	store := artifact.NewFolder(b.TempDir())
-	return timed(func() {
-		share(b, workers, n, func(i int) error {
-			object, err := store.Stage(b.Context(), strings.NewReader(kibibyte(i)))
-			if err != nil {
-				return err
-			}
-			return object.Commit(b.Context())
-		})
 	})
 }
 

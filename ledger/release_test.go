@@ -16,7 +16,6 @@ import (
 	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/publish"
-	"github.com/record/record/internal/storage/folder"
 	"github.com/record/record/ledger"
 )
 
@@ -142,7 +141,7 @@ func TestReleaseLeavesOutPrunedRedactedAndUnaccepted(t *testing.T) {
 	p.ok(p.Prune(ctx, ledger.PruneRequest{Artifact: dead.ID, Reason: "leads nowhere"}))
 	p.ok(p.Redact(ctx, ledger.RedactRequest{ID: secret.ID, Reason: "leaked"}))
 	// As if the process had died before it erased them.
-	ledgertest.Check(t, os.WriteFile(folder.NewObjects(filepath.Join(p.Location(), "objects")).Path(secret.Digest), []byte("secret bytes"), 0o666))
+	ledgertest.Check(t, os.WriteFile(ledgertest.ObjectFile(t, p.Location(), secret.Digest), []byte("secret bytes"), 0o666))
 
 	r, _ := p.release(only())
 	want := []ledger.Omission{{ID: secret.ID, Reason: "redacted"}, {ID: dead.ID, Reason: "pruned"}, {ID: twig.ID, Reason: "pruned"}}
@@ -156,7 +155,7 @@ func TestReleaseLeavesOutPrunedRedactedAndUnaccepted(t *testing.T) {
 
 func TestReleaseOfADamagedObjectWritesNothing(t *testing.T) {
 	p := newPublisher(t)
-	path := folder.NewObjects(filepath.Join(p.Location(), "objects")).Path(p.add("a", "bytes").Digest)
+	path := ledgertest.ObjectFile(t, p.Location(), p.add("a", "bytes").Digest)
 	ledgertest.Check(t, os.Remove(path))
 	p.refuses(only(), "missing-object")
 	ledgertest.Check(t, os.WriteFile(path, []byte("other"), 0o666))

@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"bytes"
 	"fmt"
 	"net/url"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/internal/dev/pgtest"
 	"github.com/record/record/internal/dev/testenv"
+	"github.com/record/record/ledger"
 )
 
 var codeBlock = regexp.MustCompile("(?s)```(sh|sql|console)\n(.*?)```")
@@ -144,6 +146,26 @@ func TestTheChecksByHandPassTheFrozenLedgerAndFailAChangedOne(t *testing.T) {
 	}
 	if _, err := runPage(t, "docs/format.md", dir); err == nil {
 		t.Error("a changed actor went unnoticed")
+	}
+}
+
+func TestTheChecksByHandLookIntoPacks(t *testing.T) {
+	testenv.Program(t, "b3sum")
+	l := ledgertest.New(t)
+	for _, text := range []string{"", "two\nlines\n", "\x00\xff", strings.Repeat("large", 60_000), "secret"} {
+		l.Fulfil(l.Take(l.Post("task")), text)
+	}
+	_, err := l.Redact(t.Context(), ledger.RedactRequest{ID: "a16", Reason: "leaked"})
+	ledgertest.Check(t, err)
+	if out, err := runPage(t, "docs/format.md", l.Location()); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	pack := filepath.Join(l.Location(), "objects", "packs", "0000000002.pack")
+	frames, err := os.ReadFile(pack)
+	ledgertest.Check(t, err)
+	l.Overwrite(pack, bytes.Replace(frames, []byte("lines"), []byte("lanes"), 1))
+	if out, err := runPage(t, "docs/format.md", l.Location()); err == nil || !strings.Contains(out, "missing or changed") {
+		t.Errorf("a changed object went unnoticed: %s", out)
 	}
 }
 

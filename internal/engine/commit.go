@@ -104,6 +104,7 @@ func (e *Engine) useTurn(turn storage.Turn, group *[]*pending) error {
 	s.Keep()
 	defer s.Rollback(0)
 	b := batch{log: e.Log, notify: e.Notify, manualUpgrade: e.ManualUpgrade, stored: turn.Head(), view: rules.View{State: s, Now: rules.At(turn.Now())}}
+	b.format = b.view.Format()
 	b.lines, b.events = make([]byte, 0, 512*len(*group)), make([]rules.Event, 0, len(*group))
 	for _, p := range *group {
 		p.err = b.add(p)
@@ -131,6 +132,7 @@ type batch struct {
 	log     storage.Log
 	notify  func(string)
 	stored  chain.Head
+	format  int // in force at that head
 	view    rules.View
 	lines   []byte
 	events  []rules.Event
@@ -226,7 +228,7 @@ func (b *batch) commit(ctx context.Context, turn storage.Turn) error {
 	if !b.answered {
 		return nil
 	}
-	lost, err := turn.Commit(ctx, b.objects, b.lines)
+	lost, err := turn.Commit(ctx, b.format, b.objects, b.lines)
 	if lost {
 		return lostTurn{err}
 	}

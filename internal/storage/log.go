@@ -36,8 +36,8 @@ type Turn interface {
 	// Append stores the lines of whole changes. They are durable when it returns nil.
 	Append(ctx context.Context, lines []byte) error
 	// Commit makes objects durable, then the lines that name them, and what the turn has only read. If
-	// lost is true, no line was stored and a new turn may succeed.
-	Commit(ctx context.Context, objects []Staged, lines []byte) (lost bool, err error)
+	// lost is true, no line was stored and a new turn may succeed. format is the one in force at Head.
+	Commit(ctx context.Context, format int, objects []Staged, lines []byte) (lost bool, err error)
 	// End passes the turn on.
 	End() error
 }

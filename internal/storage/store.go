@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/record/record/artifact"
@@ -9,19 +10,38 @@ import (
 
 // A Store keeps bytes by their digest.
 type Store interface {
-	// Stage takes in all of r. The bytes are not in the store until they are committed.
+	// Stage takes in all of r. The bytes are not in the store until they are kept.
 	Stage(ctx context.Context, r io.Reader) (Staged, error)
-	// Open returns the stored bytes unchecked, or [ErrMissing]. See [Checked].
+	// Keep stores staged bytes in a way that every program that knows the ledger's format can read. They are
+	// durable when it returns nil. It is for the holder of the writers' turn.
+	Keep(ctx context.Context, format int, objects []Staged) error
+	// Open returns the stored bytes unchecked, or [artifact.ErrMissing]. See [artifact.Checked].
 	Open(ctx context.Context, d artifact.Digest) (io.ReadCloser, error)
-	// Erase removes the bytes for good. Bytes that are not there are no error.
-	Erase(ctx context.Context, d artifact.Digest) error
+	// Erase removes every trace of bytes that were redacted. Bytes that are not there are no error.
+	Erase(ctx context.Context, digests ...artifact.Digest) error
 }
 
 // Staged is bytes on their way into a store. Staging is the slow part, and needs no lock.
 type Staged interface {
 	Content() artifact.Content
-	// Commit stores the bytes. They are durable when it returns nil.
-	Commit(ctx context.Context) error
-	// Discard drops bytes that were not committed, and does nothing otherwise.
+	// Discard frees what staging took, and leaves bytes that were kept alone.
 	Discard()
+}
+
+// ErrNotStaged is the answer to keeping bytes that the store does not have at hand.
+var ErrNotStaged = errors.New("the object was discarded, or staged for another store")
+
+// Cancellable returns a reader of r that fails once ctx is done.
+func Cancellable(ctx context.Context, r io.Reader) io.Reader { return cancellable{ctx, r} }
+
+type cancellable struct {
+	ctx context.Context
+	r   io.Reader
+}
+
+func (c cancellable) Read(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.r.Read(p)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/internal/storage/folder"
@@ -20,13 +21,13 @@ type sample struct {
 	*ledgertest.Ledger
 	t       *testing.T
 	lines   [][]byte // lines[0] is event 1
-	objects []string
+	digests []artifact.Digest
 }
 
 func newSample(t *testing.T) *sample {
 	s := &sample{Ledger: ledgertest.New(t), t: t}
 	for _, text := range []string{"one\ntwo\n", "three\r\nfour\r\n", "five"} {
-		s.objects = append(s.objects, s.Object(s.Fulfil(s.Take(s.Post(text)), text).Digest))
+		s.digests = append(s.digests, s.Fulfil(s.Take(s.Post(text)), text).Digest)
 	}
 	s.lines = s.Lines()
 	s.write(1, 1, 2, 3, 4)
@@ -46,6 +47,10 @@ func (s *sample) write(segment int, events ...int) {
 		lines = append(lines, s.lines[seq-1])
 	}
 	s.Overwrite(s.Segment(segment), lines...)
+}
+
+func (s *sample) pack() string {
+	return filepath.Join(s.Location(), "objects", "packs", "0000000001.pack")
 }
 
 func (s *sample) edit(path, old, text string) {
@@ -91,15 +96,21 @@ var damages = []struct {
 	{"byte order mark", func(s *sample) { s.lines[4] = append([]byte("\uFEFF"), s.lines[4]...); s.write(5, 5, 6, 7) }, "malformed-event 5", "byte order mark"},
 	{"rehashed event", func(s *sample) { s.rewrite(5, 5) }, "bad-link 6", "does not link"},
 	{"rehashed tail", func(s *sample) { s.rewrite(5, 10) }, "rewritten 10", "the chain was rewritten"},
-	{"missing object", func(s *sample) { _ = os.Remove(s.objects[1]) }, "missing-object 7", "of a7 is missing"},
-	{"changed object", func(s *sample) { s.edit(s.objects[2], "five", "fire") }, "bad-object 10", "of a10 was changed"},
-	{"object converted to CRLF", func(s *sample) { s.edit(s.objects[0], "\n", "\r\n") }, "line-endings 4", "of a4 had its line endings converted"},
-	{"object converted to LF", func(s *sample) { s.edit(s.objects[1], "\r\n", "\n") }, "line-endings 7", "of a7 had its line endings converted"},
+	{"missing object", func(s *sample) { _ = os.Remove(s.Object(s.digests[1])) }, "missing-object 7", "of a7 is missing"},
+	{"changed object", func(s *sample) { s.edit(s.Object(s.digests[2]), "five", "fire") }, "bad-object 10", "of a10 was changed"},
+	{"object converted to CRLF", func(s *sample) { s.edit(s.Object(s.digests[0]), "\n", "\r\n") }, "line-endings 4", "of a4 had its line endings converted"},
+	{"object converted to LF", func(s *sample) { s.edit(s.Object(s.digests[1]), "\r\n", "\n") }, "line-endings 7", "of a7 had its line endings converted"},
+	{"object changed in a pack", func(s *sample) { s.edit(s.pack(), "five", "fire") }, "bad-object 10", "of a10 was changed"},
+	{"object grown in a pack", func(s *sample) { s.edit(s.pack(), "three", "thirteen") }, "bad-object 7", "of a7 was changed"},
+	{"object with a bad header", func(s *sample) { s.edit(s.pack(), " 000013 ", " 000106 ") }, "missing-object 7", "of a7 is missing"},
+	{"objects in a lost pack", func(s *sample) { _ = os.Remove(s.pack()) }, "missing-object 4, missing-object 7, missing-object 10", "of a4 is missing"},
+	{"object in a cut pack", func(s *sample) { s.edit(s.pack(), "five\n", "fi") }, "bad-object 10", "of a10 was changed"},
+	{"objects in a converted pack", func(s *sample) { s.edit(s.pack(), "\n", "\r\n") }, "line-endings 4, line-endings 7", "of a4 had its line endings converted"},
 	{"several at once", func(s *sample) {
 		s.edit(s.Segment(1), "one", "eno")
 		s.write(5, 5, 7)
 		s.write(8, 8, 9)
-		_ = os.Remove(s.objects[0])
+		_ = os.Remove(s.Object(s.digests[0]))
 	}, "bad-hash 2, missing-object 4, missing-event 6, cut-tail 10", "event 2"},
 }
 
@@ -145,7 +156,7 @@ func TestAnyChangedByteIsCaught(t *testing.T) {
 	s := newSample(t)
 	// Without a mark a changed tail must still not pass for a torn one.
 	s.Remove("durable", "lock")
-	for _, path := range []string{s.Segment(8), s.objects[0]} {
+	for _, path := range []string{s.Segment(8), s.Object(s.digests[0])} {
 		whole, err := os.ReadFile(path)
 		ledgertest.Check(t, err)
 		s.Overwrite(path, whole)
@@ -157,7 +168,7 @@ func TestAnyChangedByteIsCaught(t *testing.T) {
 				if _, err = f.WriteAt(other, int64(at)); other[0] == b {
 					break
 				}
-				report, verifyErr := s.Verify(t.Context(), ledger.VerifyOptions{Quick: path != s.objects[0]})
+				report, verifyErr := s.Verify(t.Context(), ledger.VerifyOptions{Quick: path == s.Segment(8)})
 				if err != nil || verifyErr != nil || report.OK {
 					t.Fatalf("byte %d of %s became %q unnoticed: %v, %v", at, path, other, err, verifyErr)
 				}

@@ -3,9 +3,12 @@ package audit
 import (
 	"bytes"
 	"context"
+	"iter"
+	"slices"
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
+	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/rulebook"
 	"github.com/record/record/internal/storage"
@@ -22,26 +25,58 @@ func Redactions(ctx context.Context, log storage.Log, after uint64, redacted map
 
 // RedactionsBetween notes the digests that were redacted after one event and through another.
 func RedactionsBetween(ctx context.Context, log storage.Log, after, through uint64, redacted map[artifact.Digest]bool) error {
-	// A type can also be spelled with escapes.
-	name, escape := []byte(custody.ArtifactRedacted{}.EventType()), []byte(`\u00`)
-	mayRedact := func(text []byte) bool { return bytes.Contains(text, name) || bytes.Contains(text, escape) }
-	for block, err := range log.Read(ctx, after+1, through) {
+	for event, err := range sift(ctx, log, after, through, custody.ArtifactRedacted{}) {
 		if err != nil {
 			return err
 		}
-		for line := range bytes.Lines(block.Data) {
-			if !mayRedact(line) {
-				continue
-			}
-			if _, err := chain.CheckLine(line); err != nil {
-				continue
-			}
-			parsed, _ := chain.ParseLine(line)
-			event, _ := rulebook.Decode(parsed)
-			if redaction, ok := event.Content.(custody.ArtifactRedacted); ok {
-				redacted[redaction.Digest] = true
-			}
+		if redaction, ok := event.Content.(custody.ArtifactRedacted); ok {
+			redacted[redaction.Digest] = true
 		}
 	}
 	return nil
+}
+
+// FormatAt returns the format in force after an event. It reads no further than where the newest began.
+func FormatAt(ctx context.Context, log storage.Log, seq uint64) (format int, err error) {
+	for event, err := range sift(ctx, log, 0, seq, rules.LedgerCreated{}, rules.LedgerUpgraded{}) {
+		switch body := event.Content.(type) {
+		case rules.LedgerCreated:
+			format = body.Format
+		case rules.LedgerUpgraded:
+			format = body.Format
+		}
+		if err != nil || format >= rules.Format {
+			return format, err
+		}
+	}
+	return format, nil
+}
+
+// sift yields the sound events of some types, and perhaps others. It decodes few of the rest.
+func sift(ctx context.Context, log storage.Log, after, through uint64, types ...rules.Body) iter.Seq2[rules.Event, error] {
+	// A type can also be spelled with escapes.
+	signs := [][]byte{[]byte(`\u00`)}
+	for _, body := range types {
+		signs = append(signs, []byte(body.EventType()))
+	}
+	return func(yield func(rules.Event, error) bool) {
+		for block, err := range log.Read(ctx, after+1, through) {
+			if err != nil {
+				yield(rules.Event{}, err)
+				return
+			}
+			for line := range bytes.Lines(block.Data) {
+				if !slices.ContainsFunc(signs, func(sign []byte) bool { return bytes.Contains(line, sign) }) {
+					continue
+				}
+				if _, err := chain.CheckLine(line); err != nil {
+					continue
+				}
+				parsed, _ := chain.ParseLine(line)
+				if event, _ := rulebook.Decode(parsed); !yield(event, nil) {
+					return
+				}
+			}
+		}
+	}
 }

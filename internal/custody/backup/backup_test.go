@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/custody/backup"
 	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/dev/testenv"
 	"github.com/record/record/internal/storage"
 	"github.com/record/record/internal/storage/folder"
 	"github.com/record/record/ledger"
@@ -121,23 +123,85 @@ func TestSubmitsThatRaceARedactionLeaveNoBytes(t *testing.T) {
 
 func TestRedactionErasesWhatAKilledWriterLeft(t *testing.T) {
 	l := ledgertest.New(t)
-	a := add(l, "secret")
-	for _, text := range []string{"secret", "public"} {
-		_, err := place(l.Location()).Stage(t.Context(), bytes.NewReader([]byte(text)))
+	secret, public := strings.Repeat("secret", 50_000), strings.Repeat("public", 50_000)
+	a := add(l, secret)
+	for _, text := range []string{secret, public} {
+		_, err := place(l.Location()).Stage(t.Context(), strings.NewReader(text))
 		ledgertest.Check(t, err)
 	}
 	redact(t, l, a.ID)
 	left, _ := filepath.Glob(filepath.Join(l.Location(), "objects", ".*"))
-	if text, _ := os.ReadFile(left[0]); len(left) != 1 || string(text) != "public" {
+	if text, _ := os.ReadFile(left[0]); len(left) != 1 || string(text) != public {
 		t.Errorf("%v are left", left)
 	}
+}
+
+func TestRedactionErasesTheSpoolOfAKilledWriter(t *testing.T) {
+	l := ledgertest.New(t)
+	secret := strings.Repeat("secret", 40_000)
+	a, killed := add(l, secret), place(l.Location())
+	for range 40 {
+		_, err := killed.Stage(t.Context(), strings.NewReader(secret))
+		ledgertest.Check(t, err)
+	}
+	for _, want := range []int{1, 0} {
+		if left, _ := filepath.Glob(filepath.Join(l.Location(), "objects", ".*")); len(left) != want {
+			t.Errorf("%v are left", left)
+		}
+		redact(t, l, a.ID)
+	}
+}
+
+func TestNoPackIsWrittenBeforeTheUpgrade(t *testing.T) {
+	dir, target := t.TempDir(), filepath.Join(t.TempDir(), "copy")
+	ledgertest.Check(t, os.CopyFS(dir, os.DirFS(filepath.Join(testenv.Root(), "fixtures", "format-1"))))
+	l, err := ledger.Open(t.Context(), dir, ledger.Options{Actor: "ana"})
+	ledgertest.Check(t, err)
+	defer l.Close()
+	wantPacks := func(when string, want bool) {
+		t.Helper()
+		_, err := l.Copy(t.Context(), target, ledger.CopyOptions{})
+		ledgertest.Check(t, err)
+		for _, place := range []string{dir, target} {
+			if _, err := os.Stat(filepath.Join(place, "objects", "packs")); (err == nil) != want {
+				t.Errorf("%s: packs in %s: %v", when, place, err)
+			}
+		}
+	}
+	wantPacks("after a copy", false)
+	ledgertest.Check(t, os.RemoveAll(filepath.Join(dir, "objects")))
+	if r, err := l.Repair(t.Context(), target); err != nil || !r.OK || r.RestoredObjects == 0 {
+		t.Fatalf("got %+v, %v", r, err)
+	}
+	wantPacks("after a repair", false)
+	for i, when := range []string{"with the upgrade", "after it"} {
+		_, err = l.Add(t.Context(), ledger.AddRequest{Subject: "new", Files: []ledger.File{{Text: when}}})
+		ledgertest.Check(t, err)
+		wantPacks(when, i == 1)
+	}
+}
+
+func TestRecordingAgainMendsADamagedFileOrFrame(t *testing.T) {
+	l := ledgertest.New(t)
+	l.Overwrite(l.Object(add(l, "in a file").Digest), []byte("changed"))
+	add(l, "in a pack")
+	packs, _ := filepath.Glob(filepath.Join(l.Location(), "objects", "packs", "*.pack"))
+	text, err := os.ReadFile(packs[0])
+	ledgertest.Check(t, err)
+	l.Overwrite(packs[0], bytes.Replace(text, []byte("a pack"), []byte("a sack"), 1))
+	if faults := l.Audit().Faults; len(faults) != 2 || faults[0].Code != "bad-object" || faults[1].Code != "bad-object" {
+		t.Fatalf("got %+v", faults)
+	}
+	add(l, "in a file")
+	add(l, "in a pack")
+	l.WantSound()
 }
 
 func TestADamagedCopyIsNotBelieved(t *testing.T) {
 	l := ledgertest.New(t)
 	a := add(l, "true")
 	dir := copyOf(t, l)
-	l.Overwrite(folder.NewObjects(filepath.Join(dir, "objects")).Path(a.Digest), []byte("false"))
+	l.Overwrite(ledgertest.ObjectFile(t, dir, a.Digest), []byte("false"))
 	ledgertest.Check(t, os.Remove(l.Object(a.Digest)))
 	if r, err := l.Repair(t.Context(), dir); err != nil || r.OK || r.RestoredObjects != 0 || r.Faults[0].Code != "missing-object" {
 		t.Errorf("got %+v, %v", r, err)

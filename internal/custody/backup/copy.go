@@ -50,14 +50,16 @@ type Copier struct {
 
 	redacted map[artifact.Digest]bool // after the target's head; earlier ones are never named again
 	tip      storage.Tip
+	format   int // of the target, or 0 until it is needed
 }
 
 type batch struct {
-	lines   []byte
-	head    chain.Head
-	objects []artifact.Content
-	size    int64
-	erase   []artifact.Digest
+	lines    []byte
+	head     chain.Head
+	objects  []artifact.Content
+	size     int64
+	erase    []artifact.Digest
+	upgraded int // the format that it raises the ledger to, if any
 }
 
 // Run copies what the source holds now. From a damaged source it copies the whole changes before the
@@ -153,6 +155,21 @@ func (b *batch) add(line *replay.Line) {
 	if redaction, ok := line.Content.(custody.ArtifactRedacted); ok {
 		b.erase = append(b.erase, redaction.Digest)
 	}
+	if upgrade, ok := line.Content.(rules.LedgerUpgraded); ok {
+		b.upgraded = upgrade.Format
+	}
+}
+
+// learnFormat finds the format that the target has before a batch. An empty one has that of its first event.
+func (c *Copier) learnFormat(ctx context.Context, needed bool) (err error) {
+	switch {
+	case c.format != 0 || !needed:
+	case c.Head.Seq == 0:
+		c.format, err = audit.FormatAt(ctx, c.From, 1)
+	default:
+		c.format, err = audit.FormatAt(ctx, c.To, c.Head.Seq)
+	}
+	return err
 }
 
 func (c *Copier) store(ctx context.Context, b batch) (err error) {
@@ -164,6 +181,9 @@ func (c *Copier) store(ctx context.Context, b batch) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := c.learnFormat(ctx, len(staged) > 0); err != nil {
+		return err
+	}
 	turn, err := c.To.Begin(ctx)
 	if err != nil {
 		return err
@@ -173,18 +193,16 @@ func (c *Copier) store(ctx context.Context, b batch) (err error) {
 		return rules.Refuse("diverged", "%s was written to during the copy; run the copy again to see whether it has diverged", c.To.Name)
 	}
 	// Bytes are erased first: once the redaction is stored, no later copy looks at it again.
-	for _, d := range b.erase {
-		if err := c.To.Erase(ctx, d); err != nil {
-			return err
-		}
+	if err := c.To.Erase(ctx, b.erase...); err != nil {
+		return err
 	}
-	if err := commit(ctx, staged); err != nil {
+	if err := c.To.Keep(ctx, c.format, staged); err != nil {
 		return err
 	}
 	if err := turn.Append(ctx, b.lines); err != nil {
 		return err
 	}
-	c.Events, c.Head = c.Events+b.head.Seq-c.Head.Seq, b.head
+	c.Events, c.Head, c.format = c.Events+b.head.Seq-c.Head.Seq, b.head, max(c.format, b.upgraded)
 	for _, object := range staged {
 		c.Objects, c.Bytes = c.Objects+1, c.Bytes+object.Content().Size
 	}

@@ -58,15 +58,6 @@ func stageOne(ctx context.Context, from, to storage.Store, d artifact.Digest) (s
 	return object, err
 }
 
-func commit(ctx context.Context, staged []storage.Staged) error {
-	var group errgroup.Group
-	group.SetLimit(objectsAtOnce)
-	for _, object := range staged {
-		group.Go(func() error { return object.Commit(ctx) })
-	}
-	return group.Wait()
-}
-
 func discard(staged []storage.Staged) {
 	for _, object := range staged {
 		object.Discard()
@@ -76,11 +67,18 @@ func discard(staged []storage.Staged) {
 // RestoreObjects takes objects from a copy wherever it has them whole, and counts those. No event
 // through audited may have redacted them; later ones are looked at during the writers' turn.
 func RestoreObjects(ctx context.Context, to, from Place, digests []artifact.Digest, audited uint64) (restored int, err error) {
+	if len(digests) == 0 {
+		return 0, nil
+	}
+	format, err := audit.FormatAt(ctx, to, audited)
+	if err != nil {
+		return 0, err
+	}
 	for some := range slices.Chunk(digests, objectsAtOnce*4) {
 		staged, _, err := stage(ctx, from, to, some)
 		if err == nil && len(staged) > 0 {
 			var n int
-			n, err = commitUnlessRedacted(ctx, to, staged, audited)
+			n, err = commitUnlessRedacted(ctx, to, format, staged, audited)
 			restored += n
 		}
 		if discard(staged); err != nil {
@@ -90,7 +88,7 @@ func RestoreObjects(ctx context.Context, to, from Place, digests []artifact.Dige
 	return restored, nil
 }
 
-func commitUnlessRedacted(ctx context.Context, to Place, staged []storage.Staged, audited uint64) (committed int, err error) {
+func commitUnlessRedacted(ctx context.Context, to Place, format int, staged []storage.Staged, audited uint64) (committed int, err error) {
 	turn, err := to.Begin(ctx)
 	if err != nil {
 		return 0, err
@@ -101,5 +99,5 @@ func commitUnlessRedacted(ctx context.Context, to Place, staged []storage.Staged
 		return 0, err
 	}
 	staged = slices.DeleteFunc(slices.Clone(staged), func(s storage.Staged) bool { return redacted[s.Content().Digest] })
-	return len(staged), commit(ctx, staged)
+	return len(staged), to.Keep(ctx, format, staged)
 }

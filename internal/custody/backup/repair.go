@@ -82,8 +82,8 @@ func repair(ctx context.Context, l *op.Handle, from Place) (r Repaired, err erro
 }
 
 func mendFaults(ctx context.Context, l *op.Handle, from Place, result audit.Result) (restored int, err error) {
-	for _, d := range result.Unerased {
-		if err := l.Place().Erase(ctx, d); err != nil {
+	if len(result.Unerased) > 0 {
+		if err := l.Place().Erase(ctx, result.Unerased...); err != nil {
 			return 0, err
 		}
 	}

@@ -33,11 +33,17 @@ type scenario struct {
 
 var submitArgs = []string{"submit", "one.txt", "two.txt", "--need", "n5", "--token", token}
 
+var redactArgs = []string{"redact", "a4", "--reason", "leaked"}
+
 var scenarios = []scenario{
 	{"submit", nil, submitArgs, checkSubmit},
 	{"submit-after-torn-tail", tearTail, submitArgs, checkSubmitAfterTear},
 	{"submit-with-index-update", fillTail, submitArgs, checkSubmit},
-	{"redact", nil, []string{"redact", "a4", "--reason", "leaked"}, checkRedact},
+	{"submit-after-torn-pack", tearPack, submitArgs, checkSubmit},
+	{"submit-without-pack-index", losePackIndex, submitArgs, checkSubmit},
+	{"add-large-and-many", writeBulk, append([]string{"add", "--for", "bulk"}, bulkNames()...), checkBulk},
+	{"redact", nil, redactArgs, checkRedact},
+	{"redact-among-others", surroundSecret, redactArgs, checkRedact},
 	{"move", nil, []string{"copy", "ledger", "target", "--move"}, checkMove},
 	{"repair", damage, []string{"repair", "--from", "backup"}, checkRepair},
 }

@@ -2,10 +2,13 @@ package ledgertest
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"testing"
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/storage/folder"
@@ -16,9 +19,21 @@ func (l *Ledger) Segment(first int) string {
 	return filepath.Join(l.Location(), "chain", fmt.Sprintf("%012d.jsonl", first))
 }
 
-// Object returns the path of the object with a digest.
-func (l *Ledger) Object(d artifact.Digest) string {
-	return folder.NewObjects(filepath.Join(l.Location(), "objects")).Path(d)
+// Object is ObjectFile for this ledger.
+func (l *Ledger) Object(d artifact.Digest) string { return ObjectFile(l.t, l.Location(), d) }
+
+// ObjectFile returns the path of an object's own file, for a test to damage. If the object is in a pack of
+// the ledger in dir, it is taken out first.
+func ObjectFile(t testing.TB, dir string, d artifact.Digest) string {
+	t.Helper()
+	store := folder.NewObjects(filepath.Join(dir, "objects"))
+	path := store.Path(d)
+	Check(t, os.MkdirAll(filepath.Dir(path), 0o777))
+	if r, err := store.Open(t.Context(), d); err == nil {
+		data, err := io.ReadAll(r)
+		Check(t, errors.Join(err, r.Close(), store.Erase(t.Context(), d), os.WriteFile(path, data, 0o666)))
+	}
+	return path
 }
 
 // Lines returns the lines of every segment, in the order of their names.

@@ -16,6 +16,7 @@ import (
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
+	"github.com/record/record/internal/storage"
 	"github.com/record/record/internal/storage/folder"
 	"github.com/record/record/ledger"
 )
@@ -39,9 +40,10 @@ func LargeWithObjects(t testing.TB, events int) string {
 	return large(t, dir, events, func(need string) artifact.Content {
 		i := state.Seq(need) % uint64(len(stored))
 		if stored[i].Size == 0 {
-			object, err := folder.NewObjects(filepath.Join(dir, "objects")).Stage(t.Context(), strings.NewReader(fmt.Sprintf("%01024d", i)))
+			store := folder.NewObjects(filepath.Join(dir, "objects"))
+			object, err := store.Stage(t.Context(), strings.NewReader(fmt.Sprintf("%01024d", i)))
 			Check(t, err)
-			Check(t, object.Commit(t.Context()))
+			Check(t, store.Keep(t.Context(), rules.Format, []storage.Staged{object}))
 			stored[i] = object.Content()
 		}
 		return stored[i]

@@ -140,6 +140,5 @@ func Reference(c artifact.Content) storage.Staged { return reference(c) }
 
 type reference artifact.Content
 
-func (r reference) Content() artifact.Content  { return artifact.Content(r) }
-func (reference) Commit(context.Context) error { return nil }
-func (reference) Discard()                     {}
+func (r reference) Content() artifact.Content { return artifact.Content(r) }
+func (reference) Discard()                    {}

@@ -99,8 +99,7 @@ func (p *page) damage(a ledger.Artifact) {
 			must(url.Parse(p.location)).Query().Get("schema"), digest))
 		return
 	}
-	object := filepath.Join(p.location, "objects", digest[:2], digest[2:])
-	ledgertest.Check(p, os.Chmod(object, 0o666))
+	object := ledgertest.ObjectFile(p, p.location, a.Digest)
 	ledgertest.Check(p, os.WriteFile(object, make([]byte, a.Size), 0o666))
 }
 

@@ -62,10 +62,18 @@ func Rename(from, to string) error {
 
 // Replace is Rename for a target that may exist and be read-only, which Windows would refuse.
 func Replace(from, to string) error {
+	if err := Move(from, to); err != nil {
+		return err
+	}
+	return SyncDir(filepath.Dir(to))
+}
+
+// Move is Replace for one of many files, after which the caller syncs their folders.
+func Move(from, to string) error {
 	if runtime.GOOS == "windows" {
 		_ = os.Chmod(to, 0o666)
 	}
-	return Rename(from, to)
+	return os.Rename(from, to)
 }
 
 // Remove deletes a file for good. A file that is already gone is no error.

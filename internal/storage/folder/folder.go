@@ -52,14 +52,16 @@ func Find(dir string) (string, bool) {
 
 // Open returns the ledger in dir, and reads nothing of it yet.
 func Open(dir string, options Options) *Folder {
+	log := NewLog(dir, options)
 	f := &Folder{
-		Log: NewLog(dir, options), Objects: NewObjects(filepath.Join(dir, ObjectsDir)), Folder: keyring.Folder(filepath.Join(dir, "keys")), dir: dir,
+		Log: log, Objects: log.objects, Folder: keyring.Folder(filepath.Join(dir, "keys")), dir: dir,
 		traits: storage.Traits{Address: dir, IndexDir: filepath.Join(dir, "index"), Rewritable: true, UpgradesOnWrite: true},
 	}
 	_, err := os.Stat(filepath.Join(dir, lockFile))
 	if f.traits.Published = err != nil; f.traits.Published && IsRelease(dir) {
 		f.traits.ReadOnly = RefuseWrite()
 	}
+	f.packs.LeaveNoTrace = f.traits.Published
 	return f
 }
 

@@ -1,4 +1,4 @@
-// Package folder keeps a ledger as plain files: the chain in segments, and each object under its digest.
+// Package folder keeps a ledger as plain files: the chain in segments, and the objects in packs or under their digests.
 package folder
 
 import (
@@ -35,6 +35,7 @@ type Log struct {
 	dir          string
 	options      Options
 	segmentLimit int64
+	objects      *Objects
 	known        atomic.Pointer[knownMark]
 }
 
@@ -47,7 +48,9 @@ func NewLog(dir string, options Options) *Log {
 	if options.Notify == nil {
 		options.Notify = func(string) {}
 	}
-	return &Log{dir: dir, options: options, segmentLimit: segmentLimit}
+	objects := NewObjects(filepath.Join(dir, ObjectsDir))
+	objects.packs.LockWait = options.LockWait
+	return &Log{dir: dir, options: options, segmentLimit: segmentLimit, objects: objects}
 }
 
 func (l *Log) lock(ctx context.Context) (func() error, error) {

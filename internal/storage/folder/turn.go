@@ -9,9 +9,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/storage"
 	"github.com/record/record/internal/storage/durable"
@@ -136,20 +133,8 @@ func (l *Log) write(at position, lines []byte) (written int, err error) {
 	return written, err
 }
 
-// A file system merges or overlaps the fsyncs of objects that are committed at once.
-const objectsAtOnce = 32
-
-func (t *fileTurn) Commit(ctx context.Context, objects []storage.Staged, lines []byte) (lost bool, err error) {
-	var commits errgroup.Group
-	commits.SetLimit(objectsAtOnce)
-	seen := map[artifact.Digest]bool{}
-	for _, object := range objects {
-		if digest := object.Content().Digest; !seen[digest] {
-			seen[digest] = true
-			commits.Go(func() error { return object.Commit(ctx) })
-		}
-	}
-	if err := commits.Wait(); err != nil {
+func (t *fileTurn) Commit(ctx context.Context, format int, objects []storage.Staged, lines []byte) (lost bool, err error) {
+	if err := t.log.objects.Keep(ctx, format, objects); err != nil {
 		return false, fmt.Errorf("storing an artifact: %w", err)
 	}
 	if len(lines) == 0 {

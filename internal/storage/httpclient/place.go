@@ -29,8 +29,11 @@ func (c *Client) Begin(context.Context) (storage.Turn, error) { return nil, c.re
 // Stage implements [storage.Store], and refuses.
 func (c *Client) Stage(context.Context, io.Reader) (storage.Staged, error) { return nil, c.readOnly() }
 
+// Keep implements [storage.Store], and refuses.
+func (c *Client) Keep(context.Context, int, []storage.Staged) error { return c.readOnly() }
+
 // Erase implements [storage.Store], and refuses.
-func (c *Client) Erase(context.Context, artifact.Digest) error { return c.readOnly() }
+func (c *Client) Erase(context.Context, ...artifact.Digest) error { return c.readOnly() }
 
 // Restore implements [storage.Place], and refuses.
 func (c *Client) Restore(context.Context, func(storage.Tip) iter.Seq2[[]byte, error]) ([]string, error) {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -101,14 +100,16 @@ func (w chunkWriter) Write(p []byte) (int, error) {
 
 func (s *staged) Content() artifact.Content { return s.content }
 
-func (s *staged) Commit(ctx context.Context) error {
-	keep, err := s.db.keepSQL([]storage.Staged{s})
+// Keep implements [storage.Store].
+func (db *DB) Keep(ctx context.Context, _ int, objects []storage.Staged) error {
+	if len(objects) == 0 {
+		return nil
+	}
+	keep, err := db.keepSQL(objects)
 	if err != nil {
 		return err
 	}
-	return s.db.do(ctx, func(ctx context.Context, conn *pgconn.PgConn) error {
-		return commit(ctx, conn, s.db.sql(beginWrite)+keep+"COMMIT")
-	})
+	return db.commitSlowly(ctx, db.sql(beginWrite)+keep+"COMMIT")
 }
 
 // keepSQL returns the statements that store objects.
@@ -118,7 +119,7 @@ func (db *DB) keepSQL(objects []storage.Staged) (string, error) {
 	for _, object := range objects {
 		s, ok := object.(*staged)
 		if !ok || s.db != db || s.gone {
-			return "", errors.New("the object was discarded, or staged for another store")
+			return "", storage.ErrNotStaged
 		}
 		source := "NULL, '" + s.upload + "'"
 		if s.upload == "" {

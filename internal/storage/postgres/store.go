@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -62,12 +63,26 @@ func (r *objectReader) Read(p []byte) (int, error) {
 
 // Erase implements [storage.Store]. It runs after the redaction's commit has freed the turn, which
 // is safe because the rules never take redacted bytes again.
-func (db *DB) Erase(ctx context.Context, d artifact.Digest) error {
-	statements := db.sql(fmt.Sprintf(`%s
-		DELETE FROM @.objects WHERE digest = decode('%[2]s', 'hex');
-		DELETE FROM @.uploads WHERE digest = decode('%[2]s', 'hex');
-		COMMIT`, beginWrite, d))
-	// The time that this takes grows with the object.
+func (db *DB) Erase(ctx context.Context, digests ...artifact.Digest) error {
+	if len(digests) == 0 {
+		return nil
+	}
+	return db.commitSlowly(ctx, db.sql(fmt.Sprintf(`%s
+		DELETE FROM @.objects WHERE digest IN (%[2]s);
+		DELETE FROM @.uploads WHERE digest IN (%[2]s);
+		COMMIT`, beginWrite, digestList(digests))))
+}
+
+func digestList(digests []artifact.Digest) string {
+	list := make([]string, len(digests))
+	for i, d := range digests {
+		list[i] = fmt.Sprintf("decode('%s', 'hex')", d)
+	}
+	return strings.Join(list, ",")
+}
+
+// commitSlowly runs a transaction whose time grows with its objects.
+func (db *DB) commitSlowly(ctx context.Context, statements string) error {
 	return db.explain(db.persist(ctx, db.wait, func() error {
 		return db.once(ctx, longestWait, func(ctx context.Context, conn *pgconn.PgConn) error { return commit(ctx, conn, statements) })
 	}))

@@ -33,7 +33,7 @@ func put(t *testing.T, db *postgres.DB, data []byte) artifact.Digest {
 	t.Helper()
 	object := stage(t, db, data)
 	defer object.Discard()
-	check(t, object.Commit(t.Context()))
+	check(t, db.Keep(t.Context(), 2, []storage.Staged{object}))
 	return object.Content().Digest
 }
 
@@ -87,16 +87,17 @@ func TestStore(t *testing.T) {
 		stage(t, db, data[2:])
 		stage(t, db, data[3:])
 		wantChunks(t, url, "9")
-		if abandoned.Commit(t.Context()) == nil {
+		if db.Keep(t.Context(), 2, []storage.Staged{abandoned}) == nil {
 			t.Error("a swept upload was committed")
 		}
 	})
 
 	t.Run("an upload that lost its end is refused", func(t *testing.T) {
 		url := server.URL()
-		object := stage(t, openDB(t, url), data)
+		db := openDB(t, url)
+		object := stage(t, db, data)
 		inSchema(server, url, "DELETE FROM @.chunks WHERE start > 0; UPDATE @.uploads SET size = 1048576")
-		if err := object.Commit(t.Context()); err == nil || !strings.Contains(err.Error(), "lost part of an upload") {
+		if err := db.Keep(t.Context(), 2, []storage.Staged{object}); err == nil || !strings.Contains(err.Error(), "lost part of an upload") {
 			t.Errorf("its commit gave %v", err)
 		}
 	})
