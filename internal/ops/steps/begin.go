@@ -15,6 +15,7 @@ import (
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/ops/results"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/mission"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 )
@@ -97,6 +98,10 @@ func planBeginRun(w op.Writing, req BeginRunRequest) (err error) {
 		return err
 	}
 	if req.Need == "" {
+		// The need of a run that failed is used again, and so would not be refused as a new one is.
+		if err := mission.CheckNotAtWork(&w.View, w.Actor, true); err != nil {
+			return err
+		}
 		if req.Need, err = runNeed(w, strings.TrimSpace(req.Subject)); err != nil {
 			return err
 		}

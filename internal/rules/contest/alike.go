@@ -1,8 +1,6 @@
 package contest
 
 import (
-	"slices"
-
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/state"
@@ -29,13 +27,14 @@ type likeness struct {
 }
 
 func likenessesOf(v *rules.View, a work.Artifact) []likeness {
-	var implicit bool
+	var implicit, contest bool
 	if a.Path != "" {
 		n, _ := work.Needs.Get(v.State, state.ID(a.Need))
-		implicit = n.Implicit
+		k, _ := work.Claims.Get(v.State, state.ID(a.Claim))
+		implicit, contest = n.Implicit, k.Contest
 	}
 	bytes := string(a.Digest[:])
-	all := []likeness{{byNeed, state.Long("bytes " + a.Need + " " + bytes), implicit}}
+	all := []likeness{{byNeed, state.Long("bytes " + a.Need + " " + bytes), implicit && !contest}}
 	if a.Answer != "" {
 		all = append(all, likeness{byNeed, state.Long("answer " + a.Need + " " + a.Words()), false})
 	}
@@ -95,15 +94,28 @@ func recordsOf(v *rules.View, need string) (all []work.Artifact) {
 	return all
 }
 
-// copiesOf lists the grafts of a, and its children that have its bytes. Empty files are no copies.
-func copiesOf(v *rules.View, a work.Artifact) []string {
-	if a.Size == 0 {
-		return Grafts(v, a.ID)
+// copiesOf leads to the grafts of a, and to its children that have its bytes. Empty files are no copies.
+func copiesOf(v *rules.View, a work.Artifact) (hops []hop) {
+	for _, id := range Grafts(v, a.ID) {
+		hops = append(hops, hop{id, byCopy})
 	}
-	return append(Grafts(v, a.ID), slices.DeleteFunc(work.ChildrenOf(v, a.ID), func(id string) bool {
-		child, _ := work.GetArtifact(v, id)
-		return child.Digest != a.Digest
-	})...)
+	if a.Size == 0 {
+		return hops
+	}
+	for _, id := range work.ChildrenOf(v, a.ID) {
+		if child, _ := work.GetArtifact(v, id); child.Digest == a.Digest {
+			hops = append(hops, hop{id, routeToCopy(a, child)})
+		}
+	}
+	return hops
+}
+
+// routeToCopy keeps the replication of one output from leading on to its siblings that have equal bytes.
+func routeToCopy(original, a work.Artifact) route {
+	if a.Need == original.Need {
+		return byNeed
+	}
+	return byCopy
 }
 
 // isCopyOf is copiesOf seen from the copy. The two must have the same digest.

@@ -89,7 +89,7 @@ func sameAnswer(x, y ledger.Artifact) bool {
 func (w world) sayingTheSame(x ledger.Artifact) []string {
 	posted := func(a ledger.Artifact) bool { return w.needs[a.Need].Kind == "count" }
 	return w.withCopies(w.where(func(y ledger.Artifact) bool {
-		inNeed := y.Need == x.Need && (sameAnswer(x, y) || y.Digest == x.Digest && (posted(x) || x.Path == "" || y.Path == ""))
+		inNeed := y.Need == x.Need && (sameAnswer(x, y) || y.Digest == x.Digest && (posted(x) || x.Path == "" || y.Path == "" || x.Claim != y.Claim))
 		return inNeed || y.Digest == x.Digest && y.Path == x.Path && x.Path != "" && (!posted(x) || !posted(y))
 	})...)
 }

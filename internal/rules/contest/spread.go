@@ -120,10 +120,7 @@ func (s *spread) follow(why cause, first hop) {
 			return
 		}
 		if !seen[a.ID] {
-			seen[a.ID] = true
-			for _, id := range copiesOf(&s.View, a) {
-				todo = append(todo, hop{id, byCopy})
-			}
+			seen[a.ID], todo = true, append(todo, copiesOf(&s.View, a)...)
 		}
 		for _, like := range likenessesOf(&s.View, a) {
 			if like.route == todo[0].by || like.route == byNeed && !why.isObjection() && a.Need == why.Need || !s.open(why, like) {
@@ -200,7 +197,8 @@ func (s *spread) catchUp(a work.Artifact) {
 	var arrivals []arrival
 	for r := range reaches.Under(s.State, state.Hash(a.Digest)) {
 		if isCopyOf(&s.View, a, r.Artifact) {
-			arrivals = append(arrivals, arrival{r.Cause, byCopy})
+			original, _ := work.GetArtifact(&s.View, r.Artifact)
+			arrivals = append(arrivals, arrival{r.Cause, routeToCopy(original, a)})
 		}
 	}
 	for _, like := range likenessesOf(&s.View, a) {
