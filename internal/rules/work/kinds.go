@@ -28,8 +28,11 @@ func (t *KindTally) add(n Need, by int) {
 	t.Lapses += by * n.Lapses
 }
 
+// counted leaves out the needs that were never meant for a claimant.
+func (n Need) counted() bool { return !n.Implicit && !n.RunsElsewhere() }
+
 func recount(c *rules.Context, old, n Need) {
-	if n.Implicit || old.Status == n.Status && old.Tried == n.Tried {
+	if !n.counted() || old.Status == n.Status && old.Tried == n.Tried {
 		return
 	}
 	key := state.Key(fold(n.Kind))
@@ -53,7 +56,7 @@ func Backlogs(v *rules.View) map[string]*Backlog {
 		all[string(kind)] = &Backlog{KindTally: t, Ready: t.Open}
 	}
 	for n := range Overdue(v) {
-		if b, now := all[fold(n.Kind)], n.At(v.Now); !n.Implicit {
+		if b, now := all[fold(n.Kind)], n.At(v.Now); n.counted() {
 			b.add(n, -1)
 			if b.add(now, 1); now.Status == Open && now.Waits == 0 && now.due() <= v.Now {
 				b.Ready++
@@ -68,7 +71,7 @@ func Backlogs(v *rules.View) map[string]*Backlog {
 			pool, rest, _ := strings.Cut(string(key), "\x00")
 			kind, rank, _ := strings.Cut(rest, "\x00")
 			b, inLane := all[kind], key[:len(key)-len(rank)]
-			if b == nil {
+			if b == nil || Pool(pool) == Elsewhere {
 				start, more = inLane.Past(), true
 				break
 			}
@@ -78,7 +81,7 @@ func Backlogs(v *rules.View) map[string]*Backlog {
 				b.Ready--
 				continue
 			}
-			if n, _ := Needs.Get(v.State, state.ID(id)); !n.Implicit {
+			if n, _ := Needs.Get(v.State, state.ID(id)); n.counted() {
 				b.noteDue(n.due())
 				start, more = notYet, true
 				break
