@@ -3,6 +3,8 @@ export GOBIN := $(CURDIR)/bin
 
 GOLANGCI_LINT = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
+AGENTS = @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0
+
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 BENCH ?= .
 SCALE ?= 1
@@ -20,7 +22,7 @@ CLI = github.com/record/record/internal/cli/keep
 STAMP = -X $(CLI).stampedVersion=$(VERSION)$(DIRTY) -X $(CLI).stampedCommit=$(COMMIT)
 RELEASE = record-$(VERSION)$(DIRTY)
 
-.PHONY: build demo test race lint cross dist bench clean
+.PHONY: build demo test test-clients race lint cross dist bench clean
 
 build:
 	go build -ldflags '$(STAMP)' -o bin/ ./cmd/...
@@ -41,6 +43,10 @@ CONCURRENT = ./artifact ./manifest ./ledger ./internal/engine/... ./internal/cus
 
 race:
 	CGO_ENABLED=1 go test -race -timeout 30m $(CONCURRENT)
+
+test-clients: build
+	npm install --prefix bin/agents --no-audit --no-fund $(AGENTS)
+	RECORD_TEST_CLIENTS=$(CURDIR)/bin/agents/node_modules/.bin RECORD_TEST_PROGRAM=$(CURDIR)/bin/record go test -count 1 -timeout 30m ./internal/dev/agenttest
 
 lint: bin/golangci-lint node_modules
 	go vet ./...

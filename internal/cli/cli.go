@@ -74,7 +74,7 @@ func noteStart(a *app.App, command *cobra.Command) {
 			return run(command, args)
 		}
 	}
-	if check := command.Args; check != nil && !command.HasSubCommands() {
+	if check := command.Args; check != nil && !app.IsFamily(command) {
 		command.Args = checkArgs(check)
 	}
 	for _, sub := range command.Commands() {

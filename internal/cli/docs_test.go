@@ -53,11 +53,12 @@ func reference() string {
 
 func referenceOf(command *cobra.Command, level string) string {
 	text := fmt.Sprintf("\n%s %s\n\n%s.\n", level, command.CommandPath(), command.Short)
+	var members string
 	for _, sub := range app.Members(command) {
-		text += referenceOf(sub, level+"#")
+		members += referenceOf(sub, level+"#")
 	}
-	if command.HasSubCommands() {
-		return text
+	if app.IsFamily(command) {
+		return text + members
 	}
 	text += "\n```text\n" + synopsis(command) + "\n"
 	if command.Long != "" {
@@ -66,7 +67,7 @@ func referenceOf(command *cobra.Command, level string) string {
 	if flags := flagsText(command); flags != "" {
 		text += "\n" + flags
 	}
-	return text + "\nExamples:\n" + command.Example + "\n```\n"
+	return text + "\nExamples:\n" + command.Example + "\n```\n" + members
 }
 
 // mention matches a command line in backquotes, or at the start of a line of an example.

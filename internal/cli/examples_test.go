@@ -56,7 +56,7 @@ func TestEveryExampleWorks(t *testing.T) {
 	ledgertest.Check(t, os.Mkdir(filepath.Join(scene, "home"), 0o777))
 	inScene(t, scene, "scene")
 	for _, command := range allCommands() {
-		if command.HasSubCommands() {
+		if app.IsFamily(command) {
 			continue // its examples are its members'
 		}
 		for i, example := range examplesOf(command) {

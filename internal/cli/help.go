@@ -88,7 +88,7 @@ func overview(root *cobra.Command) string {
 }
 
 func synopsis(command *cobra.Command) string {
-	if command.HasSubCommands() {
+	if app.IsFamily(command) || !command.HasParent() {
 		return command.CommandPath() + " COMMAND"
 	}
 	return command.Parent().CommandPath() + " " + command.Use

@@ -4,8 +4,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/go-json-experiment/json"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -21,9 +23,13 @@ type mcpClient struct {
 }
 
 func connectMCP(t *testing.T, dir, actor string) mcpClient {
-	server := exec.Command("record", "mcp", "--as", actor, "--ledger", ".record")
-	server.Dir, server.Stderr, server.Env = dir, os.Stderr, append(os.Environ(), "RECORD_CONFIG="+t.TempDir())
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: server}, nil)
+	return connectAs(t, "test", dir, nil, "--as", actor, "--ledger", ".record")
+}
+
+func connectAs(t *testing.T, client, dir string, env []string, flags ...string) mcpClient {
+	server := exec.Command("record", append([]string{"mcp"}, flags...)...)
+	server.Dir, server.Env = dir, append(append(os.Environ(), "RECORD_CONFIG="+t.TempDir()), env...)
+	session, err := sdk.NewClient(&sdk.Implementation{Name: client}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: server}, nil)
 	ledgertest.Check(t, err)
 	t.Cleanup(func() { ledgertest.Check(t, session.Close()) })
 	return mcpClient{session, t}
@@ -41,7 +47,15 @@ func (c mcpClient) want(words, tool, input string) string {
 		texts = append(texts, content.(*sdk.TextContent).Text)
 	}
 	if !strings.Contains(strings.Join(texts, "\n"), words) || result.IsError != strings.HasPrefix(texts[0], `{"error"`) {
-		c.t.Fatalf("%s %s gave %.600q (error: %v), want %q", tool, input, texts, result.IsError, words)
+		c.t.Fatalf("%s %.200s gave %.600q (error: %v), want %q", tool, input, texts, result.IsError, words)
+	}
+	structured, err := json.Marshal(result.StructuredContent)
+	ledgertest.Check(c.t, err)
+	// A client may show its model nothing else. Only the order of members and the escapes can differ.
+	for word := range strings.FieldsFuncSeq(words, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if structured[0] != '{' || !strings.Contains(string(structured), word) {
+			c.t.Fatalf("%s %.200s gave the structured content %.600s, want %q", tool, input, structured, word)
+		}
 	}
 	return texts[0]
 }
@@ -120,4 +134,64 @@ func TestMCP(t *testing.T) {
 	for _, agent := range []mcpClient{ana, bo} {
 		agent.want("not-a-person", "mail", `{"operation":"answer","arguments":{"id":"`+q.ID+`","text":"yes","person":true}}`)
 	}
+}
+
+const postWords = `{"operation":"need.post","arguments":{"kind":"count","subject":"words"}}`
+
+func TestMCPOutlivesABadMessage(t *testing.T) {
+	l := ledgertest.New(t)
+	ana := connectAs(t, "test", t.TempDir(), nil, "--ledger", l.Location())
+	ana.want(`"code":"too-large"`, "work", `{"operation":"submit","arguments":{"files":[{"text":"`+strings.Repeat("x", 20<<20)+`"}]}}`)
+	ana.want(`"id":"n2"`, "work", postWords)
+
+	// Some clients send the id last.
+	server := exec.Command("record", "mcp", "--ledger", l.Location())
+	server.Stdin = strings.NewReader(strings.Join([]string{
+		`{"method":"tools/call","params":{"id":1,"text":"` + strings.Repeat(`}\"\\`, 4<<20) + `"},"jsonrpc":"2.0","id":"last"}`,
+		`{"method":"notifications/progress","params":{"text":"` + strings.Repeat("x", 17<<20) + `"},"jsonrpc":"2.0"}`,
+		`not JSON`, ``, `{"id":7}`, `[]`,
+	}, "\r\n"))
+	out, err := server.Output()
+	ledgertest.Check(t, err)
+	want := regexp.MustCompile(`^\{"id":"last".*too-large.*"isError":true.*\n.*-32700.*"id":null.*\n.*-32600.*"id":7.*\n.*-32600.*\n$`)
+	if !want.Match(out) {
+		t.Errorf("the answers are:\n%s", out)
+	}
+}
+
+func TestMCPLandsOnNoOtherLedger(t *testing.T) {
+	dir, meant, other := t.TempDir(), ledgertest.New(t), ledgertest.New(t)
+	record := func(args ...string) []byte {
+		command := exec.Command("record", args...)
+		command.Dir = dir
+		out, err := command.Output()
+		ledgertest.Check(t, err)
+		return out
+	}
+	ledgertest.Check(t, exec.Command(testenv.Program(t, "git"), "init", "-q", dir).Run())
+	record("init")
+	connectAs(t, "codex-mcp-client", dir, nil).want("unnamed-ledger", "work", postWords)
+	connectAs(t, "test", dir, nil).want("uses the nearest one", "query", `{"operation":"status"}`)
+
+	var entry struct {
+		Command []string `json:"command"`
+	}
+	ledgertest.Check(t, json.Unmarshal(record("mcp", "install", "codex", "--json", "--ledger", meant.Location()), &entry))
+	flags := entry.Command[2:]
+	connectAs(t, "codex-mcp-client", t.TempDir(), nil, flags...).want(`"id":"n2"`, "work", postWords)
+	connectAs(t, "codex-mcp-client", dir, nil).want(`"id":"n3"`, "work", postWords)
+	connectAs(t, "test", dir, []string{"RECORD_LEDGER=" + other.Location()}, flags...).want("wrong-ledger", "work", postWords)
+	connectAs(t, "test", dir, []string{"RECORD_LEDGER=" + t.TempDir()}, flags...).want("no-ledger", "work", postWords)
+	if local := record("log", "--json"); strings.Contains(string(local), "need.posted") || other.Post("first") != "n2" {
+		t.Error("another ledger was written to")
+	}
+}
+
+func TestMCPLeavesTheMailOfAClientWithSubagents(t *testing.T) {
+	l := ledgertest.New(t)
+	ana := connectAs(t, "claude-code", t.TempDir(), nil, "--as", "ana", "--ledger", l.Location())
+	_, err := l.By("bo").Tell(t.Context(), ledger.TellRequest{To: "ana", Text: "the schema has moved"})
+	ledgertest.Check(t, err)
+	ana.want("there is unread mail", "work", postWords)
+	ana.want("the schema has moved", "mail", `{"operation":"inbox"}`)
 }

@@ -49,6 +49,32 @@ func (c Checkout) Primary() string {
 	return c.Root
 }
 
+// Worktrees returns this worktree, and then the others of its repository that are still there.
+func (c Checkout) Worktrees() []Checkout {
+	all := []Checkout{c}
+	if !c.InGit() {
+		return all
+	}
+	roots := []string{c.Primary()}
+	linked, _ := os.ReadDir(filepath.Join(c.Common, "worktrees"))
+	for _, entry := range linked {
+		dir := filepath.Join(c.Common, "worktrees", entry.Name())
+		pointer, _ := os.ReadFile(filepath.Join(dir, "gitdir"))
+		file := strings.TrimRight(string(pointer), "\r\n")
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(dir, file)
+		}
+		roots = append(roots, filepath.Dir(file))
+	}
+	for _, root := range roots {
+		root, err := gitdir.Real(root)
+		if other, ok := gitdir.At(root); err == nil && ok && other.Common == c.Common && root != c.Root {
+			all = append(all, Checkout{other, root})
+		}
+	}
+	return all
+}
+
 func exists(file string) bool {
 	_, err := os.Lstat(file)
 	return err == nil

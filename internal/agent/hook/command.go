@@ -13,6 +13,8 @@ import (
 const (
 	guardAgent = " || true"
 	guardGit   = " || [ $? -ne 3 ] || exit 1"
+	// The first argument of post-checkout is the commit that was checked out before.
+	guardCheckout = ` "$1" || true`
 )
 
 // Program returns the running program's absolute path: as PATH has it if it can, since a link
@@ -37,6 +39,8 @@ func (r Runtime) command(program string, pause bool) string {
 		line += " --pause"
 	}
 	switch {
+	case r.Name == NewWorktree.Name:
+		return line + guardCheckout
 	case r.IsGit():
 		return line + guardGit
 	case runtime.GOOS == "windows": // where the shell may be sh, cmd or PowerShell
@@ -53,12 +57,18 @@ func (r Runtime) programIn(line string) string {
 	if quoted, ok := strings.CutPrefix(word, "'"); ok {
 		program = strings.ReplaceAll(strings.TrimSuffix(quoted, "'"), `'\''`, "'")
 	}
-	if !found || shellWord(program) != word || !slices.Contains([]string{"", guardAgent, guardGit}, strings.TrimPrefix(rest, " --pause")) {
+	if !found || shellWord(program) != word || !slices.Contains([]string{"", guardAgent, guardGit, guardCheckout}, strings.TrimPrefix(rest, " --pause")) {
 		return ""
 	}
 	// Other tools have a "hook run" too.
-	if self, _ := Program(); program == self || strings.Contains(strings.ToLower(filepath.Base(program)), "record") {
+	if IsProgram(program) {
 		return program
 	}
 	return ""
+}
+
+// IsProgram reports whether a path seems to be that of some copy of this program.
+func IsProgram(program string) bool {
+	self, _ := Program()
+	return program == self || strings.Contains(strings.ToLower(filepath.Base(program)), "record")
 }

@@ -32,7 +32,7 @@ func rewired(t *testing.T, r Runtime, text, command string) string {
 	if err != nil {
 		t.Fatalf("%q: %v", text, err)
 	}
-	return s.tree.String()
+	return s.Tree.String()
 }
 
 func TestWiringIsUndoneToTheByte(t *testing.T) {

@@ -2,18 +2,14 @@ package hook
 
 import (
 	"context"
-	"errors"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"time"
 
 	"github.com/record/record/internal/agent/checkout"
+	"github.com/record/record/internal/agent/localfile"
 	"github.com/record/record/internal/text/apierr"
-	"github.com/record/record/internal/text/textfile"
 )
-
-const maxSettings = 8 << 20
 
 // An Installation is how a runtime's hook stands in one worktree.
 type Installation struct {
@@ -35,27 +31,32 @@ const (
 )
 
 func (r Runtime) file(ctx context.Context, c checkout.Checkout) (string, error) {
-	switch {
-	case r.IsGit():
-		if !c.InGit() {
-			return "", apierr.Invalid("%s is in no git repository", c.Dir)
-		}
-		dir, err := c.Git().Run(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
-		return filepath.Join(dir, "pre-commit"), err
-	case r.shared:
-		return filepath.Join(c.Primary(), r.settings), nil
+	if !r.IsGit() {
+		return r.Settings(c).Path(), nil
 	}
-	return filepath.Join(c.Root, r.settings), nil
+	if !c.InGit() {
+		return "", apierr.Invalid("%s is in no git repository", c.Dir)
+	}
+	dir, err := c.Git().Run(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+	return filepath.Join(dir, r.script), err
 }
 
-func (r Runtime) readSettings(file string) (*settings, error) {
-	text, err := textfile.Read(file, maxSettings)
-	if err != nil && !errors.Is(err, os.ErrNotExist) {
+// Settings returns the file from which an agent in a worktree takes its hooks.
+func (r Runtime) Settings(c checkout.Checkout) localfile.File {
+	if r.shared {
+		return localfile.File{Checkout: c, Top: c.Primary(), Name: r.settings}
+	}
+	return localfile.File{Checkout: c, Top: c.Root, Name: r.settings}
+}
+
+func (r Runtime) readSettings(c checkout.Checkout) (*settings, error) {
+	text, err := r.Settings(c).Read()
+	if err != nil {
 		return nil, err
 	}
 	s, err := parseSettings(r, text)
 	if err != nil {
-		return nil, apierr.Invalid("%s is left as it is, because %v; mend it and try again", file, err)
+		return nil, r.Settings(c).Unfit(err)
 	}
 	return s, nil
 }
@@ -72,12 +73,16 @@ func (r Runtime) Inspect(ctx context.Context, c checkout.Checkout) (Installation
 			at.Fault = "the script is not executable, so git skips it"
 		}
 	} else {
-		s, err := r.readSettings(file)
+		s, err := r.readSettings(c)
 		if err != nil {
 			return at, err
 		}
 		at.Command, at.Fault = s.standing()
+		if folder := filepath.Join(c.Root, filepath.Dir(r.settings)); r.needsFolder && !localfile.Exists(folder) {
+			at.Fault = "there is no " + folder + ", so it is skipped in this worktree"
+		}
 	}
+	at.Fired = marksOf(c).lastFired(r.Name)
 	if at.Command == "" {
 		at.Fault = ""
 		return at, nil
@@ -85,7 +90,7 @@ func (r Runtime) Inspect(ctx context.Context, c checkout.Checkout) (Installation
 	if _, err := exec.LookPath(r.programIn(at.Command)); err != nil {
 		at.Fault = "it runs " + r.programIn(at.Command) + ", which is gone"
 	}
-	switch at.Fired = marksOf(c).lastFired(r.Name); {
+	switch {
 	case at.Fault != "":
 		at.Status = Broken
 	case at.Fired.IsZero():
@@ -105,7 +110,7 @@ func (s *settings) standing() (command, fault string) {
 	if len(entries) < len(s.wirings()) {
 		fault = "it is missing from some of its events"
 	}
-	if textOf(s.tree.Find("/disableAllHooks")) == "true" {
+	if localfile.Text(s.Tree.Find("/disableAllHooks")) == "true" {
 		fault = "disableAllHooks is set in that file, and must be taken out"
 	}
 	return command, fault

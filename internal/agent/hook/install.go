@@ -3,13 +3,11 @@ package hook
 import (
 	"bytes"
 	"context"
-	"errors"
 	"os"
-	"path/filepath"
-	"strings"
+	"path"
 
 	"github.com/record/record/internal/agent/checkout"
-	"github.com/record/record/internal/storage/durable"
+	"github.com/record/record/internal/agent/localfile"
 )
 
 // Install wires the hook to a program, and leaves all other settings as they are.
@@ -27,17 +25,20 @@ func (r Runtime) rewire(ctx context.Context, c checkout.Checkout, command string
 	if err != nil {
 		return Installation{}, err
 	}
+	if err := r.Signpost(c, command != ""); err != nil {
+		return Installation{}, err
+	}
 	before, _ := os.ReadFile(file)
 	if r.IsGit() {
 		err = r.wireScript(file, command)
 	} else {
-		err = r.wireSettings(c, file, command)
+		err = r.wireSettings(c, command)
 	}
 	if err != nil {
 		return Installation{}, err
 	}
 	after, _ := os.ReadFile(file)
-	if !bytes.Equal(before, after) {
+	if !bytes.Equal(before, after) || command == "" {
 		forgetFired(c, r)
 	}
 	at, err := r.Inspect(ctx, c)
@@ -45,46 +46,24 @@ func (r Runtime) rewire(ctx context.Context, c checkout.Checkout, command string
 	return at, err
 }
 
-func (r Runtime) wireSettings(c checkout.Checkout, file, command string) error {
-	s, err := r.readSettings(file)
+func (r Runtime) wireSettings(c checkout.Checkout, command string) error {
+	s, err := r.readSettings(c)
 	if err != nil {
 		return err
 	}
-	before := s.tree.String()
-	if err := s.wire(command); err != nil || s.tree.String() == before {
+	before := s.Tree.String()
+	if err := s.wire(command); err != nil || s.Tree.String() == before && localfile.Exists(r.Settings(c).Path()) {
 		return err
 	}
-	if info, err := os.Lstat(file); err == nil && info.Mode().IsRegular() && strings.Trim(s.tree.String(), "{} \r\n") == "" && r.excluded(c) {
-		err = errors.Join(durable.Remove(file), r.exclude(c, false))
-		_ = os.Remove(filepath.Dir(file)) // only if it is empty
-		return err
-	}
-	if !exists(file) {
-		err = r.exclude(c, true)
-	}
-	return errors.Join(err, writeThrough(file, s.tree.Pack(), 0o666))
+	return r.Settings(c).Save(s.Tree.Pack(), s.Empty())
 }
 
-// A settings file that is ours alone names a path on this machine, so git is told to pass it over.
-func (r Runtime) exclusion() string { return "\n# made by record hook install\n/" + r.settings + "\n" }
-
-func (r Runtime) exclude(c checkout.Checkout, on bool) error {
-	if !c.InGit() {
+// Signpost gives a linked worktree the folder without which the runtime does not look for the first
+// worktree's hooks, or takes it away. The file in it keeps git clean -d from removing it.
+func (r Runtime) Signpost(c checkout.Checkout, on bool) error {
+	if !r.needsFolder || c.Root == c.Primary() {
 		return nil
 	}
-	file := filepath.Join(c.Common, "info", "exclude")
-	text, err := os.ReadFile(file)
-	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return err
-	}
-	// Each worktree that has such a file has its own copy of the lines.
-	if on {
-		return writeThrough(file, append(text, r.exclusion()...), 0o666)
-	}
-	return writeThrough(file, bytes.Replace(text, []byte(r.exclusion()), nil, 1), 0o666)
-}
-
-func (r Runtime) excluded(c checkout.Checkout) bool {
-	text, _ := os.ReadFile(filepath.Join(c.Common, "info", "exclude"))
-	return !c.InGit() || bytes.Contains(text, []byte(r.exclusion()))
+	post := localfile.File{Checkout: c, Top: c.Root, Name: path.Join(path.Dir(r.settings), ".record-hook")}
+	return post.Save([]byte("Without this folder, the hooks of the first worktree do not run in this one.\n"), !on)
 }

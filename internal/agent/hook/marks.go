@@ -31,6 +31,14 @@ func marksOf(c checkout.Checkout) marks {
 	return marks(filepath.Join(cache, "record", marksName, digest(c.Root)))
 }
 
+// SharedFolder returns the folder for what all worktrees of a repository remember, out of reach of git clean.
+func SharedFolder(c checkout.Checkout) string {
+	if c.InGit() {
+		return filepath.Join(c.Common, marksName)
+	}
+	return string(marksOf(c))
+}
+
 func digest(text string) string { return chain.Sum([]byte(text)).String()[:32] }
 
 func (m marks) create(name string, flag int) error {

@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/record/record/internal/agent/localfile"
 	"github.com/record/record/internal/storage/durable"
 	"github.com/record/record/internal/text/apierr"
 )
@@ -31,7 +31,7 @@ func (r Runtime) commandInScript(file string) string {
 	return ""
 }
 
-// wireScript makes command the one line of a pre-commit script that runs the hook, or removes that
+// wireScript makes command the one line of a git hook that runs the hook, or removes that
 // line for "".
 func (r Runtime) wireScript(file, command string) error {
 	lines, mode := []string{shebang}, os.FileMode(0o777)
@@ -44,7 +44,7 @@ func (r Runtime) wireScript(file, command string) error {
 		} else if runnable(file) && goesByItsName(string(text)) {
 			return apierr.Invalid(
 				"%s is left as it is, because it seems to go by its own name and might not work under another; have it run this itself: %s", file, command)
-		} else if lines = append(lines, runAside); exists(file + asideSuffix) {
+		} else if lines = append(lines, runAside); localfile.Exists(file + asideSuffix) {
 			return fmt.Errorf("it would be set aside as %s, which exists; remove one of the two", file+asideSuffix)
 		} else if err := durable.Rename(file, file+asideSuffix); err != nil {
 			return err
@@ -56,12 +56,12 @@ func (r Runtime) wireScript(file, command string) error {
 		lines = slices.Insert(lines, 1, command+"\n")
 	case command != "":
 		lines = []string{shebang, command + "\n"}
-	case script == shebang+runAside && exists(file+asideSuffix):
+	case script == shebang+runAside && localfile.Exists(file+asideSuffix):
 		return durable.Rename(file+asideSuffix, file)
 	case script == shebang || script == shebang+runAside:
 		return durable.Remove(file)
 	}
-	return writeThrough(file, []byte(strings.Join(lines, "")), mode)
+	return localfile.WriteThrough(file, []byte(strings.Join(lines, "")), mode)
 }
 
 func isShellScript(text string) bool {
@@ -84,23 +84,4 @@ func goesByItsName(text string) bool {
 func runnable(file string) bool {
 	info, err := os.Stat(file)
 	return err == nil && (info.Mode()&0o100 != 0 || runtime.GOOS == "windows")
-}
-
-func exists(file string) bool {
-	_, err := os.Lstat(file)
-	return !errors.Is(err, os.ErrNotExist)
-}
-
-// writeThrough replaces a file whole, or the file that it links to.
-func writeThrough(file string, text []byte, mode os.FileMode) error {
-	if target, err := filepath.EvalSymlinks(file); err == nil {
-		file = target
-	}
-	if info, err := os.Stat(file); err == nil {
-		mode = info.Mode().Perm() | mode&0o100
-	}
-	if err := durable.Mkdir(filepath.Dir(file)); err != nil {
-		return err
-	}
-	return durable.WriteFile(file, text, mode)
 }

@@ -17,11 +17,12 @@ const maxInput = 64 << 20
 
 // input is what the three agents' runtimes send, as far as it matters here.
 type input struct {
-	Event   string `json:"hook_event_name"`
-	Session string `json:"session_id"`
-	Dir     string `json:"cwd"`
-	Tool    string `json:"tool_name"`
-	Args    struct {
+	Event    string `json:"hook_event_name"`
+	Session  string `json:"session_id"`
+	Subagent string `json:"agent_id,omitzero"` // set if the call is not the main agent's
+	Dir      string `json:"cwd"`
+	Tool     string `json:"tool_name"`
+	Args     struct {
 		File     string `json:"file_path,omitzero"`
 		Notebook string `json:"notebook_path,omitzero"`
 		Command  any    `json:"command,omitzero"`

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/record/record/internal/agent/checkout"
+	"github.com/record/record/internal/agent/localfile"
 	"github.com/record/record/internal/agent/prime"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/ledger"
@@ -107,7 +108,7 @@ func (r *run) locate(in input) error {
 	}
 	for _, file := range r.files(in, in.Dir) {
 		dir := filepath.Dir(file)
-		for !exists(dir) && dir != filepath.Dir(dir) {
+		for !localfile.Exists(dir) && dir != filepath.Dir(dir) {
 			dir = filepath.Dir(dir)
 		}
 		if r.enter(dir) == nil {
@@ -151,6 +152,10 @@ func (r *run) toolCall(ctx context.Context, event string, in input) error {
 	}
 	if r.strayed {
 		g = ledger.Glance{Paths: g.Paths}
+	}
+	if in.Subagent != "" {
+		// A subagent shares its parent's actor, and what it is told ends with it.
+		g.Unread = ledger.List[ledger.Message]{}
 	}
 	var out output
 	var delivered []ledger.Message

@@ -16,9 +16,11 @@ type Runtime struct {
 	Name  string
 	Trust string // the step without which it skips the hook in silence
 
-	settings string // from the top of a worktree; git has none
-	shared   bool   // the first worktree's settings serve all
-	timeout  int    // in the runtime's unit
+	settings    string // from the top of a worktree; git has none
+	shared      bool   // the first worktree's settings serve all
+	needsFolder bool   // but only in a worktree that has a folder of that name
+	script      string // the name of the hook, for git
+	timeout     int    // in the runtime's unit
 	// The events around a tool call. Where there is an after, only that one reaches the model.
 	before, after string
 	editors       []string // the tools that write files
@@ -35,7 +37,7 @@ var Runtimes = []Runtime{
 		Trust: "start Claude Code afresh in this worktree and accept its workspace trust dialog; /hooks then lists the hook",
 	},
 	{
-		Name: "codex", settings: ".codex/hooks.json", shared: true, timeout: 10,
+		Name: "codex", settings: ".codex/hooks.json", shared: true, needsFolder: true, timeout: 10,
 		before: "PreToolUse", editors: []string{"apply_patch"}, shell: "Bash",
 		Trust: "start Codex in this worktree, trust the project, and approve the hook under /hooks; a changed hook needs approving again",
 	},
@@ -44,8 +46,14 @@ var Runtimes = []Runtime{
 		before: "BeforeTool", after: "AfterTool", editors: []string{"write_file", "replace"}, shell: "run_shell_command",
 		Trust: "start Gemini CLI afresh in this worktree and trust the folder",
 	},
-	{Name: "git", Trust: "commit in this worktree without --no-verify"},
+	{Name: "git", script: "pre-commit", Trust: "commit in this worktree without --no-verify"},
 }
+
+// NewWorktree is git's post-checkout hook, through which a new worktree gets the settings that it needs.
+var NewWorktree = Runtime{Name: "worktree", script: "post-checkout"}
+
+// PerWorktree reports whether each worktree needs something of its own for the hook to run there.
+func (r Runtime) PerWorktree() bool { return !r.IsGit() && (!r.shared || r.needsFolder) }
 
 // Named returns a runtime.
 func Named(name string) (Runtime, error) {
@@ -56,7 +64,7 @@ func Named(name string) (Runtime, error) {
 	return Runtimes[at], nil
 }
 
-// IsGit reports whether the runtime is git's pre-commit, and not an agent.
+// IsGit reports whether the runtime is one of git's hooks, and not an agent.
 func (r Runtime) IsGit() bool { return r.settings == "" }
 
 // A wiring is one event on which a runtime runs the hook.

@@ -1,83 +1,28 @@
 package hook
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/record/record/internal/agent/localfile"
 )
 
-// settings is an agent's settings file, as a syntax tree, so that its order, spacing and comments
-// all survive. Its shape is {"hooks": {EVENT: [{"matcher": …, "hooks": [{"command": …}]}]}}.
+// settings is an agent's settings file. Its shape is
+// {"hooks": {EVENT: [{"matcher": …, "hooks": [{"command": …}]}]}}.
 type settings struct {
 	Runtime
-	tree    hujson.Value
-	newline string
+	*localfile.JSON
 }
 
 func parseSettings(r Runtime, text []byte) (*settings, error) {
-	if len(bytes.TrimSpace(text)) == 0 {
-		text = []byte("{}\n")
-	}
-	tree, err := hujson.Parse(text)
-	if err != nil {
-		return nil, fmt.Errorf("it is not JSON: %s", strings.TrimPrefix(err.Error(), "hujson: "))
-	}
-	s := &settings{Runtime: r, tree: tree, newline: "\n"}
-	if bytes.Contains(text, []byte("\r\n")) {
-		s.newline = "\r\n"
-	}
-	shapes := map[string]hujson.Kind{"": '{', "/hooks": '{'}
+	shapes := map[string]hujson.Kind{}
 	for _, w := range r.wirings() {
 		shapes["/hooks/"+w.event] = '['
 	}
-	for pointer, kind := range shapes {
-		if v := s.tree.Find(pointer); v != nil && v.Value.Kind() != kind {
-			return nil, fmt.Errorf("the value at %q should start with %c", pointer, kind)
-		}
-	}
-	for _, pointer := range []string{"", "/hooks"} {
-		if name := repeatedKey(s.tree.Find(pointer)); name == "hooks" || name != "" && pointer != "" {
-			return nil, fmt.Errorf("it has the key %q twice, and only the last counts", name)
-		}
-	}
-	return s, nil
-}
-
-// repeatedKey returns a key that an object has twice, "hooks" before any other.
-func repeatedKey(v *hujson.Value) (repeated string) {
-	if v == nil {
-		return ""
-	}
-	seen := map[string]bool{}
-	for _, member := range v.Value.(*hujson.Object).Members {
-		name := textOf(&member.Name)
-		if seen[name] && repeated != "hooks" {
-			repeated = name
-		}
-		seen[name] = true
-	}
-	return repeated
-}
-
-func elements(v *hujson.Value) []hujson.Value {
-	if v != nil {
-		if array, ok := v.Value.(*hujson.Array); ok {
-			return array.Elements
-		}
-	}
-	return nil
-}
-
-func textOf(v *hujson.Value) string {
-	if v != nil {
-		if literal, ok := v.Value.(hujson.Literal); ok {
-			return literal.String()
-		}
-	}
-	return ""
+	parsed, err := localfile.ParseJSON(text, "hooks", shapes)
+	return &settings{r, parsed}, err
 }
 
 // An entry is one place where settings run the hook.
@@ -89,10 +34,10 @@ type entry struct {
 
 func (s *settings) entries() (found []entry) {
 	for _, w := range s.wirings() {
-		for i, group := range elements(s.tree.Find("/hooks/" + w.event)) {
-			for k, handler := range elements(group.Find("/hooks")) {
-				if command := textOf(handler.Find("/command")); s.programIn(command) != "" {
-					found = append(found, entry{wiring{w.event, textOf(group.Find("/matcher"))}, command, fmt.Sprintf("/hooks/%s/%d/hooks/%d", w.event, i, k)})
+		for i, group := range localfile.Elements(s.Tree.Find("/hooks/" + w.event)) {
+			for k, handler := range localfile.Elements(group.Find("/hooks")) {
+				if command := localfile.Text(handler.Find("/command")); s.programIn(command) != "" {
+					found = append(found, entry{wiring{w.event, localfile.Text(group.Find("/matcher"))}, command, fmt.Sprintf("/hooks/%s/%d/hooks/%d", w.event, i, k)})
 				}
 			}
 		}
@@ -108,7 +53,7 @@ func (s *settings) wire(command string) error {
 		return nil
 	}
 	for _, e := range slices.Backward(old) {
-		s.remove(e.pointer)
+		s.Remove(e.pointer, 3, 2, 1) // with its group, its event and "hooks"
 	}
 	for _, w := range s.wirings() {
 		if command == "" {
@@ -118,5 +63,25 @@ func (s *settings) wire(command string) error {
 			return err
 		}
 	}
+	return nil
+}
+
+func (s *settings) add(w wiring, command string) error {
+	type handler struct {
+		Type    string `json:"type"`
+		Command string `json:"command"`
+		Timeout int    `json:"timeout"`
+	}
+	group, err := s.Format(struct {
+		Matcher string    `json:"matcher,omitzero"`
+		Hooks   []handler `json:"hooks"`
+	}{w.matcher, []handler{{"command", command, s.timeout}}}, 3)
+	if err != nil {
+		return err
+	}
+	hooks := s.Member(&s.Tree, 1, "hooks", &hujson.Object{AfterExtra: s.Indent(1)})
+	groups := s.Member(hooks, 2, w.event, &hujson.Array{AfterExtra: s.Indent(2)}).Value.(*hujson.Array)
+	group.BeforeExtra = s.Indent(3)
+	groups.Elements = append(groups.Elements, group)
 	return nil
 }

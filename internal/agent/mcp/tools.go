@@ -81,7 +81,7 @@ func object(required string, properties schema) schema {
 }
 
 func hints(readOnly bool) *sdk.ToolAnnotations {
-	return &sdk.ToolAnnotations{ReadOnlyHint: readOnly, DestructiveHint: new(false)}
+	return &sdk.ToolAnnotations{ReadOnlyHint: readOnly, DestructiveHint: new(false), OpenWorldHint: new(false)}
 }
 
 func (t tool) definition() *sdk.Tool {
@@ -105,7 +105,7 @@ func describeTool() *sdk.Tool {
 	}
 }
 
-func describe(_ context.Context, in call) ([]string, error) {
+func (server) describe(_ context.Context, in call) ([]string, error) {
 	for _, t := range tools() {
 		for _, op := range t.operations {
 			if op.Name == in.Operation {

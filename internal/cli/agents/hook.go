@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/record/record/internal/agent/checkout"
 	"github.com/record/record/internal/agent/hook"
+	"github.com/record/record/internal/agent/setup"
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/complete"
 	"github.com/record/record/internal/text/address"
@@ -30,13 +32,34 @@ func aRuntime() complete.Completer {
 	return complete.OneOf(names...)
 }
 
-func runtimeHere(name string) (hook.Runtime, checkout.Checkout, error) {
-	r, err := hook.Named(name)
-	if err != nil {
-		return r, checkout.Checkout{}, app.Usagef("%v", err)
+func installerHere(a *app.App) (in setup.Installer, err error) {
+	in.Warn = func(err error) { a.Hint("warning: %v", err) }
+	if in.Checkout, err = checkout.At("."); err == nil {
+		in.Program, err = hook.Program()
 	}
-	c, err := checkout.At(".")
-	return r, c, err
+	return in, err
+}
+
+// runtimeHere finds the runtime that an argument names.
+func runtimeHere[R any](a *app.App, named func(string) (R, error), name string) (R, setup.Installer, error) {
+	r, err := named(name)
+	if err != nil {
+		return r, setup.Installer{}, app.Usagef("%v", err)
+	}
+	in, err := installerHere(a)
+	return r, in, err
+}
+
+// furnishWorktree answers git's post-checkout hook. A checkout from no commit is that of a new worktree.
+func furnishWorktree(ctx context.Context, a *app.App, from string) error {
+	if strings.Trim(from, "0") != "" {
+		return nil
+	}
+	in, err := installerHere(a)
+	if err != nil {
+		return err
+	}
+	return in.Furnish(ctx)
 }
 
 func hookInstallCommand(a *app.App) *cobra.Command {
@@ -44,22 +67,20 @@ func hookInstallCommand(a *app.App) *cobra.Command {
 		Use:   "install claude|codex|gemini|git",
 		Short: "Add the hook to a runtime's settings for this repository",
 		Long: `Add the hook, keeping all other settings, and try it on a sample edit. It is safe to repeat. An
-agent's hook also runs record prime when the agent starts. record doctor says whether it has fired.`,
+agent's hook also runs record prime when the agent starts. record doctor says whether it has fired.
+
+An agent's hook serves every worktree of the repository, including those that you make later.`,
 		Example:           "  record hook install claude\n  record hook install git --pause",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: complete.Args(a, aRuntime()),
 	}
 	pause := command.Flags().Bool("pause", false, pauseUsage)
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
-		r, c, err := runtimeHere(args[0])
+		r, in, err := runtimeHere(a, hook.Named, args[0])
 		if err != nil {
 			return err
 		}
-		program, err := hook.Program()
-		if err != nil {
-			return err
-		}
-		at, err := r.Install(ctx, c, program, *pause)
+		at, err := in.InstallHook(ctx, r, *pause)
 		if err != nil {
 			return err
 		}
@@ -83,9 +104,6 @@ func adviseOnHook(a *app.App, r hook.Runtime, at hook.Installation, l *ledger.Le
 	if at.Status != hook.Fired && !r.IsGit() {
 		a.Hint("next: %s. Then check with: record doctor", r.Trust)
 	}
-	if r.Name == "gemini" {
-		a.Hint("Gemini CLI reads each worktree's own settings, so install it in each")
-	}
 	if r.Name == "codex" && !address.IsURL(l.Location()) {
 		a.Hint("Codex's sandbox keeps .git read-only. For the agent's own record commands, add to its config.toml:")
 		a.Hint("  [sandbox_workspace_write]\n  writable_roots = [%q]", l.Location())
@@ -100,11 +118,11 @@ func hookUninstallCommand(a *app.App) *cobra.Command {
 		Use: "uninstall claude|codex|gemini|git", Short: "Take the hook out again", Example: "  record hook uninstall claude", Args: cobra.ExactArgs(1),
 		ValidArgsFunction: complete.Args(a, aRuntime()),
 		RunE: func(command *cobra.Command, args []string) error {
-			r, c, err := runtimeHere(args[0])
+			r, in, err := runtimeHere(a, hook.Named, args[0])
 			if err != nil {
 				return err
 			}
-			at, err := r.Uninstall(command.Context(), c)
+			at, err := in.UninstallHook(command.Context(), r)
 			return a.AnswerUnless(err, at, func() {
 				a.Printf("%s %s\n", map[bool]string{true: "removed the hook from", false: "there was no hook in"}[at.Changed], at.File)
 			})
@@ -114,10 +132,12 @@ func hookUninstallCommand(a *app.App) *cobra.Command {
 
 func hookRunCommand(a *app.App) *cobra.Command {
 	command := &cobra.Command{
-		Use:   "run claude|codex|gemini|git",
+		Use:   "run claude|codex|gemini|git|worktree",
 		Short: "Answer a runtime's hook call; the runtime runs this",
 		Long: `Read a runtime's JSON from stdin and answer in its format; for git, check the staged files. The exit
-code is 0 whatever goes wrong, since 2 would block the agent's edit. A paused commit gives 3.`,
+code is 0 whatever goes wrong, since 2 would block the agent's edit. A paused commit gives 3.
+
+As record hook run worktree, it gives this worktree the hooks and MCP entries that the others have.`,
 		Example:            `  echo '{"tool_name":"Write","tool_input":{"file_path":"src/a.go"}}' | record hook run claude`,
 		ValidArgsFunction:  complete.Args(a, aRuntime()),
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
@@ -131,7 +151,10 @@ code is 0 whatever goes wrong, since 2 would block the agent's edit. A paused co
 	}
 	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return shrug(err) })
 	command.RunE = func(command *cobra.Command, args []string) error {
-		r, err := hook.Named(append(args, "")[0])
+		if args = append(args, "", ""); args[0] == hook.NewWorktree.Name {
+			return shrug(furnishWorktree(command.Context(), a, args[1]))
+		}
+		r, err := hook.Named(args[0])
 		if err != nil {
 			return shrug(err)
 		}

@@ -10,7 +10,7 @@ import (
 // Family is a command that only holds others. Its examples are the first of each.
 func Family(name, summary string, members ...*cobra.Command) *cobra.Command {
 	command := &cobra.Command{
-		Use: name, Short: summary,
+		Use: name, Short: summary, Annotations: map[string]string{familyMark: "yes"},
 		// Without these cobra would answer a misspelt member with help and exit 0.
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -28,6 +28,13 @@ func Family(name, summary string, members ...*cobra.Command) *cobra.Command {
 	command.Example = strings.Join(examples, "\n")
 	command.AddCommand(members...)
 	return command
+}
+
+const familyMark = "family"
+
+// IsFamily reports whether a command does nothing but hold its members.
+func IsFamily(command *cobra.Command) bool {
+	return command.Annotations[familyMark] != ""
 }
 
 func Members(command *cobra.Command) []*cobra.Command {
