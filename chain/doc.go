@@ -12,6 +12,11 @@
 // A change is one or more events that are stored together or not at all. Each but its last has
 // "more":true. The first may have "request":{"id":…,"digest":…}, which makes a retry safe.
 //
+// In a signed ledger each event names a [Signer], and the last of each change ends with "sig". That is
+// Ed25519 over "record event v1", LF, the ledger's id, LF, and the line from its 76th byte up to the comma
+// before "sig". Those bytes include prev, so one signature covers the change and its place, and hash covers
+// the signature. [SignLine] makes one, and [CheckSignature] checks it.
+//
 // [FormatLine] writes a line. [CheckLine] checks its hash, and [ParseLine] reads the rest. What
 // the types and bodies mean is the business of package ledger.
 //

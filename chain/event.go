@@ -27,11 +27,18 @@ type Event struct {
 	Time    time.Time
 	Actor   string
 	Voice   string // the name that the writer's key was granted to; empty if no key was shown
+	Signer  Signer // in a signed ledger, the key that signs the event's change
 	Type    string
+	Joins   bool    // the event is not the first of its signed change
 	More    bool    // the change goes on in the next event
+	Done    bool    // the writer's request ends here, and the change goes on with another request
 	Request Request // zero unless the writer gave a request id
 	Body    []byte  // a JSON object
+	Sig     []byte  // by Signer, of this line and so of all before it
 }
+
+// EndsRequest reports whether the event is the last that one request wrote.
+func (e *Event) EndsRequest() bool { return !e.More || e.Done }
 
 // A Request identifies the request that caused a change, so that a retry is recognised.
 type Request struct {
@@ -46,28 +53,50 @@ type wireEvent struct {
 	Time    string         `json:"time"`
 	Actor   string         `json:"actor"`
 	Voice   jsontext.Value `json:"voice,omitzero"`
+	Signer  jsontext.Value `json:"signer,omitzero"`
 	Type    string         `json:"type"`
+	Joins   jsontext.Value `json:"joins,omitzero"`
 	More    bool           `json:"more,omitzero"`
+	Done    jsontext.Value `json:"done,omitzero"`
 	Request Request        `json:"request,omitzero"`
 	Body    jsontext.Value `json:"body"`
+	Sig     jsontext.Value `json:"sig,omitzero"`
 }
 
 // FormatLine returns the event's line, and sets its Hash.
 func FormatLine(e *Event) ([]byte, error) {
+	line, err := formatMembers(e)
+	if err != nil {
+		return nil, err
+	}
+	return closeLine(e, line)
+}
+
+// formatMembers writes a line as far as the end of its body.
+func formatMembers(e *Event) ([]byte, error) {
 	// Every write passes here under the writers' lock, where a JSON encoder is too slow.
-	line := make([]byte, 0, 384+len(e.Body))
+	line := make([]byte, 0, 384+4*len(e.Signer)+len(e.Body))
 	line = hex.AppendEncode(append(line, hashOpen...), e.Hash[:])
 	line = strconv.AppendUint(append(line, seqOpen...), e.Seq, 10)
 	line = hex.AppendEncode(append(line, prevOpen...), e.Prev[:])
 	line = appendTime(append(line, `","time":"`...), e.Time)
 	line, actorErr := jsontext.AppendQuote(append(line, `","actor":`...), e.Actor)
-	var voiceErr error
+	var voiceErr, signerErr error
 	if e.Voice != "" {
 		line, voiceErr = jsontext.AppendQuote(append(line, `,"voice":`...), e.Voice)
 	}
+	if e.Signer != "" {
+		line, signerErr = jsontext.AppendQuote(append(line, `,"signer":`...), e.Signer)
+	}
 	line, typeErr := jsontext.AppendQuote(append(line, `,"type":`...), e.Type)
+	if e.Joins {
+		line = append(line, `,"joins":true`...)
+	}
 	if e.More {
 		line = append(line, `,"more":true`...)
+	}
+	if e.Done {
+		line = append(line, `,"done":true`...)
 	}
 	var requestErr error
 	if e.Request != (Request{}) {
@@ -75,8 +104,12 @@ func FormatLine(e *Event) ([]byte, error) {
 		line = append(hex.AppendEncode(append(line, `,"digest":"`...), e.Request.Digest[:]), `"}`...)
 	}
 	line, bodyErr := jsontext.AppendFormat(append(line, `,"body":`...), e.Body)
-	if err := errors.Join(actorErr, voiceErr, typeErr, requestErr, bodyErr); err != nil {
-		return nil, err
+	return line, errors.Join(actorErr, voiceErr, signerErr, typeErr, requestErr, bodyErr)
+}
+
+func closeLine(e *Event, line []byte) ([]byte, error) {
+	if e.Sig != nil {
+		line = append(base64url.AppendEncode(append(line, sigOpen...), e.Sig), '"')
 	}
 	line = append(line, "}\n"...)
 	if len(line) > MaxLine {
@@ -119,7 +152,23 @@ func ParseLine(line []byte) (Event, error) {
 	if w.Voice != nil && (strictjson.Unmarshal(w.Voice, &e.Voice) != nil || e.Voice == "") {
 		return e, fmt.Errorf("%w: its voice is no name", ErrMalformed)
 	}
-	return e, nil
+	return e, e.readSigning(&w, line)
+}
+
+func (e *Event) readSigning(w *wireEvent, line []byte) error {
+	if w.Signer != nil && (strictjson.Unmarshal(w.Signer, &e.Signer) != nil || e.Signer.Key() == nil) {
+		return fmt.Errorf("%w: its signer is no key", ErrMalformed)
+	}
+	e.Joins, e.Done = w.Joins != nil, w.Done != nil
+	if (e.Joins && string(w.Joins) != "true") || (e.Done && string(w.Done) != "true") {
+		return fmt.Errorf("%w: joins and done can only be true", ErrMalformed)
+	}
+	if w.Sig != nil {
+		if _, e.Sig = CutSignature(line); e.Sig == nil {
+			return fmt.Errorf("%w: its sig is no signature, or does not end the line", ErrMalformed)
+		}
+	}
+	return nil
 }
 
 // ParseTime reads a time that is spelled exactly as [TimeLayout].

@@ -16,7 +16,7 @@ func TestALineIsSpelledAsAJSONEncoderWould(t *testing.T) {
 		},
 	} {
 		line, err := FormatLine(&e)
-		want, wantErr := json.Marshal(wireEvent{e.Hash, e.Seq, e.Prev, e.Time.UTC().Format(TimeLayout), e.Actor, nil, e.Type, e.More, e.Request, e.Body})
+		want, wantErr := json.Marshal(wireEvent{e.Hash, e.Seq, e.Prev, e.Time.UTC().Format(TimeLayout), e.Actor, nil, nil, e.Type, nil, e.More, nil, e.Request, e.Body, nil})
 		if err != nil || wantErr != nil || string(line) != string(want)+"\n" {
 			t.Errorf("got  %s, %v\nwant %s, %v", line, err, want, wantErr)
 		}

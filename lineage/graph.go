@@ -91,6 +91,8 @@ type Node struct {
 	Time  time.Time `json:"time,omitzero"`
 	// Agent is who did the work, where Actor only imported its record.
 	Agent string `json:"agent,omitempty"`
+	// Signer names whose key signed the node's event, in a ledger that is signed.
+	Signer string `json:"signer,omitempty"`
 	// Reason says why the node has its status.
 	Reason string `json:"reason,omitempty"`
 

@@ -53,7 +53,7 @@ func groups() []group {
 		}},
 		{"Keep a ledger", nil, []builder{
 			keep.Completion, keep.Copy, keep.Demo, keep.Doctor, helpCommand, keep.Init, keep.Key,
-			keep.Redact, keep.Repair, keep.Serve, keep.Upgrade, keep.Version,
+			keep.Redact, keep.Repair, keep.Serve, keep.Trust, keep.Upgrade, keep.Version,
 		}},
 	}
 }

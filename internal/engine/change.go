@@ -24,6 +24,9 @@ type Change struct {
 	rules.View
 	rules.Author
 
+	key     Key
+	joins   bool  // an earlier request of the group began the change
+	refusal error // the answer to every event
 	request chain.Request
 	head    chain.Head // before the change
 	events  []rules.Event
@@ -47,6 +50,9 @@ var deterministic = json.Deterministic(true)
 // Emit adds an event if the rules admit it. They judge it as read back from its JSON, exactly as a
 // replay will. A refused event leaves the change as it was.
 func (c *Change) Emit(body rules.Body) error {
+	if c.refusal != nil {
+		return c.refusal
+	}
 	encoded, err := json.Marshal(body, deterministic)
 	if err != nil {
 		return rules.Invalid("the text cannot be recorded: %v", err)
@@ -54,7 +60,8 @@ func (c *Change) Emit(body rules.Body) error {
 	if c.size+len(encoded) > MaxChange {
 		return rules.Invalid("one change may have at most 256 MiB of events; split it up")
 	}
-	e := chain.Event{Time: time.UnixMilli(int64(c.Now)).UTC(), Actor: c.Actor, Voice: c.Vouched, Type: body.EventType(), More: true, Body: encoded}
+	e := chain.Event{Time: time.UnixMilli(int64(c.Now)).UTC(), Actor: c.Actor, Voice: c.Vouched, Signer: c.key.Public, Type: body.EventType(), More: true, Body: encoded}
+	e.Joins = e.Signer != "" && (c.joins || len(c.events) > 0)
 	if e.Seq = c.nextSeq(); len(c.events) == 0 {
 		e.Request = c.request
 	}
@@ -80,21 +87,25 @@ func (c *Change) Then(step func(context.Context) error) { c.then = append(c.then
 // Repeat answers, in place of any event, with the earlier events from seq to the end of their change.
 func (c *Change) Repeat(seq uint64) { c.repeat = seq }
 
-// seal ends the change and makes its lines.
-func (c *Change) seal() error {
+// seal ends the request and makes its lines. If join is set, a signed change may go on with another request.
+func (c *Change) seal(join bool) error {
 	if len(c.events) == 0 {
 		return nil
 	}
-	c.events[len(c.events)-1].More = false
+	last := &c.events[len(c.events)-1]
+	last.Done = join && last.Signer != "" && !rulebook.SignsItself(last.Content)
+	last.More = last.Done
 	head := c.head
 	for i := range c.events {
-		e := &c.events[i].Event
+		e := &c.events[i]
 		e.Prev = head.Hash
-		line, err := chain.FormatLine(e)
-		if err != nil {
+		line, err := c.format(e)
+		if errors.Is(err, chain.ErrSigning) {
+			return err
+		} else if err != nil {
 			return rules.Invalid("%v", err)
 		}
 		c.lines, head = append(c.lines, line), e.Head
 	}
-	return rules.EndChange(c.State, head)
+	return rules.EndRequest(c.State, &last.Event)
 }

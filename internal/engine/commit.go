@@ -106,9 +106,10 @@ func (e *Engine) useTurn(turn storage.Turn, group *[]*pending) error {
 	b := batch{log: e.Log, notify: e.Notify, manualUpgrade: e.ManualUpgrade, stored: turn.Head(), view: rules.View{State: s, Now: rules.At(turn.Now())}}
 	b.format = b.view.Format()
 	b.lines, b.events = make([]byte, 0, 512*len(*group)), make([]rules.Event, 0, len(*group))
-	for _, p := range *group {
-		p.err = b.add(p)
+	if b.signatory = e.Signatory; b.signatory != nil {
+		b.wrongRoot = b.signatory.CheckRoot(&b.view)
 	}
+	b.addAll(*group)
 	if s.Err() != nil {
 		return errRefresh
 	}
@@ -142,6 +143,10 @@ type batch struct {
 	answered bool
 
 	manualUpgrade, upgraded bool
+
+	signatory Signatory
+	wrongRoot error
+	mayJoin   bool // the next request's change need not end with it
 }
 
 func (b *batch) add(p *pending) (err error) {
@@ -220,7 +225,7 @@ func (b *batch) earlier(from uint64) ([]rules.Event, error) {
 		return replay.Change(context.Background(), b.log, from, b.stored.Seq)
 	}
 	events := b.events[from-b.stored.Seq-1:]
-	return events[:slices.IndexFunc(events, func(e rules.Event) bool { return !e.More })+1], nil
+	return events[:slices.IndexFunc(events, func(e rules.Event) bool { return e.EndsRequest() })+1], nil
 }
 
 // commit also runs for a group of mere retries, whose answers rest on events that were only read.

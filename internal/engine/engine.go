@@ -19,7 +19,7 @@ const replayStep = 50_000
 // ErrClosed reports the use of a closed engine.
 var ErrClosed = errors.New("the ledger is closed")
 
-// Config is what an engine is made of. Every field but the switches must be set.
+// Config is what an engine is made of. Every field but the switches and Signatory must be set.
 type Config struct {
 	Log      storage.Log
 	IndexDir string
@@ -29,8 +29,10 @@ type Config struct {
 	// ManualUpgrade refuses a write to a ledger of an older format, where it would otherwise upgrade
 	// it. It is for a ledger that other hosts may use with an older release.
 	ManualUpgrade bool
-	Notify        func(message string)
-	Progress      func(task string, done, total int64)
+	// Signatory is needed to write to a ledger that is signed.
+	Signatory Signatory
+	Notify    func(message string)
+	Progress  func(task string, done, total int64)
 }
 
 // An Engine is safe for concurrent use.

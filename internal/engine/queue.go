@@ -11,7 +11,7 @@ import (
 )
 
 // A Write is one request to change the ledger. Its functions run under the writers' lock, and may
-// run twice, so they do no I/O and leave no trace outside their arguments and the reply.
+// run more than once, so they do no I/O and leave no trace outside their arguments and the reply.
 type Write struct {
 	Actor   string
 	Vouched string // see [rules.Author]

@@ -53,8 +53,9 @@ func (b *batch) planChange(w Write) (*Change, error) {
 	if w.Vouched != "" && c.Format() > 1 {
 		c.Vouched = w.Vouched
 	}
+	c.refusal = b.chooseKey(c)
 	if err := planOrRepeat(c, w); err != nil {
 		return nil, err
 	}
-	return c, c.seal()
+	return c, c.seal(b.mayJoin)
 }

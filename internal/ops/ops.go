@@ -11,6 +11,7 @@ import (
 	"github.com/record/record/internal/ops/agreements"
 	"github.com/record/record/internal/ops/claims"
 	"github.com/record/record/internal/ops/contests"
+	"github.com/record/record/internal/ops/grants"
 	"github.com/record/record/internal/ops/graph"
 	"github.com/record/record/internal/ops/imports"
 	"github.com/record/record/internal/ops/keys"
@@ -83,6 +84,8 @@ var All = sync.OnceValue(func() []op.Operation {
 		releases.Plan.Listed(), releases.Record.Listed(),
 
 		upkeep.Redact.Listed(), upkeep.Seal.Listed(), upkeep.Upgrade.Listed(),
+
+		grants.List.Listed(),
 
 		keys.AddKey.Listed(), keys.ListKeys.Listed(), keys.RevokeKey.Listed(),
 	}

@@ -8,8 +8,18 @@ import (
 // progress is where the state stands in the chain.
 type progress struct {
 	Head chain.Head
-	More bool
 	Next string // the type that the next event must have
+	// Amid says that a request has more events to come. Signer is that of a change which has.
+	Amid   bool
+	Signer chain.Signer
+}
+
+func progressAfter(e *chain.Event, next string) progress {
+	p := progress{Head: e.Head, Next: next, Amid: !e.EndsRequest()}
+	if e.More {
+		p.Signer = e.Signer
+	}
+	return p
 }
 
 // A Request is the change that answered an actor's request id.
@@ -39,28 +49,29 @@ func Answered(s *state.State, actor, id string) (Request, bool) {
 func (b *Book) Apply(s *state.State, e Event) error {
 	savepoint := s.Savepoint()
 	before, _ := progressRow.Get(s, "")
-	c := &Context{View: View{State: s, Now: At(e.Time)}, Seq: e.Seq, Author: Author{e.Actor, e.Voice}, Book: b}
+	c := &Context{View: View{State: s, Now: At(e.Time)}, Seq: e.Seq, Author: Author{e.Actor, e.Voice}, Signer: e.Signer, Book: b}
 	if err := admit(c, before, e); err != nil {
 		s.Rollback(savepoint)
 		return err
 	}
-	progressRow.Put(s, "", progress{Head: e.Head, More: e.More, Next: c.next})
+	progressRow.Put(s, "", progressAfter(&e.Event, c.next))
 	return nil
 }
 
 // Skip moves past an event that was refused, so that an audit can judge those after it.
 func Skip(s *state.State, e chain.Event) {
-	progressRow.Put(s, "", progress{Head: e.Head, More: e.More})
+	e.Signer = "" // nothing that it says binds the next event
+	progressRow.Put(s, "", progressAfter(&e, ""))
 }
 
-// EndChange makes the last event applied the end of its change, which only its writer knows once
-// the change is complete, and gives it its final hash.
-func EndChange(s *state.State, head chain.Head) error {
+// EndRequest makes the last event applied the end of its request, which only its writer knows once
+// the request is complete, and gives it its final hash and marks.
+func EndRequest(s *state.State, last *chain.Event) error {
 	p, _ := progressRow.Get(s, "")
 	if p.Next != "" {
 		return unfinished(p.Next)
 	}
-	progressRow.Put(s, "", progress{Head: head})
+	progressRow.Put(s, "", progressAfter(last, ""))
 	return nil
 }
 
@@ -72,6 +83,9 @@ func admit(c *Context, before progress, e Event) (err error) {
 		return err
 	}
 	if err := c.checkAuthor(); err != nil {
+		return err
+	}
+	if err := checkSigning(c, before, &e.Event); err != nil {
 		return err
 	}
 	_, creates := e.Content.(LedgerCreated)
@@ -96,8 +110,27 @@ func admit(c *Context, before progress, e Event) (err error) {
 	if err := c.Book.After(c, e.Content); err != nil {
 		return err
 	}
-	if c.next != "" && !e.More {
+	if c.next != "" && e.EndsRequest() {
 		return unfinished(c.next)
+	}
+	return nil
+}
+
+// checkSigning holds a change to one signer. Which signers count is for package trust to say.
+func checkSigning(c *Context, before progress, e *chain.Event) error {
+	switch {
+	case before.Signer != "" && e.Signer != before.Signer:
+		return Invalid("the change must go on under the signer %s", before.Signer)
+	case e.Signer == "" && !e.Joins && !e.Done && e.Sig == nil:
+	case c.Format() < 2:
+		return unknownMember("signer, joins, done or sig", "an event")
+	case e.Signer == "":
+		return Invalid("an event with joins, done or sig must name its signer")
+	case e.Joins != (before.Signer != ""):
+		// Else a writer who was misled about the chain's end would sign for a change that a forger began.
+		return Invalid("an event has joins if, and only if, it goes on with a signed change")
+	case e.Done && !e.More:
+		return Invalid("an event with done must have more")
 	}
 	return nil
 }
@@ -109,7 +142,7 @@ func admitRequest(c *Context, before progress, e Event) error {
 	if err := CheckName("request id", e.Request.ID); err != nil {
 		return err
 	}
-	if before.More {
+	if before.Amid {
 		return Invalid("only the first event of a change carries a request id")
 	}
 	if earlier, used := Answered(c.State, e.Actor, e.Request.ID); used {

@@ -105,7 +105,7 @@ func TestKernelRefusals(t *testing.T) {
 
 	first := with(result, func(b *work.ArtifactSubmitted) { b.Part, b.Parts = 1, 2 })
 	refusedAfterOpening(t, "must go on with", first)
-	if s := refusedAfterOpening(t, "must go on with", more(first), need); rules.EndChange(s, rules.Head(s)) == nil {
+	if s := refusedAfterOpening(t, "must go on with", more(first), need); rules.EndRequest(s, &chain.Event{}) == nil {
 		t.Error("a writer may end a change between files that were submitted together")
 	}
 }

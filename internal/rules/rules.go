@@ -5,6 +5,7 @@
 package rules
 
 import (
+	"github.com/record/record/chain"
 	"github.com/record/record/internal/rules/state"
 )
 
@@ -21,8 +22,9 @@ func (v *View) Format() int { return Settings(v.State).Format }
 type Context struct {
 	View
 	Author
-	Seq  uint64
-	Book *Book
+	Signer chain.Signer // empty until the ledger is signed
+	Seq    uint64
+	Book   *Book
 
 	next string
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/record/record/internal/agent/checkout"
 	"github.com/record/record/internal/agent/localfile"
 	"github.com/record/record/internal/agent/prime"
-	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/ledger"
 )
 
@@ -81,7 +80,7 @@ func (r *run) answer(ctx context.Context) (err error) {
 	if err := r.locate(in); err != nil {
 		return err
 	}
-	r.ledger, err = ledger.Open(ctx, r.Location, ledger.Options{Actor: cmp.Or(r.Actor, op.DefaultActor(r.Dir)), LockWait: lockWait})
+	r.ledger, err = ledger.Open(ctx, r.Location, ledger.Options{Actor: r.Actor, Dir: r.Dir, LockWait: lockWait})
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 type App struct {
 	Location, Actor, RequestID string
 	JSON                       bool
+	SigningKey                 string // a file, from the commands that take --key
 
 	Stdout   *bufio.Writer
 	Started  bool   // a command's own code is running
@@ -75,9 +76,10 @@ func (a *App) CloseAfter(l *ledger.Ledger, err error) error {
 
 func (a *App) Options() (ledger.Options, error) {
 	options := ledger.Options{
-		Actor:    a.Actor,
-		Notify:   func(message string) { a.Hint("%s", message) },
-		Progress: a.Progress.Update,
+		Actor:      a.Actor,
+		SigningKey: a.SigningKey,
+		Notify:     func(message string) { a.Hint("%s", message) },
+		Progress:   a.Progress.Update,
 	}
 	if text := os.Getenv("RECORD_LOCK_WAIT"); text != "" {
 		wait, err := duration.Parse(text)

@@ -28,6 +28,7 @@ const (
 type verifyFlags struct {
 	quick                          bool
 	head, checkpoint, proof, trust string
+	signedBy                       string
 }
 
 func Verify(a *app.App) *cobra.Command {
@@ -35,8 +36,8 @@ func Verify(a *app.App) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "verify [DIR | --proof FILE [ARTIFACT_FILE]]",
 		Short: "Check every hash, link, rule and object",
-		Long: `Check every hash and link, replay every rule, hash every object again and compare the index with the
-chain. All faults are listed, and then the exit code is 1. Nothing is written, and writers go on.
+		Long: `Check every hash, link and signature, replay every rule, hash every object again and compare the index
+with the chain. All faults are listed, and then the exit code is 1. Nothing is written, and writers go on.
 
 The ledger alone cannot show that its tail was cut off, or that all of it was rewritten. For that,
 give a checkpoint or an event's hash that was kept elsewhere.
@@ -70,19 +71,17 @@ the chain against its own checkpoint.`,
 	flags.Var(param.Text(&f.checkpoint), "checkpoint", "a checkpoint `file` that the chain must extend")
 	flags.Var(param.Text(&f.proof), "proof", "a proof `file` to check in place of a ledger")
 	flags.Var(param.Text(&f.trust), "trust", "the public `key` that must have signed it, or a file that holds the key")
-	for _, other := range []string{"quick", "head", "checkpoint"} {
+	flags.Var(param.Text(&f.signedBy), "signed-by", "the public `key` that the ledger must have as its root, or a file that holds it")
+	for _, other := range []string{"quick", "head", "checkpoint", "signed-by"} {
 		command.MarkFlagsMutuallyExclusive("proof", other)
 	}
 	return command
 }
 
 func (f verifyFlags) options() (options ledger.VerifyOptions, err error) {
-	options.Quick, options.Trust = f.quick, f.trust
+	options.Quick, options.Trust, options.SignedBy = f.quick, app.KeyOrFile(f.trust), app.KeyOrFile(f.signedBy)
 	if f.trust == "" && f.checkpoint+f.proof != "" {
 		return options, app.Usagef("anyone can sign, so name the signer: --trust PUBLIC_KEY, as record checkpoint printed it")
-	}
-	if key, err := textfile.Read(f.trust, largestCheckpoint); err == nil {
-		options.Trust = string(key) + "\n" // so that an empty file is a bad key, and not none
 	}
 	if f.head != "" {
 		if options.Head, err = chain.ParseHash(app.Squeeze(f.head)); err != nil || options.Head == (chain.Hash{}) {

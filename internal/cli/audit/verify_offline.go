@@ -15,7 +15,7 @@ func verifyRelease(ctx context.Context, a *app.App, dir string, options ledger.V
 		a.Hint("a release is always checked in full")
 	}
 	report, err := ledger.VerifyRelease(ctx, dir, ledger.VerifyReleaseOptions{
-		Trust: options.Trust, Head: options.Head, Checkpoint: options.Checkpoint, Progress: a.Progress.Update,
+		Trust: options.Trust, SignedBy: options.SignedBy, Head: options.Head, Checkpoint: options.Checkpoint, Progress: a.Progress.Update,
 	})
 	if err != nil && ledger.Code(err) != "needs-upgrade" {
 		return err

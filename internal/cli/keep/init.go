@@ -17,6 +17,7 @@ import (
 
 func Init(a *app.App) *cobra.Command {
 	var settings ledger.Settings
+	var signed bool
 	command := &cobra.Command{
 		Use:   "init",
 		Short: "Make a ledger",
@@ -24,11 +25,12 @@ func Init(a *app.App) *cobra.Command {
 worktrees share it, else in ./.record. A ledger that is there already is left as it is.
 
 Given a postgres:// URL, it makes the tables in the schema record, or in the one that ?schema=
-names.`,
-		Example: "  record init\n  record init --ledger ../survey --pressure novelty\n  record init --ledger postgres://ana@db.example.org/survey",
+names. With --signed it then does what record trust init does.`,
+		Example: "  record init\n  record init --signed\n  record init --ledger ../survey --pressure novelty\n  record init --ledger postgres://ana@db.example.org/survey",
 		Args:    cobra.NoArgs,
 	}
 	command.Flags().StringVar(&settings.Pressure, "pressure", "", "the `order` of needs: urgency or novelty (default urgency)")
+	command.Flags().BoolVar(&signed, "signed", false, "let only granted keys write, with yours as the root")
 	complete.Suggest(command, "pressure", "urgency", "novelty")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		ctx := command.Context()
@@ -49,28 +51,39 @@ names.`,
 		if err == nil && settings.Pressure != "" && !strings.EqualFold(settings.Pressure, identity.Pressure) {
 			err = app.Usagef("the ledger in %s orders needs by %s, and that cannot change", l.Location(), identity.Pressure)
 		}
+		var root ledger.TrustRoot
+		if err == nil && signed {
+			if root, err = l.InitTrust(ctx); err == nil {
+				identity, err = l.Identity(ctx)
+			}
+		}
 		if err == nil {
-			err = printInit(a, l.Location(), identity, created)
+			err = printInit(a, l.Location(), identity, created, root)
 		}
 		return a.CloseAfter(l, err)
 	}
 	return command
 }
 
-func printInit(a *app.App, location string, identity ledger.Identity, created bool) error {
+func printInit(a *app.App, location string, identity ledger.Identity, created bool, root ledger.TrustRoot) error {
 	if worktree, ok := gitdir.Find(location); ok && strings.HasPrefix(location, worktree.Common+string(os.PathSeparator)) {
 		defer a.Hint("git push and git clone do not carry the ledger. Back it up with: record copy %s BACKUP", location)
 		defer a.Stdout.Flush()
 	}
 	return a.Answer(struct {
 		ledger.Identity
-		Ledger  string `json:"ledger"`
-		Created bool   `json:"created"`
-	}{identity, location, created}, func() {
+		Ledger      string `json:"ledger"`
+		Created     bool   `json:"created"`
+		PublicKey   string `json:"public_key,omitzero"`
+		RecoveryKey string `json:"recovery_key,omitzero"`
+	}{identity, location, created, string(root.PublicKey), root.RecoveryKey}, func() {
 		if created {
 			a.Printf("made a ledger in %s\n", location)
 		} else {
 			a.Printf("there is a ledger in %s already, with %s\n", location, app.Counted(identity.Events, "event"))
+		}
+		if root.PublicKey != "" {
+			printRoot(a, root)
 		}
 	})
 }

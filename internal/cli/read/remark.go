@@ -17,7 +17,7 @@ func showRemark(ctx context.Context, a *app.App, l *ledger.Ledger, id string) er
 		if r.EndedBy != "" {
 			ended = app.Moment(r.Ended) + " by " + r.EndedBy
 		}
-		a.Fields(r.Word, r.ID, "status", r.Status, "need", r.Need, "artifact", r.Artifact, "said", app.Moment(r.Time)+" by "+r.Actor,
+		a.Fields(r.Word, r.ID, "status", r.Status, "need", r.Need, "artifact", r.Artifact, "said", app.Moment(r.Time)+" by "+r.Actor, "signed", r.Signer.Describe(),
 			"text", r.Text, "link", r.Link, "reason", r.Reason, "source", r.Source, "related", app.Listed(r.Related), "ended", ended, "because", r.EndReason)
 		describe.Handoff(a, r.Handoff)
 	})

@@ -69,7 +69,7 @@ func showNeed(ctx context.Context, a *app.App, l *ledger.Ledger, id string) erro
 			hold = fmt.Sprintf("by %s until %s: %s", n.Hold.Actor, app.Moment(n.Hold.Expires), n.Hold.Reason)
 		}
 		a.Fields(withAttrs(n.Attrs, "need", n.ID, "status", describe.NeedStanding(n), "kind", n.Kind, "subject", n.Subject, "mission", n.Mission,
-			"urgency", fmt.Sprint(n.Urgency), "posted", app.Moment(n.Posted)+" by "+n.Actor, "parent", n.Parent, "after", app.Listed(n.After),
+			"urgency", fmt.Sprint(n.Urgency), "posted", app.Moment(n.Posted)+" by "+n.Actor, "signed", n.Signer.Describe(), "parent", n.Parent, "after", app.Listed(n.After),
 			"inputs", app.Listed(n.Inputs), "back-off", backoff, "not before", app.Moment(n.NotBefore),
 			"hold", hold, "claim", n.Claim, "expires", app.Moment(n.Expires), "results", app.Listed(n.Results), "marks", app.Listed(n.Marks), "replications", app.Listed(n.Replications))...)
 		for i, k := range attempts.Items {
@@ -83,7 +83,7 @@ func showNeed(ctx context.Context, a *app.App, l *ledger.Ledger, id string) erro
 func showClaim(ctx context.Context, a *app.App, l *ledger.Ledger, id string) error {
 	k, err := l.GetClaim(ctx, id)
 	return a.AnswerUnless(err, k, func() {
-		pairs := []string{"claim", k.ID, "status", k.Status, "reason", printed.Reason(ctx, (*op.Handle)(l), k), "need", k.Need, "granted", app.Moment(k.Granted) + " to " + k.Actor,
+		pairs := []string{"claim", k.ID, "status", k.Status, "reason", printed.Reason(ctx, (*op.Handle)(l), k), "need", k.Need, "granted", app.Moment(k.Granted) + " to " + k.Actor, "signed", k.Signer.Describe(),
 			"expires", app.Moment(k.Expires), "ended", app.Moment(k.Ended), "artifacts", app.Listed(k.Artifacts)}
 		a.Fields(withAttrs(k.Attrs, append(pairs, describe.ClaimBudget(k)...)...)...)
 	})
@@ -106,7 +106,7 @@ func showArtifact(ctx context.Context, a *app.App, l *ledger.Ledger, id string) 
 			f.Reason = printed.Reason(ctx, (*op.Handle)(l), ledger.Claim{Status: f.Status, Reason: f.Reason, Artifacts: []string{f.ID}})
 		}
 		a.Fields(withAttrs(f.Attrs, "artifact", f.ID, "status", describe.ArtifactStanding(f), "reason", f.Reason, "name", f.Name, "path", pathAndMode(f), "type", f.Type,
-			"need", f.Need, "claim", f.Claim, "submitted", app.Moment(f.Time)+" by "+f.Actor, "parents", app.Listed(f.Parents), "graft of", f.Original,
+			"need", f.Need, "claim", f.Claim, "submitted", app.Moment(f.Time)+" by "+f.Actor, "signed", f.Signer.Describe(), "parents", app.Listed(f.Parents), "graft of", f.Original,
 			"answer", f.Answer, "source", f.Source, "vintage", f.Vintage, "fetched", app.Moment(f.Fetched), "replicates", f.Replicates,
 			"redacted", f.RedactedReason, "size", app.Counted(f.Size, "byte"), "blake3", f.Digest.String(), "sha256", f.SHA256.String())...)
 		printed.Verdicts(ctx, (*op.Handle)(l), f.Verdicts, "")

@@ -25,7 +25,7 @@ func Markdown(p ledger.Page) string {
 	} else {
 		d.printf("- Owner: nobody\n")
 	}
-	d.printf("- Need: %s\n", joined(", ", n.ID, "posted "+moment(n.Posted)+" by "+Text(n.Actor),
+	d.printf("- Need: %s\n", joined(", ", n.ID, "posted "+moment(n.Posted)+" by "+signed(n.Actor, n.Signer),
 		labelled("from ", n.Parent), labelled("after ", strings.Join(n.After, " and ")), labelled("in mission ", n.Mission)))
 	d.printf("- Question: %s\n", Text(n.Subject))
 
@@ -33,7 +33,7 @@ func Markdown(p ledger.Page) string {
 	d.header("Answer", "Source URL", "Vintage", "Fetched", "By", "Verified by")
 	for _, r := range p.Results {
 		a := r.Files[0]
-		d.row(answer(r), link(a.Source), Text(a.Vintage), moment(a.Fetched), Text(a.Actor), verifiers(r))
+		d.row(answer(r), link(a.Source), Text(a.Vintage), moment(a.Fetched), signed(a.Actor, a.Signer), verifiers(r))
 	}
 	d.remarks("Vetoes", p.Vetoes)
 	d.remarks("Handoffs", p.Handoffs)
@@ -156,6 +156,10 @@ func (d *document) attempts(p ledger.Page) {
 		for _, id := range k.Artifacts {
 			work = append(work, joined(" ", id, parenthesised(joined(": ", kept[id].Status, Text(kept[id].Answer)))))
 		}
-		d.row(k.ID, Text(k.Actor), moment(k.Granted), joined(": ", k.Status, Text(k.Reason)), strings.Join(work, ", "))
+		d.row(k.ID, signed(k.Actor, k.Signer), moment(k.Granted), joined(": ", k.Status, Text(k.Reason)), strings.Join(work, ", "))
 	}
+}
+
+func signed(actor string, by *ledger.Signer) string {
+	return joined(" ", Text(actor), parenthesised(labelled("signed by ", Text(by.Who()))))
 }

@@ -56,6 +56,12 @@ before() {
 	unveto) record veto a4 --reason withdrawn --source errata ;;
 	"need reopen") record submit --need n8 --token "$(token n8)" --failed offline ;;
 	"key revoke" | "key list") record key add ana ;;
+	"trust grant" | "trust list" | "trust revoke")
+		record trust init
+		BO_KEY=$(RECORD_SIGNING_KEY=bo.key record trust id)
+		RECORD_SIGNING_KEY=cy.key record trust id >cy.pub
+		record trust grant bo "$BO_KEY"
+		;;
 	repair) record copy .record ../backup ;;
 	completion) mkdir -p ~/.config/fish/completions ;;
 	"manifest check" | "manifest diff")

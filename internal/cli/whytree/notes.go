@@ -162,10 +162,14 @@ func (t *tree) otherAttempts(need, own *lineage.Node) (notes []string) {
 }
 
 func by(n *lineage.Node) string {
-	if n.Agent == "" {
-		return n.Actor
+	who := n.Actor
+	if n.Signer != "" {
+		who += " (signed by " + n.Signer + ")"
 	}
-	return termtext.Clip(n.Agent, 60) + ", imported by " + n.Actor
+	if n.Agent == "" {
+		return who
+	}
+	return termtext.Clip(n.Agent, 60) + ", imported by " + who
 }
 
 func standing(n *lineage.Node) string {

@@ -1,22 +1,16 @@
 package audit
 
 import (
-	"github.com/go-json-experiment/json"
-
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/engine/replay"
-	"github.com/record/record/internal/rules"
 )
 
 // Origin returns the name under which checkpoints know the ledger that starts with a line.
 func Origin(first []byte) string {
-	event, _ := chain.ParseLine(first)
-	// A newer format may have more settings, so the body is not read strictly.
-	var created rules.LedgerCreated
-	if json.Unmarshal(event.Body, &created) != nil || rules.CheckName("ledger id", created.ID) != nil {
-		return ""
+	if id := replay.LedgerID(first); id != "" {
+		return "record/" + id
 	}
-	return "record/" + created.ID
+	return ""
 }
 
 // An anchorCheck holds the chain against what was noted of it elsewhere.

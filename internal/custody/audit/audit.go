@@ -33,6 +33,7 @@ type Options struct {
 	LockWait   time.Duration
 	Head       chain.Hash
 	Checkpoint chain.Checkpoint
+	Root       chain.Signer               // the root that the ledger must have, if any; not with Quick
 	LeftOut    func(artifact.Digest) bool // objects that may be absent
 }
 
@@ -57,6 +58,8 @@ type Result struct {
 	Unerased []artifact.Digest // redacted, but still stored
 	Torn     int64
 	Newer    error // the rules could not be replayed to the end
+
+	Signing Signing // zero if the ledger is not signed
 
 	Replayed      bool   // every event was put to the rules
 	IndexUnusable string // why commands will not use the stored index, if they will not
@@ -90,7 +93,6 @@ func Run(ctx context.Context, o Options) (Result, error) {
 	links, anchors := linkCheck{Result: &result}, anchorCheck{Result: &result, head: o.Head, checkpoint: o.Checkpoint}
 	var replayed *ruleCheck
 	var objects *objectCheck
-	depth := replay.Links
 	if !o.Quick {
 		// The index is opened before the tip is pinned, so an honest one is never ahead of it.
 		var err error
@@ -98,7 +100,7 @@ func Run(ctx context.Context, o Options) (Result, error) {
 			return result, err
 		}
 		defer replayed.close()
-		objects, depth = startObjectCheck(ctx, &result, o), replay.Bodies
+		objects = startObjectCheck(ctx, &result, o)
 		defer objects.stop()
 	}
 	tip, err := o.Log.Pin(ctx)
@@ -113,8 +115,12 @@ func Run(ctx context.Context, o Options) (Result, error) {
 		through = storage.End
 	}
 
+	stored := replay.Signed(ctx, o.Log, 1, through, "")
+	if o.Quick {
+		stored = replay.Lines(ctx, o.Log, 1, through, replay.Links)
+	}
 	var lines int64
-	for line, err := range replay.Lines(ctx, o.Log, 1, through, depth) {
+	for line, err := range stored {
 		if err != nil {
 			return result, err
 		}
@@ -130,11 +136,12 @@ func Run(ctx context.Context, o Options) (Result, error) {
 	}
 	links.finish(tip)
 	if o.Quick {
-		result.unchecked("the rules, the objects and the index, which a quick check leaves out")
+		result.unchecked("the rules, the objects, the index and any signatures, which a quick check leaves out")
 	} else if err := errors.Join(replayed.finish(), objects.finish(ctx, replayed.redacted)); err != nil {
 		return result, err
 	}
 	anchors.finish()
+	result.finishSigning(o)
 	slices.SortStableFunc(result.Faults, func(a, b Fault) int { return cmp.Compare(a.Seq, b.Seq) })
 	return result, nil
 }

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,6 +63,9 @@ func (c *ruleCheck) see(ctx context.Context, line *replay.Line, s standing) {
 	if s == sound && line.Unreadable != nil && !errors.Is(line.Unreadable, chain.ErrNewer) && c.Newer == nil {
 		c.fault("invalid-event", line.Seq, "event %d (%s) is well hashed but invalid: %v", line.Seq, line.Where(), line.Unreadable)
 	}
+	if s == sound && line.Forged != nil {
+		c.seeForged(line)
+	}
 	if c.stopped = c.stopped || line.Seq != c.next; !c.stopped {
 		c.apply(line, s)
 	}
@@ -74,9 +78,13 @@ func (c *ruleCheck) see(ctx context.Context, line *replay.Line, s standing) {
 }
 
 func (c *ruleCheck) apply(line *replay.Line, s standing) {
-	err := line.Unreadable
+	unfit := cmp.Or(line.Unreadable, line.Forged)
+	err := unfit
 	if err == nil {
 		err = rulebook.Apply(c.state.State, line.Event)
+	}
+	if err == nil {
+		c.Signing.Count(&rules.View{State: c.state.State}, &line.Event)
 	}
 	// Views have no say in whether a chain is sound. They are built only to check a stored index.
 	if err == nil && c.stored.index != nil {
@@ -89,8 +97,8 @@ func (c *ruleCheck) apply(line *replay.Line, s standing) {
 	case errors.Is(err, chain.ErrNewer):
 		c.stopped, c.Newer = true, fmt.Errorf("event %d: %w", line.Seq, err)
 		return
-	case err != nil && line.Unreadable == nil:
-		c.fault("broken-rule", line.Seq, "event %d (%s) breaks a rule: %v%s", line.Seq, line.Where(), err, c.doubt())
+	case err != nil && unfit == nil:
+		c.fault(CodeOf(err), line.Seq, "event %d (%s) breaks a rule: %v%s", line.Seq, line.Where(), err, c.doubt())
 	}
 	if err != nil {
 		rules.Skip(c.state.State, line.Event.Event)

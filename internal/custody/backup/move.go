@@ -10,6 +10,7 @@ import (
 	"github.com/record/record/internal/ops/upkeep"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/custody"
+	"github.com/record/record/internal/rules/trust"
 )
 
 // move copies the bulk first, so that writers are shut out only while the rest is copied.
@@ -18,6 +19,9 @@ func move(ctx context.Context, l *op.Handle, target *op.Handle, c *Copier) error
 		return err
 	}
 	if err := c.Run(ctx); err != nil {
+		return err
+	}
+	if err := canResume(ctx, l, target); err != nil {
 		return err
 	}
 	sealed, err := upkeep.Seal.Call(ctx, l.Once(""), upkeep.SealRequest{To: target.Location()})
@@ -38,6 +42,25 @@ func move(ctx context.Context, l *op.Handle, target *op.Handle, c *Copier) error
 		return fmt.Errorf("the source is sealed at event %d, and the same command finishes the move: %w", sealed.Seq, err)
 	}
 	return nil
+}
+
+// canResume refuses the move of a signed ledger that a server would seal, and that this user's own key could
+// not then resume.
+func canResume(ctx context.Context, l, target *op.Handle) error {
+	return target.Engine().Read(ctx, func(v *rules.View) error {
+		if _, signed := trust.RootOf(v); !signed {
+			return nil
+		}
+		key, err := target.SigningKey(v)
+		if err != nil {
+			return err
+		}
+		g, err := trust.Permit(v, key.Public, rules.Author{Actor: l.Actor()})
+		if err == nil && !g.Vouches() {
+			err = rules.Refuse(trust.Forbidden, "moving a signed ledger takes a signing key with the role admin, and the key of %s has the role %s", g.Name, g.Role)
+		}
+		return err
+	})
 }
 
 // movedTo reports whether this very move was finished before.

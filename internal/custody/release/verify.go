@@ -30,6 +30,8 @@ type ReleaseReport struct {
 type VerifyReleaseOptions struct {
 	// Trust is the public key that must have signed the release. Without it the signer is unchecked.
 	Trust string
+	// SignedBy is the public key that the release's ledger must have as its root.
+	SignedBy string
 	// Head and Checkpoint are as in VerifyOptions: anchors from elsewhere, beside the release's own.
 	Head       chain.Hash
 	Checkpoint []byte
@@ -78,7 +80,7 @@ func auditRelease(ctx context.Context, dir string, recorded *Recorded, options V
 		fault("missing-event", "the folder chain is missing, so nothing vouches for the files")
 		return r, nil
 	}
-	anchors := verify.VerifyOptions{Head: options.Head}
+	anchors := verify.VerifyOptions{Head: options.Head, SignedBy: options.SignedBy}
 	if anchors.Checkpoint, err = ReadCheckpoint(dir); err != nil {
 		return r, err
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/storage/folder"
 	"github.com/record/record/internal/storage/userconfig"
 	"github.com/record/record/internal/text/textfile"
 )
@@ -29,8 +28,8 @@ func LoadKey(l *op.Handle, path string) (key Key, err error) {
 			return key, fmt.Errorf("signing needs a private folder (set RECORD_CONFIG): %w", err)
 		}
 	}
-	if folder.Within(l.Location(), path) {
-		return key, rules.Invalid("the private key %s would be inside the ledger, where whoever can rewrite the chain could sign it; keep it elsewhere", path)
+	if err := op.RefuseKeyInside(l.Location(), path); err != nil {
+		return key, err
 	}
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		private, err := chain.GenerateKey()

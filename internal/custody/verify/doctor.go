@@ -14,6 +14,7 @@ import (
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/storage"
+	"github.com/record/record/internal/storage/signkey"
 )
 
 const (
@@ -46,6 +47,11 @@ func Doctor(ctx context.Context, l *op.Handle, options DoctorOptions) ([]storage
 		return nil, op.AsError(err)
 	}
 	checks = append(checks, auditChecks(result, l.Traits().IndexDir, o)...)
+	if report := ReportOf(result); report.OK && !o.Quick {
+		if report.checkRoot(signkey.RootMemoryOf(l.Location())); !report.OK {
+			checks = append(checks, storage.Faulty.Says("root", report.Faults[0].Message, "go back to a copy that has the root"))
+		}
+	}
 	return append(checks, checkLastEvent(ctx, l, result.Head)...), nil
 }
 
@@ -95,7 +101,7 @@ func remedy(fault audit.Fault, indexDir string) (name, fix string) {
 		return "index", "delete " + indexDir
 	case "index-ahead", "index-diverged":
 		return "index", repairFix + "; or, to give those events up for good, delete " + indexDir
-	case "broken-rule", "invalid-event", "wrong-content":
+	case "broken-rule", "invalid-event", "wrong-content", "bad-signature", "unsigned-event", "untrusted-key":
 		return "rules", "someone wrote this event past the rules: go back to a copy from before it, or to one that verifies"
 	}
 	if fault.Digest != (artifact.Digest{}) {

@@ -54,7 +54,7 @@ func VerifyProof(text []byte, options VerifyProofOptions) (ProofReport, error) {
 	}
 	report := ProofReport{
 		OK: true, Origin: c.Origin, Size: c.Size,
-		Event: &op.Event{Hash: e.Hash, Seq: e.Seq, Prev: e.Prev, Time: e.Time, Actor: e.Actor, Voice: e.Voice, Type: e.Type, More: e.More, Request: e.Request, Body: e.Body},
+		Event: new(op.EventView(e)),
 		Checked: []string{
 			"that the trusted key signed the checkpoint",
 			fmt.Sprintf("that event %d is among the checkpoint's %d events", e.Seq, c.Size),

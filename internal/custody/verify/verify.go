@@ -13,18 +13,20 @@ import (
 	"github.com/record/record/internal/custody/audit"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage/signkey"
 )
 
 // A Report is what an audit found.
 type Report struct {
-	OK       bool       `json:"ok"`
-	Events   uint64     `json:"events"`
-	Head     chain.Hash `json:"head"`
-	Anchored uint64     `json:"anchored"` // how many events a checkpoint or a noted head vouches for
-	Objects  int        `json:"objects"`
-	Redacted int        `json:"redacted"`          // objects that were erased on the record
-	LeftOut  int        `json:"left_out,omitzero"` // objects that are absent on purpose
-	Faults   []Fault    `json:"faults"`
+	OK       bool          `json:"ok"`
+	Events   uint64        `json:"events"`
+	Head     chain.Hash    `json:"head"`
+	Anchored uint64        `json:"anchored"` // how many events a checkpoint or a noted head vouches for
+	Objects  int           `json:"objects"`
+	Redacted int           `json:"redacted"`          // objects that were erased on the record
+	LeftOut  int           `json:"left_out,omitzero"` // objects that are absent on purpose
+	Signed   audit.Signing `json:"signed,omitzero"`   // zero if the ledger is not signed
+	Faults   []Fault       `json:"faults"`
 
 	// These are sentences for people.
 	Checked   []string `json:"checked"`
@@ -50,21 +52,55 @@ type VerifyOptions struct {
 	Checkpoint []byte
 	// Trust is the public key that must have signed Checkpoint. Without it the signer is unchecked.
 	Trust string
+	// SignedBy is the public key that the ledger must have as its root. It cannot go with Quick.
+	SignedBy string
 }
 
 // Ledger is described at ledger.Ledger.Verify.
 func Ledger(ctx context.Context, l *op.Handle, options VerifyOptions) (Report, error) {
 	report, err := Audit(ctx, AuditOptions(l), options)
+	if err == nil && !options.Quick && l.Traits().ReadOnly == nil {
+		report.checkRoot(signkey.RootMemoryOf(l.Location()))
+	}
 	if err == nil && l.Traits().Served && !options.Quick {
 		report.Unchecked = append(report.Unchecked, "the server's index, and that redacted bytes are gone from its store, which only an audit where it runs can show")
 	}
 	return report, err
 }
 
+// checkRoot holds the ledger against the root that this user first saw at its location.
+func (r *Report) checkRoot(memory signkey.RootMemory) {
+	switch remembered := memory.Recall(); {
+	case !r.OK:
+	case remembered == "" && r.Signed.Root != "":
+		memory.Remember(r.Signed.Root)
+	case remembered != r.Signed.Root:
+		r.OK, r.Faults = false, []Fault{{Code: "root-changed", Message: memory.Changed(remembered, r.Signed.Root)}}
+	}
+}
+
+// Root returns the key that SignedBy names, if any.
+func (o VerifyOptions) Root() (chain.Signer, error) {
+	if o.SignedBy == "" {
+		return "", nil
+	}
+	if o.Quick {
+		return "", rules.Invalid("a quick check leaves the signatures out, so it cannot demand a root")
+	}
+	root, err := signkey.ParsePublic(o.SignedBy)
+	if err != nil {
+		return "", rules.Invalid("the root to demand: %v", err)
+	}
+	return root, nil
+}
+
 // Audit is Ledger for any chain and objects.
 func Audit(ctx context.Context, o audit.Options, options VerifyOptions) (Report, error) {
 	checkpoint, forged, err := options.openCheckpoint()
 	if err != nil {
+		return Report{}, op.AsError(err)
+	}
+	if o.Root, err = options.Root(); err != nil {
 		return Report{}, op.AsError(err)
 	}
 	o.Quick, o.Head, o.Checkpoint = options.Quick, options.Head, checkpoint
@@ -116,7 +152,7 @@ func errPublicKey() error {
 func ReportOf(result audit.Result) Report {
 	report := Report{
 		OK: len(result.Faults) == 0 && result.Newer == nil, Events: result.Events, Head: result.Head.Hash, Anchored: result.Anchored,
-		Objects: result.Objects, Redacted: result.Redacted, LeftOut: result.LeftOut, Checked: result.Checked, Unchecked: result.Unchecked,
+		Objects: result.Objects, Redacted: result.Redacted, LeftOut: result.LeftOut, Signed: result.Signing, Checked: result.Checked, Unchecked: result.Unchecked,
 	}
 	for _, fault := range result.Faults {
 		report.Faults = append(report.Faults, Fault(fault))

@@ -24,6 +24,12 @@ func (l *Ledger) Forge(bodies ...rules.Body) {
 // the marks of one change, and the actor if there is none.
 func (l *Ledger) ForgeEvents(events ...chain.Event) {
 	l.t.Helper()
+	l.ForgeLines(chain.FormatLine, events...)
+}
+
+// ForgeLines is ForgeEvents with another way to make each line, such as one that signs it.
+func (l *Ledger) ForgeLines(format func(*chain.Event) ([]byte, error), events ...chain.Event) {
+	l.t.Helper()
 	turn, err := folder.NewLog(l.Location(), folder.Options{}).Begin(l.t.Context())
 	Check(l.t, err)
 	defer func() { Check(l.t, turn.End()) }()
@@ -34,7 +40,7 @@ func (l *Ledger) ForgeEvents(events ...chain.Event) {
 			e.Actor = l.Actor()
 		}
 		e.Seq, e.Prev, e.Time, e.More = head.Seq+1, head.Hash, l.Clock.Now(), i+1 < len(events)
-		line, err := chain.FormatLine(&e)
+		line, err := format(&e)
 		Check(l.t, err)
 		lines, head = append(lines, line...), e.Head
 	}

@@ -26,18 +26,23 @@ import (
 // The chain is written directly, so no object is stored and nothing is indexed yet.
 func Large(t testing.TB, events int) string {
 	t.Helper()
-	return large(t, t.TempDir(), events, func(need string) artifact.Content {
+	return large(t, t.TempDir(), events, false, func(need string) artifact.Content {
 		digest := work.HashToken("result of " + need)
 		return artifact.Content{Digest: digest, SHA256: digest, Size: 1024}
 	})
 }
 
 // LargeWithObjects is Large for a ledger that verifies. Its artifacts share a hundred stored objects.
-func LargeWithObjects(t testing.TB, events int) string {
+func LargeWithObjects(t testing.TB, events int) string { return largeWithObjects(t, events, false) }
+
+// LargeSigned is LargeWithObjects with a signature on every event.
+func LargeSigned(t testing.TB, events int) string { return largeWithObjects(t, events, true) }
+
+func largeWithObjects(t testing.TB, events int, signed bool) string {
 	t.Helper()
 	dir := t.TempDir()
 	var stored [100]artifact.Content
-	return large(t, dir, events, func(need string) artifact.Content {
+	return large(t, dir, events, signed, func(need string) artifact.Content {
 		i := state.Seq(need) % uint64(len(stored))
 		if stored[i].Size == 0 {
 			store := folder.NewObjects(filepath.Join(dir, "objects"))
@@ -50,10 +55,23 @@ func LargeWithObjects(t testing.TB, events int) string {
 	})
 }
 
-func large(t testing.TB, dir string, events int, resultOf func(need string) artifact.Content) string {
+func large(t testing.TB, dir string, events int, signed bool, resultOf func(need string) artifact.Content) string {
 	t.Helper()
-	l, err := ledger.Init(t.Context(), dir, ledger.Settings{}, ledger.Options{})
+	key := NewKey(t)
+	l, err := ledger.Init(t.Context(), dir, ledger.Settings{}, ledger.Options{SigningKey: key.File})
 	Check(t, err)
+	format := chain.FormatLine
+	if signed {
+		t.Setenv("RECORD_CONFIG", t.TempDir())
+		root, err := l.InitTrust(t.Context())
+		Check(t, err)
+		identity, err := l.Identity(t.Context())
+		Check(t, err)
+		format = func(e *chain.Event) ([]byte, error) {
+			e.Actor, e.Voice, e.Signer = root.Name+"/"+e.Actor, root.Name, key.Public
+			return chain.SignLine(e, identity.ID, key.Private)
+		}
+	}
 	Check(t, l.Close())
 	Check(t, os.RemoveAll(filepath.Join(dir, "index")))
 	turn, err := folder.NewLog(l.Location(), folder.Options{}).Begin(t.Context())
@@ -68,7 +86,7 @@ func large(t testing.TB, dir string, events int, resultOf func(need string) arti
 		now = now.Add(time.Millisecond)
 		e := chain.Event{Time: now, Actor: fmt.Sprint("worker", head.Seq/10%50), Type: body.EventType(), Body: encoded}
 		e.Seq, e.Prev = head.Seq+1, head.Hash
-		line, err := chain.FormatLine(&e)
+		line, err := format(&e)
 		Check(t, err)
 		lines, head = append(lines, line...), e.Head
 		return state.MakeID(letter, head.Seq)

@@ -25,7 +25,7 @@ func Advance(ctx context.Context, log storage.Log, s *state.State, through, most
 	enough := head.Seq + most
 	s.Keep()
 	defer s.Rollback(0)
-	for line, err := range Lines(ctx, log, head.Seq+1, through, Bodies) {
+	for line, err := range Signed(ctx, log, head.Seq+1, through, rules.Settings(s).ID) {
 		if err != nil {
 			return err
 		}
@@ -49,7 +49,7 @@ func applyLine(s *state.State, line *Line, head chain.Head) error {
 	if line.Broken == nil && !line.Follows(head) {
 		return errors.New("the line does not follow the one before it")
 	}
-	if err := cmp.Or(line.Broken, line.Unreadable); err != nil {
+	if err := cmp.Or(line.Broken, line.Unreadable, line.Forged); err != nil {
 		return err
 	}
 	return Apply(s, &line.Event)
@@ -64,7 +64,7 @@ func Apply(s *state.State, e *rules.Event) error {
 	return err
 }
 
-// Change reads the events from a seq to the end of its change.
+// Change reads the events from a seq to the end of its request.
 func Change(ctx context.Context, log storage.Log, from, head uint64) ([]rules.Event, error) {
 	var events []rules.Event
 	for block, err := range log.Read(ctx, from, head) {
@@ -75,7 +75,7 @@ func Change(ctx context.Context, log storage.Log, from, head uint64) ([]rules.Ev
 			if cmp.Or(line.Broken, line.Unreadable) != nil || line.Seq != from+uint64(len(events)) {
 				return nil, fmt.Errorf("%w at %s", chain.ErrDamaged, line.Where())
 			}
-			if events = append(events, line.Event); !line.More {
+			if events = append(events, line.Event); line.EndsRequest() {
 				return events, nil
 			}
 		}

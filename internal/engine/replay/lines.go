@@ -8,8 +8,11 @@ import (
 	"iter"
 	"runtime"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/rulebook"
 	"github.com/record/record/internal/storage"
 )
 
@@ -30,6 +33,7 @@ type Line struct {
 	Text        []byte
 	Broken      error // from chain.CheckLine
 	Unreadable  error // from reading the event and its body
+	Forged      error // from checking its signature, which only [Signed] does
 }
 
 // Where says where the line is stored.
@@ -42,6 +46,48 @@ type batch struct {
 
 // Lines yields the stored lines from one seq through another, in order.
 func Lines(ctx context.Context, log storage.Log, from, through uint64, depth Depth) iter.Seq2[*Line, error] {
+	return lines(ctx, log, from, through, func(block storage.Block) func() []Line {
+		return func() []Line { return readBlock(block, depth) }
+	})
+}
+
+// Signed is Lines with bodies, and with signatures checked as those of the ledger with an id. From the first
+// event on, that event gives the id. If it is too damaged for that, no signature is checked.
+func Signed(ctx context.Context, log storage.Log, from, through uint64, ledger string) iter.Seq2[*Line, error] {
+	atStart := from <= 1
+	return lines(ctx, log, from, through, func(block storage.Block) func() []Line {
+		if atStart && len(block.Data) > 0 {
+			first := block.Data[:bytes.IndexByte(block.Data, '\n')+1]
+			if _, broken := chain.CheckLine(first); broken == nil {
+				ledger = LedgerID(first)
+			}
+			atStart = false
+		}
+		return func() []Line {
+			lines := readBlock(block, Bodies)
+			for i := range lines {
+				if line := &lines[i]; ledger != "" && line.Broken == nil && line.Unreadable == nil {
+					line.Forged = rulebook.CheckSignature(line.Text, &line.Event, ledger)
+				}
+			}
+			return lines
+		}
+	})
+}
+
+// LedgerID returns the id of the ledger that starts with a line, or "" if that is no first event.
+func LedgerID(first []byte) string {
+	event, _ := chain.ParseLine(first)
+	// A newer format may have more settings, so the body is not read strictly.
+	var created rules.LedgerCreated
+	if json.Unmarshal(event.Body, &created) != nil || rules.CheckName("ledger id", created.ID) != nil {
+		return ""
+	}
+	return created.ID
+}
+
+// lines calls start for each block in order, and runs what that returns on any core.
+func lines(ctx context.Context, log storage.Log, from, through uint64, start func(storage.Block) func() []Line) iter.Seq2[*Line, error] {
 	return func(yield func(*Line, error) bool) {
 		reading, stop := context.WithCancel(ctx)
 		batches := make(chan chan batch, 2*runtime.GOMAXPROCS(0))
@@ -53,8 +99,8 @@ func Lines(ctx context.Context, log storage.Log, from, through uint64, depth Dep
 		go func() {
 			defer close(batches)
 			for block, err := range log.Read(reading, from, through) {
-				result := make(chan batch, 1)
-				go func() { result <- batch{readBlock(block, depth), err} }()
+				result, read := make(chan batch, 1), start(block)
+				go func() { result <- batch{read(), err} }()
 				batches <- result
 			}
 		}()

@@ -39,9 +39,15 @@ func splitPlain(text []byte, link chain.Link) (e chain.Event, ok bool) {
 		e.Voice = string(c.text(`":"`))
 		c.ok = c.ok && e.Voice != ""
 	}
+	if c.take(`","signer`) {
+		e.Signer = chain.Signer(c.text(`":"`))
+		c.ok = c.ok && e.Signer.Key() != nil
+	}
 	e.Type = string(c.text(`","type":"`))
 	c.expect(`",`)
+	e.Joins = c.take(`"joins":true,`)
 	e.More = c.take(`"more":true,`)
+	e.Done = c.take(`"done":true,`)
 	if c.take(`"request":{`) {
 		e.Request.ID = string(c.text(`"id":"`))
 		c.ok = e.Request.Digest.UnmarshalText(c.text(`","digest":"`)) == nil && c.ok
@@ -51,6 +57,9 @@ func splitPlain(text []byte, link chain.Link) (e chain.Event, ok bool) {
 	var err error
 	e.Time, err = chain.ParseTime(string(time))
 	e.Body, ok = bytes.CutSuffix(c.rest, []byte("}\n"))
+	if members, sig := chain.CutSignature(text); sig != nil && len(text)-len(members) < len(c.rest) {
+		e.Body, e.Sig = members[len(text)-len(c.rest):], sig
+	}
 	return e, ok && c.ok && err == nil && bytes.HasPrefix(e.Body, []byte("{")) && bytes.HasSuffix(e.Body, []byte("}"))
 }
 

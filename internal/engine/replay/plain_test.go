@@ -50,9 +50,15 @@ func TestAPlainLineWithAnyOneEditReadsAsJSONDoes(t *testing.T) {
 		Actor: "ana", Type: "need.reopened", More: true, Request: chain.Request{ID: "r1"}, Body: []byte(`{"need":"n2"}`),
 		Link: chain.Link{Head: chain.Head{Seq: 3}},
 	}
+	wantEveryEditReadsAsJSONDoes(t, e)
+	e.Voice, e.Signer, e.Joins, e.Done, e.Sig = "ana", chain.SignerOf(make([]byte, 32)), true, true, make([]byte, 64)
+	wantEveryEditReadsAsJSONDoes(t, e)
+}
+
+func wantEveryEditReadsAsJSONDoes(t *testing.T, e chain.Event) {
 	text, err := chain.FormatLine(&e)
-	if err != nil {
-		t.Fatal(err)
+	if _, plain := splitPlain(text, e.Link); err != nil || !plain {
+		t.Fatalf("%s is not plain: %v", text, err)
 	}
 	for at := range text {
 		for _, edit := range []string{"", " ", `"`, `\`, "\t", "\xff", "é", "A", "0", "{", "}", `},"body":{`, `,"actor":"eve"`} {

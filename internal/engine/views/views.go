@@ -8,6 +8,7 @@ import (
 	"github.com/record/record/internal/engine/views/recent"
 	"github.com/record/record/internal/engine/views/search"
 	"github.com/record/record/internal/engine/views/series"
+	"github.com/record/record/internal/engine/views/signers"
 	"github.com/record/record/internal/engine/views/sourceids"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/state"
@@ -21,4 +22,5 @@ func Apply(s *state.State, e *rules.Event) {
 	search.Apply(s, e)
 	series.Apply(s, e)
 	sourceids.Apply(s, e)
+	signers.Apply(s, e)
 }

@@ -22,6 +22,7 @@ func needNode(v *rules.View, n work.Need) lineage.Node {
 	node := lineage.Node{
 		ID: n.ID, Kind: lineage.Need, Status: view.Status, Label: n.Subject, Seq: state.Seq(n.ID),
 		Type: n.Kind, Actor: n.Actor, Agent: n.Attrs[importedAgent], Time: view.Posted, Attrs: view.Attrs, Implicit: isImplicit(v, n),
+		Signer: view.Signer.Who(),
 	}
 	switch view.Status {
 	case work.Vetoed: // a graph shows the veto on the result
@@ -63,7 +64,7 @@ func artifactNode(v *rules.View, stored work.Artifact) lineage.Node {
 	node := lineage.Node{
 		ID: a.ID, Kind: lineage.Artifact, Status: a.Status, Label: cmp.Or(a.Answer, a.Path, a.Name, a.Type, a.ID), Seq: state.Seq(a.ID),
 		Type: a.Type, Actor: a.Actor, Agent: a.Attrs[importedAgent], Time: a.Time, Reason: a.Reason, Need: a.Need, Claim: a.Claim,
-		Digest: a.Digest.String(), SHA256: a.SHA256.String(), Size: a.Size, Path: a.Path, Step: step, InputsChanged: a.InputsChanged,
+		Digest: a.Digest.String(), SHA256: a.SHA256.String(), Size: a.Size, Path: a.Path, Step: step, InputsChanged: a.InputsChanged, Signer: a.Signer.Who(),
 		Marks: lineage.Marks{Vetoed: a.Vetoed, Tainted: a.Tainted, Disputed: a.Disputed, Contested: a.Contested, Held: a.Held, Pruned: a.Pruned},
 		Attrs: withFacts(a.Attrs, "source", a.Source, "vintage", a.Vintage, "replicates", a.Replicates),
 	}

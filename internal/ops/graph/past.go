@@ -48,7 +48,7 @@ func readPast(r op.Reading, seq uint64, at time.Time, read func(op.Reading) erro
 			return cmp.Or(past.Err(), fmt.Errorf("%w at %s: %s", chain.ErrDamaged, line.Where(), err.Error()))
 		}
 		past.Keep()
-		if last = line.Head; !line.More {
+		if last = line.Head; line.EndsRequest() {
 			past.Spill(r.Ctx)
 		}
 		if last.Seq%eventsPerReport == 0 {

@@ -97,6 +97,10 @@ func issueKey(ctx context.Context, l *op.Handle, req AddKeyRequest) (IssuedKey, 
 	if req.For > 0 {
 		wanted.Expires = wanted.Created.Add(req.For)
 	}
+	wanted.Hash = keyring.HashOf(req.Secret)
+	if err := cmp.Or(l.CheckEndorsed(ctx), l.Endorse(ctx, &wanted)); err != nil {
+		return IssuedKey{}, err
+	}
 	e, err := ringOf(l).Add(ctx, req.Secret, wanted)
 	if err != nil {
 		return IssuedKey{}, err

@@ -2,6 +2,7 @@ package op
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"iter"
 	"time"
@@ -18,10 +19,22 @@ type Event struct {
 	Time    time.Time       `json:"time"`
 	Actor   string          `json:"actor"`
 	Voice   string          `json:"voice,omitzero"` // the name that the writer's key was granted to
+	Signer  chain.Signer    `json:"signer,omitzero"`
 	Type    string          `json:"type"`
+	Joins   bool            `json:"joins,omitzero"`
 	More    bool            `json:"more,omitzero"`
+	Done    bool            `json:"done,omitzero"`
 	Request chain.Request   `json:"request,omitzero"`
 	Body    json.RawMessage `json:"body"`
+	Sig     string          `json:"sig,omitzero"`
+}
+
+// EventView returns an event as replies give it.
+func EventView(e chain.Event) Event {
+	return Event{
+		Hash: e.Hash, Seq: e.Seq, Prev: e.Prev, Time: e.Time, Actor: e.Actor, Voice: e.Voice, Signer: e.Signer, Type: e.Type,
+		Joins: e.Joins, More: e.More, Done: e.Done, Request: e.Request, Body: e.Body, Sig: base64.RawURLEncoding.EncodeToString(e.Sig),
+	}
 }
 
 // Pin is that of [storage.Log], with the errors of an operation.

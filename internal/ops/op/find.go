@@ -60,8 +60,12 @@ func DefaultActor(dir string) string {
 		// Windows puts the domain and a backslash first.
 		login = filepath.Base(current.Username)
 	}
+	return inWorktree(login, dir)
+}
+
+func inWorktree(name, dir string) string {
 	if worktree, ok := gitdir.Find(dir); ok && worktree.Linked() != "" {
-		return login + "/" + worktree.Linked()
+		return name + "/" + worktree.Linked()
 	}
-	return login
+	return name
 }

@@ -16,8 +16,14 @@ import (
 
 // Options are the settings of a handle. Each may be left zero.
 type Options struct {
-	// Actor is the name that writes are recorded under. The default is [DefaultActor].
+	// Actor is the name that writes are recorded under. The default is [DefaultActor], but in a
+	// signed ledger the name of the signing key takes the place of the login name.
 	Actor string
+	// Dir is the folder whose git worktree goes into the default actor. The default is the working folder.
+	Dir string
+	// SigningKey is the file of the key that signs events, in a signed ledger that is not behind a server.
+	// The default is RECORD_SIGNING_KEY, or else the user's own key.
+	SigningKey string
 	// Key is for a ledger behind a server, where it decides the actor. The default is RECORD_KEY.
 	Key string
 	// LockWait bounds the wait for other writers. The default is 30 seconds.
@@ -28,12 +34,14 @@ type Options struct {
 	Notify func(message string)
 	// Progress is told how far a long task is. Neither it nor Notify may use the ledger.
 	Progress func(task string, done, total int64)
+
+	unnamed bool // Actor was filled in from the login name
 }
 
 // A Handle is an open ledger, and an actor to write as.
 type Handle struct {
 	*shared
-	actor     string
+	actor     func() string
 	requestID string
 	holder    *keyHolder // set if the handle is bound by a key
 }
@@ -46,6 +54,8 @@ type shared struct {
 	engine  *engine.Engine     // runs the operations, unless the place is served
 	client  *httpclient.Client // runs them if it is
 	bell    bell
+
+	signatory *signatory // goes with the engine
 }
 
 // Options returns the handle's settings, with the defaults filled in.
@@ -64,13 +74,17 @@ func (l *Handle) Engine() *engine.Engine { return l.engine }
 func (l *Handle) Location() string { return address.Public(l.traits.Address) }
 
 // Actor returns the name that this handle writes under.
-func (l *Handle) Actor() string { return l.actor }
+func (l *Handle) Actor() string { return l.actor() }
 
 // RequestID returns what was given to Once.
 func (l *Handle) RequestID() string { return l.requestID }
 
 // As returns a handle that writes as another actor.
-func (l *Handle) As(actor string) *Handle { return &Handle{l.shared, actor, l.requestID, l.holder} }
+func (l *Handle) As(actor string) *Handle {
+	return &Handle{l.shared, named(actor), l.requestID, l.holder}
+}
+
+func named(actor string) func() string { return func() string { return actor } }
 
 // Once returns a handle for one write that is safe to retry.
 func (l *Handle) Once(requestID string) *Handle {

@@ -37,6 +37,7 @@ var AccessOrder = []Access{ReadAccess, WriteAccess, AdminAccess}
 type keyHolder struct {
 	Key
 	secret string
+	entry  keyring.Entry
 }
 
 // speaksFor reports whether a name is the key's actor, or below it as ana/1 is below ana.
@@ -58,8 +59,8 @@ func (l *Handle) permit(operation string, access Access) error {
 	case h == nil:
 	case slices.Index(AccessOrder, h.Role) < slices.Index(AccessOrder, access):
 		return rules.Refuse("forbidden", "%s needs a key with the role %s, and the key %s of %s has the role %s", operation, access, h.ID, h.Actor, h.Role)
-	case !h.speaksFor(l.actor):
-		return rules.Refuse("forbidden", "the key %s acts as %s or as %[2]s/NAME, and not as %.80q; use that actor's own key", h.ID, h.Actor, l.actor)
+	case !h.speaksFor(l.Actor()):
+		return rules.Refuse("forbidden", "the key %s acts as %s or as %[2]s/NAME, and not as %.80q; use that actor's own key", h.ID, h.Actor, l.Actor())
 	}
 	return nil
 }
@@ -76,7 +77,7 @@ var OwnKey = Def[struct{}, Key]{
 
 // SignedIn returns a handle that writes as a key's actor, and runs only the operations of its role.
 func (l *Handle) SignedIn(k Key, secret string) *Handle {
-	return &Handle{shared: l.shared, actor: k.Actor, holder: &keyHolder{k, secret}}
+	return &Handle{shared: l.shared, actor: named(k.Actor), holder: &keyHolder{Key: k, secret: secret}}
 }
 
 // HasKey reports whether the handle is bound by a key.
@@ -91,5 +92,5 @@ func (l *Handle) Authorize(ctx context.Context, what string, access Access) erro
 	if err != nil {
 		return err
 	}
-	return l.SignedIn(k, "").As(l.actor).permit(what, access)
+	return l.SignedIn(k, "").As(l.Actor()).permit(what, access)
 }

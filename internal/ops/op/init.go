@@ -20,9 +20,7 @@ type Settings struct {
 
 // Init is described at ledger.Init.
 func Init(ctx context.Context, location string, settings Settings, options Options) (*Handle, error) {
-	if options.Actor == "" {
-		options.Actor = DefaultActor(".")
-	}
+	options = options.withDefaults()
 	created := rules.LedgerCreated{Format: rules.Format, ID: strings.ToLower(rand.Text()), Pressure: cmp.Or(strings.ToLower(settings.Pressure), rules.ByUrgency)}
 	if err := cmp.Or(created.Check(), rules.CheckName("actor", options.Actor)); err != nil {
 		return nil, AsError(err)
@@ -35,7 +33,7 @@ func Init(ctx context.Context, location string, settings Settings, options Optio
 		return nil, err
 	}
 	err = l.engine.Write(ctx, engine.Write{
-		Actor: l.actor,
+		Actor: options.Actor,
 		Plan: func(c *engine.Change) error {
 			if c.Head().Seq > 0 {
 				return exists(l.Location())

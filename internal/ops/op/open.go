@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/record/record/internal/engine"
 	"github.com/record/record/internal/storage"
@@ -21,7 +23,14 @@ func Open(ctx context.Context, location string, options Options) (*Handle, error
 
 // LayOut opens a location for a first event or for a copy's events, after making what is missing.
 func LayOut(ctx context.Context, location string, options Options) (*Handle, error) {
-	return open(ctx, location, options, true)
+	l, err := open(ctx, location, options, true)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.forgetRoot(ctx); err != nil {
+		return nil, AsError(errors.Join(err, l.Close()))
+	}
+	return l, nil
 }
 
 func open(ctx context.Context, location string, options Options, create bool) (*Handle, error) {
@@ -59,8 +68,8 @@ func (o Options) withDefaults() Options {
 	if o.Progress == nil {
 		o.Progress = func(string, int64, int64) {}
 	}
-	if o.Actor == "" {
-		o.Actor = DefaultActor(".")
+	if o.Dir = cmp.Or(o.Dir, "."); o.Actor == "" {
+		o.Actor, o.unnamed = DefaultActor(o.Dir), os.Getenv("RECORD_ACTOR") == ""
 	}
 	return o
 }
@@ -68,12 +77,16 @@ func (o Options) withDefaults() Options {
 // attach makes a handle that runs the operations itself.
 func attach(place storage.Place, options Options) *Handle {
 	traits := place.Traits()
-	e := engine.New(engine.Config{
+	l := &Handle{shared: &shared{options: options, place: place, traits: traits}, actor: named(options.Actor)}
+	if l.signatory = (&signatory{shared: l.shared, location: l.Location()}); options.unnamed {
+		l.actor = sync.OnceValue(l.signatory.defaultActor)
+	}
+	l.engine = engine.New(engine.Config{
 		Log: place, IndexDir: traits.IndexDir, LockWait: options.LockWait, LeaveNoTrace: traits.Published, ManualUpgrade: !traits.UpgradesOnWrite,
-		Notify: options.Notify, Progress: options.Progress,
+		Signatory: l.signatory, Notify: options.Notify, Progress: options.Progress,
 	})
-	e.RefuseWrites = traits.ReadOnly
-	return &Handle{shared: &shared{options: options, place: place, traits: traits, engine: e}, actor: options.Actor}
+	l.engine.RefuseWrites = traits.ReadOnly
+	return l
 }
 
 func openFolder(location string, options Options, create bool) (storage.Place, error) {

@@ -13,7 +13,6 @@ import (
 	"github.com/record/record/internal/storage/wire"
 	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/internal/text/apijson"
-	"github.com/record/record/internal/workspace/gitdir"
 )
 
 func openServer(ctx context.Context, url string, options Options) (*Handle, error) {
@@ -25,7 +24,7 @@ func openServer(ctx context.Context, url string, options Options) (*Handle, erro
 	if err != nil {
 		return nil, err
 	}
-	l := &Handle{shared: &shared{options: options, place: c, traits: c.Traits(), client: c}}
+	l := &Handle{shared: &shared{options: options, place: c, traits: c.Traits(), client: c}, actor: named("")}
 	k, err := OwnKey.Call(ctx, l, struct{}{})
 	if err != nil {
 		return nil, cmp.Or(err, c.Close())
@@ -37,16 +36,13 @@ func openServer(ctx context.Context, url string, options Options) (*Handle, erro
 // actorUnder lets the key decide in place of the surroundings. A name that the caller chose stays,
 // for the server to refuse if it is someone else's.
 func actorUnder(k Key, options Options) string {
-	if k.speaksFor(options.Actor) || options.Actor != DefaultActor(".") {
+	if k.speaksFor(options.Actor) || options.Actor != DefaultActor(options.Dir) {
 		return options.Actor
 	}
 	if os.Getenv("RECORD_ACTOR") != "" {
 		options.Notify("acting as " + k.Actor + ", whose key this is, and not as " + options.Actor + ", whom RECORD_ACTOR names")
 	}
-	if worktree, ok := gitdir.Find("."); ok && worktree.Linked() != "" {
-		return k.Actor + "/" + worktree.Linked()
-	}
-	return k.Actor
+	return inWorktree(k.Actor, options.Dir)
 }
 
 func fromWire(e wire.Error, cause error) error {
@@ -64,7 +60,7 @@ func fromWire(e wire.Error, cause error) error {
 
 // runRemote returns a reply beside an error if the ledger kept the work that it refused.
 func (d *Def[Request, Reply]) runRemote(ctx context.Context, l *Handle, request Request) (reply Reply, err error) {
-	call := httpclient.Call{Operation: d.Name, Actor: l.actor}
+	call := httpclient.Call{Operation: d.Name, Actor: l.Actor()}
 	if d.Read == nil && d.Access != ReadAccess {
 		call.RequestID = cmp.Or(l.requestID, rand.Text())
 	}

@@ -36,6 +36,7 @@ func (w Writing) IsBlank(d artifact.Digest) bool { return w.blank[d] }
 
 func (d *Def[Request, Reply]) runRead(ctx context.Context, l *Handle, request Request) (reply Reply, err error) {
 	read := l.engine.Read
+	l.Actor() // settling the default takes a read of its own, which cannot start inside this one
 	if d.Slow && l.holder != nil {
 		select {
 		case slowReads <- struct{}{}:
@@ -48,6 +49,7 @@ func (d *Def[Request, Reply]) runRead(ctx context.Context, l *Handle, request Re
 		read = l.engine.ReadApart
 	}
 	err = read(ctx, func(v *rules.View) (err error) {
+		l.signatory.watchRoot(v)
 		reply, err = d.Read(Reading{View: v, Ctx: ctx, Handle: l}, request)
 		return err
 	})
@@ -81,6 +83,9 @@ func (d *Def[Request, Reply]) runWrite(ctx context.Context, l *Handle, request R
 	write := engine.Write{
 		Actor: l.actorOf(d.Name), Vouched: l.vouched(), KeepFormat: d.KeepsFormat,
 		Plan: func(c *engine.Change) error {
+			if err := l.checkEndorsed(&c.View); err != nil {
+				return err
+			}
 			if !finished {
 				c.Then(func(context.Context) error { finished = true; return nil })
 			}

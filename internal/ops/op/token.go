@@ -49,7 +49,7 @@ func (l *Handle) NewSecret(ctx context.Context, prefix string) (string, error) {
 		return "", err
 	}
 	mac := hmac.New(sha256.New, secret)
-	fmt.Fprintf(mac, "%q %q %q %q", prefix, identity.ID, l.actor, l.requestID)
+	fmt.Fprintf(mac, "%q %q %q %q", prefix, identity.ID, l.Actor(), l.requestID)
 	return prefix + base32.StdEncoding.EncodeToString(mac.Sum(nil))[:26], nil
 }
 

@@ -9,7 +9,7 @@ func (l *Handle) actorOf(operation string) string {
 	if l.holder != nil && slices.Contains(judgements, operation) {
 		return l.holder.Actor
 	}
-	return l.actor
+	return l.Actor()
 }
 
 // vouched is the name that the handle's key was granted to, which each of its events records.

@@ -60,10 +60,7 @@ func listEvents(ctx context.Context, l *op.Handle, head uint64, req LogRequest) 
 			l.Options().Notify(line.Where() + " is damaged and left out. For details: record verify")
 			continue
 		}
-		list.Items = append(list.Items, op.Event{
-			Hash: line.Hash, Seq: line.Seq, Prev: line.Prev, Time: line.Time, Actor: line.Actor, Voice: line.Voice, Type: line.Type,
-			More: line.More, Request: line.Request, Body: line.Body,
-		})
+		list.Items = append(list.Items, op.EventView(line.Event.Event))
 	}
 	return list, nil
 }

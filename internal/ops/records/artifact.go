@@ -53,6 +53,7 @@ type Artifact struct {
 	Redacted       bool   `json:"redacted,omitzero"` // its bytes were erased
 	RedactedReason string `json:"redacted_reason,omitzero"`
 
+	Signer *Signer `json:"signer,omitzero"`
 	Review
 	Attrs map[string]string `json:"attrs,omitempty"`
 }
@@ -63,7 +64,7 @@ func ArtifactView(v *rules.View, a work.Artifact) Artifact {
 		ID: a.ID, Status: a.Status, Content: a.Content, Need: a.Need, Claim: a.Claim, Name: a.Name, Type: a.Type,
 		Parents: parentsShown(v, a), Actor: a.Actor, Time: a.Time.Std(), Reason: a.Reason,
 		Answer: a.Answer, Source: a.Source, Vintage: a.Vintage, Fetched: a.Fetched.Std(), Replicates: a.Replicates,
-		Redacted: redacted, RedactedReason: redaction.Reason, Review: ReviewView(v, a),
+		Redacted: redacted, RedactedReason: redaction.Reason, Review: ReviewView(v, a), Signer: SignerOf(v, a.ID),
 		Path: a.Path, Executable: a.Executable, Unstored: a.Unstored, Inputs: a.Inputs, InputsChanged: a.InputsChanged, Attrs: maps.Clone(a.Attrs),
 	}.withMarks(v, a)
 }

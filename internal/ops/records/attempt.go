@@ -25,6 +25,7 @@ type Claim struct {
 	Contest   bool              `json:"contest,omitzero"`
 	Artifacts []string          `json:"artifacts,omitempty"` // all that was submitted under it
 	Attrs     map[string]string `json:"attrs,omitempty"`
+	Signer    *Signer           `json:"signer,omitzero"`
 	Account
 }
 
@@ -32,7 +33,7 @@ type Claim struct {
 func ClaimView(v *rules.View, k work.Claim) Claim {
 	view := Claim{
 		ID: k.ID, Status: k.Status, Need: k.Need, Actor: k.Actor, Granted: k.Granted.Std(), Expires: k.Expires.Std(),
-		Renewed: k.Renewed.Std(), Ended: k.Ended.Std(), Reason: k.Reason, Contest: k.Contest, Attrs: maps.Clone(k.Attrs), Account: accountView(k),
+		Renewed: k.Renewed.Std(), Ended: k.Ended.Std(), Reason: k.Reason, Contest: k.Contest, Attrs: maps.Clone(k.Attrs), Account: accountView(k), Signer: SignerOf(v, k.ID),
 	}
 	for _, a := range work.ArtifactsOf(v, k) {
 		view.Artifacts = append(view.Artifacts, a.ID)

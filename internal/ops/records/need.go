@@ -19,6 +19,7 @@ type Need struct {
 	Urgency int       `json:"urgency"`
 	Actor   string    `json:"actor"`
 	Posted  time.Time `json:"posted"`
+	Signer  *Signer   `json:"signer,omitzero"`
 
 	Pressure float64       `json:"pressure"`
 	Terms    PressureTerms `json:"terms"`
@@ -77,7 +78,7 @@ func NeedView(v *rules.View, n work.Need) Need {
 	pressure := work.PressureOf(v, n)
 	view := Need{
 		ID: n.ID, Status: n.Status, Kind: n.Kind, Subject: n.Subject, Urgency: n.Urgency, Actor: n.Actor, Posted: n.Posted.Std(),
-		Pressure: pressure.Total(), Terms: PressureTerms(pressure),
+		Pressure: pressure.Total(), Terms: PressureTerms(pressure), Signer: SignerOf(v, n.ID),
 		Parent: n.Parent, After: slices.Clone(n.After), WaitingOn: work.WaitingOn(v, n), Owner: n.Owner, Mission: n.Mission,
 		Failures: n.Tried, AttemptsLeft: n.ParkAt - n.Tried, Claim: n.Claim, Expires: n.Expires.Std(),
 		Results: work.ResultsOf(v, n), Replications: slices.Clone(n.Replications), Attrs: maps.Clone(n.Attrs),

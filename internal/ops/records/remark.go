@@ -21,6 +21,7 @@ type Remark struct {
 	Artifact string    `json:"artifact,omitzero"`
 	Actor    string    `json:"actor"`
 	Time     time.Time `json:"time"`
+	Signer   *Signer   `json:"signer,omitzero"` // only where one remark is asked for by its id
 	Reason   string    `json:"reason,omitzero"`
 	Source   string    `json:"source,omitzero"`
 	Text     string    `json:"text,omitzero"` // of a note
@@ -56,7 +57,9 @@ func RemarkByID(v *rules.View, id string) (Remark, error) {
 	if err != nil {
 		return Remark{}, err
 	}
-	return RemarkView(r), nil
+	view := RemarkView(r)
+	view.Signer = SignerOf(v, r.ID)
+	return view, nil
 }
 
 func RemarksAbout(v *rules.View, id string) []Remark {

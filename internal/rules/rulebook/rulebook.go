@@ -18,6 +18,7 @@ import (
 	"github.com/record/record/internal/rules/publish"
 	"github.com/record/record/internal/rules/scope"
 	"github.com/record/record/internal/rules/state"
+	"github.com/record/record/internal/rules/trust"
 	"github.com/record/record/internal/rules/work"
 )
 
@@ -26,6 +27,9 @@ var book = rules.Book{
 	Types: rules.ByName(
 		rules.Type[rules.LedgerCreated](1),
 		rules.Type[rules.LedgerUpgraded](1),
+
+		rules.Type[trust.Granted](2),
+		rules.Type[trust.Revoked](2),
 
 		rules.Type[work.ClaimGranted](1),
 		rules.Type[work.ClaimRenewed](1),
@@ -97,7 +101,7 @@ var book = rules.Book{
 // before sees every event ahead of its own rule.
 func before(c *rules.Context, body rules.Body) error {
 	actor.NoteSeen(c)
-	return inTurn(c, body, custody.KeepErased, custody.KeepSealed, agreement.KeepWithdrawn)
+	return inTurn(c, body, Authorize, custody.KeepErased, custody.KeepSealed, agreement.KeepWithdrawn)
 }
 
 // after shows an event to other subjects once its own rule has admitted it.

@@ -3,7 +3,10 @@
 interface List<T> { items: T[]; cut: boolean }
 interface Key { actor: string; role: "read" | "write" | "admin" }
 
+interface Signer { name: string; public_key: string; for?: string; revoked?: boolean }
+
 interface Need {
+  signer?: Signer;
   id: string; status: string; kind: string; subject: string; urgency: number; actor: string; posted: string;
   pressure: number; terms: Record<"urgency" | "related" | "depth" | "age", number>;
   parent?: string; after?: string[]; waiting_on?: string[]; owner?: string; mission?: string;
@@ -20,6 +23,7 @@ interface Lease { claim: Claim; need: Need }
 interface Verdict { verifier: string; pass: boolean; reason?: string }
 
 interface Artifact {
+  signer?: Signer;
   id: string; status: string; digest: string; sha256: string; size: number; need: string; name?: string; parents: string[];
   actor: string; time: string; reason?: string; answer?: string; source?: string; vintage?: string; fetched?: string;
   replicates?: string; vetoed: boolean; tainted: boolean; disputed: boolean; contested: boolean; held: boolean; pruned: boolean;

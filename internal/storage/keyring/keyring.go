@@ -50,9 +50,17 @@ type Entry struct {
 	Created time.Time `json:"created"`
 	By      string    `json:"by"`
 	Expires time.Time `json:"expires,omitzero"`
+	// In a signed ledger, Sig is Signer's signature of the entry's Terms.
+	Signer string `json:"signer,omitzero"`
+	Sig    []byte `json:"sig,omitzero"`
 
 	ID         string     `json:"-"`
 	Revocation Revocation `json:"-"`
+}
+
+// Terms spells out what the key allows in the ledger with an id.
+func (e Entry) Terms(ledger string) []byte {
+	return fmt.Appendf(nil, "record api key v1\n%s\n%x %x %x %t %t %d\n", ledger, e.Hash, e.Actor, e.Role, e.Link, e.Person, e.Expires.UnixMilli())
 }
 
 // A Revocation ends a key.
@@ -68,13 +76,14 @@ type Ring struct{ Store }
 // NewSecret returns a new key, with 130 random bits.
 func NewSecret() string { return Prefix + rand.Text() }
 
-func hash(secret string) string {
+// HashOf returns what an entry keeps of its key.
+func HashOf(secret string) string {
 	sum := sha256.Sum256([]byte(secret))
 	return hex.EncodeToString(sum[:])
 }
 
 // IDOf returns a key's public name.
-func IDOf(secret string) string { return "k" + hash(secret)[:idDigits] }
+func IDOf(secret string) string { return "k" + HashOf(secret)[:idDigits] }
 
 func isID(text string) bool {
 	return len(text) == 1+idDigits && text[0] == 'k' && strings.Trim(text[1:], "0123456789abcdef") == ""
@@ -82,7 +91,7 @@ func isID(text string) bool {
 
 // Add stores an entry for a key unless there is one, and returns the one that is stored.
 func (r Ring) Add(ctx context.Context, secret string, e Entry) (Entry, error) {
-	e.Hash = hash(secret)
+	e.Hash = HashOf(secret)
 	encoded, err := json.Marshal(e)
 	if err == nil {
 		err = r.AddKey(ctx, IDOf(secret), append(encoded, '\n'))
@@ -96,7 +105,7 @@ func (r Ring) Add(ctx context.Context, secret string, e Entry) (Entry, error) {
 // Find returns a key's entry, even if the key has ended.
 func (r Ring) Find(ctx context.Context, secret string) (Entry, error) {
 	e, err := r.Get(ctx, IDOf(secret))
-	if err == nil && subtle.ConstantTimeCompare([]byte(e.Hash), []byte(hash(secret))) != 1 {
+	if err == nil && subtle.ConstantTimeCompare([]byte(e.Hash), []byte(HashOf(secret))) != 1 {
 		return Entry{}, ErrUnknown
 	}
 	return e, err

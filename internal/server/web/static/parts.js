@@ -168,3 +168,11 @@ export function more(context, cut, command) {
   if (limit >= mostRows) return h("p.empty", {}, `The page lists ${mostRows} at most. For all: `, h("code", {}, command));
   return h("p.empty", {}, `These are the first ${limit}. `, h("a", { href: withQuery(context, { limit: String(mostRows) }) }, "Show more"));
 }
+
+/**
+ * Says whose key signed a thing, in a ledger that is signed.
+ * @param {Signer} [by]
+ */
+export function signer(by) {
+  return by && h("span", { title: by.public_key }, text(by.name), by.for && [", a server that vouches for ", text(by.for)], by.revoked && ", with a key that was revoked since");
+}

@@ -2,7 +2,7 @@ import { action } from "../actions.js";
 import { hasCode, request } from "../api.js";
 import { ago } from "../clock.js";
 import { h } from "../dom.js";
-import { badge, details, facts, joined, pathAddress, ref, row, source, text } from "../parts.js";
+import { badge, details, facts, joined, pathAddress, ref, row, signer, source, text } from "../parts.js";
 
 // A link cannot carry the key, so a download passes through the browser's memory.
 const largestDownload = 256 << 20;
@@ -55,6 +55,7 @@ export function artifactRow(artifact, verdicts = []) {
     digests(artifact),
     facts([
       ["Path", artifact.path && h("a", { href: pathAddress(artifact.path) }, text(artifact.path))],
+      ["Signed by", signer(artifact.signer)],
       ["Source", source(artifact.source)],
       ["Vintage", text(artifact.vintage)],
       ["Fetched", artifact.fetched && ago(artifact.fetched)],

@@ -1,7 +1,7 @@
 import { call } from "../api.js";
 import { ago, countdown, leaseBar } from "../clock.js";
 import { h, part } from "../dom.js";
-import { badge, count, details, facts, heading, joined, panel, ref, row, rows, source, text } from "../parts.js";
+import { badge, count, details, facts, heading, joined, panel, ref, row, rows, signer, source, text } from "../parts.js";
 import { artifactRow } from "./artifact.js";
 import { pressureSum } from "./needs.js";
 
@@ -38,6 +38,7 @@ function summary({ need, owner }) {
     ["Hold", need.hold && [text(need.hold.actor), " for ", countdown(need.hold.expires), ": ", text(need.hold.reason)]],
     ["Kind", text(need.kind)],
     ["Posted", [ago(need.posted), " by ", text(need.actor)]],
+    ["Signed by", signer(need.signer)],
     ["Urgency", need.urgency],
     ["Pressure", need.status === "open" && [need.pressure.toFixed(2), details(pressureSum(need))]],
     ["Exposed by", need.parent && ref(need.parent)],
