@@ -34,9 +34,16 @@ func join(left, right subtree) subtree {
 
 // Add appends the next event.
 func (t *Tree) Add(event Hash) {
-	t.size++
-	next := subtree{hash: tlog.RecordHash(event[:]), watched: t.size == t.Watch}
-	for n := t.size; n%2 == 0; n /= 2 {
+	t.add(subtree{hash: tlog.RecordHash(event[:]), watched: t.size+1 == t.Watch}, 1)
+}
+
+// AddSubtree appends a run of events by the root of their own tree. Their count must be a power of two
+// that divides [Tree.Size], and none of them may be watched.
+func (t *Tree) AddSubtree(root [32]byte, events uint64) { t.add(subtree{hash: root}, events) }
+
+func (t *Tree) add(next subtree, events uint64) {
+	t.size += events
+	for n := t.size / events; n%2 == 0; n /= 2 {
 		last := len(t.peaks) - 1
 		next, t.peaks = join(t.peaks[last], next), t.peaks[:last]
 	}

@@ -40,8 +40,8 @@ func (l *Ledger) Repair(ctx context.Context, from string) (Repaired, error) {
 }
 
 // Release publishes accepted artifacts as the folder dir, which must be new or empty and is written
-// whole or not at all. The folder holds the text of the whole chain, which ends with the release's
-// own event and is signed. VerifyRelease checks it.
+// whole or not at all. Unless options ask for more, it holds only the chosen files' bytes, and a signed
+// excerpt of the chain that tells how they were made. VerifyRelease checks it, and Open reads it.
 func (l *Ledger) Release(ctx context.Context, dir string, options ReleaseOptions) (Release, error) {
 	return release.Publish(ctx, l.handle(), dir, options)
 }

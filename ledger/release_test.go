@@ -14,9 +14,14 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/dev/testenv"
+	"github.com/record/record/internal/ops/releases"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/foreign"
 	"github.com/record/record/internal/rules/publish"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/ledger"
+	"github.com/record/record/lineage"
 )
 
 // A publisher is a ledger with a signing key of its own.
@@ -42,7 +47,12 @@ func (p publisher) ok(_ any, err error) { p.t.Helper(); ledgertest.Check(p.t, er
 // release publishes a folder, which must verify.
 func (p publisher) release(req ledger.ReleaseRequest) (ledger.Release, ledger.ReleaseReport) {
 	p.t.Helper()
-	r, err := p.Release(p.t.Context(), filepath.Join(p.t.TempDir(), "out"), ledger.ReleaseOptions{ReleaseRequest: req})
+	return p.releaseWith(ledger.ReleaseOptions{ReleaseRequest: req})
+}
+
+func (p publisher) releaseWith(options ledger.ReleaseOptions) (ledger.Release, ledger.ReleaseReport) {
+	p.t.Helper()
+	r, err := p.Release(p.t.Context(), filepath.Join(p.t.TempDir(), "out"), options)
 	ledgertest.Check(p.t, err)
 	report, err := ledger.VerifyRelease(p.t.Context(), r.Dir, ledger.VerifyReleaseOptions{Trust: r.PublicKey})
 	if err != nil || !report.OK || !report.Trusted || report.Release.Seq != r.Seq || report.Files != len(r.Files) {
@@ -84,18 +94,22 @@ func releaseHolds(t *testing.T, r ledger.Release, text string) (found bool) {
 	return found
 }
 
-func TestReleaseHoldsTheChosenAndTheirAncestors(t *testing.T) {
+func TestReleaseHoldsOnlyTheChosen(t *testing.T) {
 	p := newPublisher(t)
 	raw := p.add("raw.csv", "raw bytes")
 	plot := p.add("figures/plot.svg", "plot bytes", raw.ID)
 	p.add("other.txt", "other bytes")
 	r, report := p.release(only(plot.Need, plot.ID))
-	if releasedNames(r) != "figures/plot.svg" || report.Objects != 2 || report.LeftOut != 1 || !releaseHolds(t, r, "raw bytes") || releaseHolds(t, r, "other bytes") {
+	if releasedNames(r) != "figures/plot.svg" || report.Objects != 1 || report.LeftOut != 1 || releaseHolds(t, r, "raw bytes") || !releaseHolds(t, r, "raw.csv") || releaseHolds(t, r, "other.txt") {
+		t.Errorf("released %s: %+v", releasedNames(r), report)
+	}
+	r, report = p.releaseWith(ledger.ReleaseOptions{ReleaseRequest: ledger.ReleaseRequest{IDs: []string{plot.ID}, WithSources: true}, WithChain: true})
+	if releasedNames(r) != "figures/plot.svg raw.csv" || report.Objects != 2 || report.LeftOut != 1 || !releaseHolds(t, r, "other.txt") || releaseHolds(t, r, "other bytes") {
 		t.Errorf("released %s: %+v", releasedNames(r), report)
 	}
 	p.add("RAW.csv", "raw bytes")
 	p.add("../nul", "x")
-	if r, _ = p.release(only()); releasedNames(r) != "RAW-a14.csv _nul figures/plot.svg other.txt raw-a4.csv" || r.Objects != 4 {
+	if r, _ = p.release(only()); releasedNames(r) != "RAW-a15.csv _nul figures/plot.svg other.txt raw-a4.csv" || r.Objects != 4 {
 		t.Errorf("released %s in %d objects", releasedNames(r), r.Objects)
 	}
 	p.WantSound()
@@ -167,9 +181,11 @@ func TestReleaseBesideOtherWriters(t *testing.T) {
 	for _, c := range []struct{ during, what, code string }{
 		{"copying files", "veto", "vetoed"},
 		{"copying files", "redact", "redacted"},
-		{"copying the chain", "redact", "redacted"},
+		{"copying files", "veto its parent", "tainted"},
+		{"copying files", "dispute its parent", "misstated"},
+		{"proving the excerpt", "redact", "redacted"},
 		{"copying files", "add", ""},
-		{"copying the chain", "add", ""},
+		{"proving the excerpt", "add", ""},
 	} {
 		p, ctx, acted := newPublisher(t), t.Context(), false
 		raw := p.add("raw", "raw bytes")
@@ -183,8 +199,12 @@ func TestReleaseBesideOtherWriters(t *testing.T) {
 			switch c.what {
 			case "veto":
 				_, err = p.Veto(ctx, ledger.RemarkRequest{Artifact: result.ID, Source: "https://example.org/t", Reason: "wrong"})
+			case "veto its parent":
+				_, err = p.Veto(ctx, ledger.RemarkRequest{Artifact: raw.ID, Source: "https://example.org/t", Reason: "wrong"})
+			case "dispute its parent":
+				_, err = p.By("cy").Dispute(ctx, ledger.RemarkRequest{Artifact: raw.ID, Source: "https://example.org/t"})
 			case "redact":
-				_, err = p.Redact(ctx, ledger.RedactRequest{ID: raw.ID, Reason: "leaked"})
+				_, err = p.Redact(ctx, ledger.RedactRequest{ID: result.ID, Reason: "leaked"})
 			default:
 				_, err = p.PostNeed(ctx, ledger.PostNeedRequest{Kind: "count", Subject: "meanwhile"})
 			}
@@ -211,7 +231,7 @@ func TestReleaseBesideOtherWriters(t *testing.T) {
 func TestReleaseOfManyFilesTakesSeveralEvents(t *testing.T) {
 	p := newPublisher(t)
 	a := p.add("a", "bytes")
-	whole, sums := publish.ReleasePublished{}, sha256.New()
+	whole, sums := publish.ReleasePublished{Summary: summaryOfA4()}, sha256.New()
 	for i := range 4001 {
 		whole.Files = append(whole.Files, publish.File{Artifact: a.ID, Name: fmt.Sprintf("files/%0249d", i)})
 		fmt.Fprintf(sums, "%s  %s\n", a.SHA256, whole.Files[i].Name)
@@ -227,6 +247,12 @@ func TestReleaseOfManyFilesTakesSeveralEvents(t *testing.T) {
 	p.release(only())
 }
 
+func summaryOfA4() publish.Summary {
+	return publish.Summary{
+		Artifacts: []publish.ArtifactStanding{{ID: "a4", Status: "accepted"}}, Needs: []publish.NeedStanding{{ID: "n2", Status: "fulfilled", Results: []string{"a4"}}},
+	}
+}
+
 func TestVerifyRefusesForgedReleases(t *testing.T) {
 	type event = publish.ReleasePublished
 	digest := artifact.Digest{1}
@@ -237,20 +263,31 @@ func TestVerifyRefusesForgedReleases(t *testing.T) {
 		return files
 	}
 	right := artifact.Digest(sha256.Sum256(fmt.Appendf(nil, "%x  files/a\n", sha256.Sum256([]byte("1")))))
+	stating := func(change func(*publish.Summary)) []rules.Body {
+		b := event{Manifest: right, Files: listing("files/a"), Summary: summaryOfA4()}
+		change(&b.Summary)
+		return []rules.Body{b}
+	}
 	for fault, bodies := range map[string][]rules.Body{
-		"must list a file":         {event{Manifest: digest}},
-		"the release lists make":   {event{Manifest: digest, Files: listing("files/a")}},
-		`"files/../a" is no name`:  {event{Manifest: digest, Files: listing("files/../a")}},
-		`"chain/a" is no name`:     {event{Manifest: digest, Files: listing("chain/a")}},
-		`"files/a:b" is no name`:   {event{Manifest: digest, Files: listing("files/a:b")}},
-		"once and in order":        {event{Files: listing("files/a")}, event{Manifest: digest, Files: listing("files/a")}},
-		"must go on with":          {event{Files: listing("files/a")}},
-		"names its companions":     {event{Files: listing("files/a"), Companions: map[string]artifact.Digest{"a": digest}}},
-		"must have plain names":    {event{Manifest: right, Files: listing("files/a"), Companions: map[string]artifact.Digest{"../a": digest}}},
-		`no artifact "a99"`:        {event{Manifest: digest, Files: []publish.File{{Artifact: "a99", Name: "files/a"}}}},
-		"a7 is vetoed":             {event{Manifest: digest, Files: []publish.File{{Artifact: "a7", Name: "files/a"}}}},
-		"a10 is pruned":            {event{Manifest: digest, Files: []publish.File{{Artifact: "a10", Name: "files/a"}}}},
-		"but its marks are now []": {event{Manifest: right, Files: []publish.File{{Artifact: "a4", Name: "files/a", Marks: []string{"vetoed"}}}}},
+		"does not say how a4 stands": stating(func(s *publish.Summary) { s.Artifacts = nil }),
+		"say how a4 stands now":      stating(func(s *publish.Summary) { s.Artifacts[0].Remarks = []string{"r11"} }),
+		"does not say how n2 stands": stating(func(s *publish.Summary) { s.Needs[0].OtherAttempts = 1 }),
+		"how its lineage stands":     stating(func(s *publish.Summary) { s.Artifacts = append(s.Artifacts, publish.ArtifactStanding{ID: "a7"}) }),
+		"a release must list a file": {event{Manifest: sha256.Sum256(nil), Summary: summaryOfA4()}},
+		"caveats must be some of":    {event{Manifest: right, Files: []publish.File{{Artifact: "a4", Name: "files/a", Caveats: []string{"stale", "modified"}}}}},
+		"must list a file":           {event{Manifest: digest}},
+		"the release lists make":     {event{Manifest: digest, Files: listing("files/a")}},
+		`"files/../a" is no name`:    {event{Manifest: digest, Files: listing("files/../a")}},
+		`"chain/a" is no name`:       {event{Manifest: digest, Files: listing("chain/a")}},
+		`"files/a:b" is no name`:     {event{Manifest: digest, Files: listing("files/a:b")}},
+		"once and in order":          {event{Files: listing("files/a")}, event{Manifest: digest, Files: listing("files/a")}},
+		"must go on with":            {event{Files: listing("files/a")}},
+		"names its companions":       {event{Files: listing("files/a"), Companions: map[string]artifact.Digest{"a": digest}}},
+		"must have plain names":      {event{Manifest: right, Files: listing("files/a"), Companions: map[string]artifact.Digest{"../a": digest}}},
+		`no artifact "a99"`:          {event{Manifest: digest, Files: []publish.File{{Artifact: "a99", Name: "files/a"}}}},
+		"a7 is vetoed":               {event{Manifest: digest, Files: []publish.File{{Artifact: "a7", Name: "files/a"}}}},
+		"a10 is pruned":              {event{Manifest: digest, Files: []publish.File{{Artifact: "a10", Name: "files/a"}}}},
+		"but its marks are now []":   {event{Manifest: right, Files: []publish.File{{Artifact: "a4", Name: "files/a", Marks: []string{"vetoed"}}}}},
 	} {
 		p := newPublisher(t)
 		p.add("a", "1")
@@ -259,5 +296,78 @@ func TestVerifyRefusesForgedReleases(t *testing.T) {
 		p.ok(p.Prune(t.Context(), ledger.PruneRequest{Artifact: pruned.ID, Reason: "leads nowhere"}))
 		p.Forge(bodies...)
 		p.WantFault(fault)
+	}
+}
+
+func TestReleaseUpgradesALedgerOfFormat1AndSaysSo(t *testing.T) {
+	t.Setenv("RECORD_CONFIG", t.TempDir())
+	dir := t.TempDir()
+	ledgertest.Check(t, os.CopyFS(dir, os.DirFS(filepath.Join(testenv.Root(), "fixtures", "format-1-complete"))))
+	l, err := ledger.Open(t.Context(), dir, ledger.Options{Actor: "ana"})
+	ledgertest.Check(t, err)
+	defer l.Close()
+	r, err := l.Release(t.Context(), filepath.Join(t.TempDir(), "out"), ledger.ReleaseOptions{ReleaseRequest: ledger.ReleaseRequest{Allow: releases.Allowable()}})
+	ledgertest.Check(t, err)
+	report, err := ledger.VerifyRelease(t.Context(), r.Dir, ledger.VerifyReleaseOptions{Trust: r.PublicKey})
+	if err != nil || !report.OK || !releaseHolds(t, r, `"type":"ledger.upgraded"`) {
+		t.Errorf("%+v, %v", report.Faults, err)
+	}
+}
+
+func TestReleaseOfALongLineageTakesSeveralEvents(t *testing.T) {
+	p := newPublisher(t)
+	many := ledger.AddRequest{Subject: "scans"}
+	for i := range 1600 {
+		many.Files = append(many.Files, ledger.File{At: fmt.Sprint("scans/", i), Ref: &artifact.Content{Digest: artifact.Digest{1}, SHA256: artifact.Digest{1}}})
+	}
+	s, err := p.Add(t.Context(), many)
+	ledgertest.Check(t, err)
+	var scans []string
+	for _, a := range s.Artifacts {
+		scans = append(scans, a.ID)
+	}
+	figure := p.add("figure", "bytes", scans...)
+	r, _ := p.release(ledger.ReleaseRequest{WithSources: true})
+	if releasedNames(r) != "figure" || len(r.Lacks) != len(scans) || r.Seq != state.Seq(figure.ID)+2 {
+		t.Errorf("released %s as event %d, lacking %d", releasedNames(r), r.Seq, len(r.Lacks))
+	}
+
+	// The next one takes the older part of the tree from kept tiles, and must not trust them.
+	kept, _ := filepath.Glob(filepath.Join(os.Getenv("RECORD_CONFIG"), "signed", "*.tiles"))
+	if len(kept) != 1 {
+		t.Fatalf("the kept tiles are %q", kept)
+	}
+	later := only(p.add("later", "later").ID)
+	p.release(later)
+	ledgertest.Check(t, os.WriteFile(kept[0], make([]byte, 100), 0o666))
+	r, _ = p.release(later)
+	signed, err := os.ReadFile(filepath.Join(r.Dir, "checkpoint"))
+	ledgertest.Check(t, err)
+	if report, err := p.Verify(t.Context(), ledger.VerifyOptions{Checkpoint: signed, Trust: r.PublicKey}); err != nil || !report.OK {
+		t.Errorf("the ledger does not extend the release's checkpoint: %+v, %v", report.Faults, err)
+	}
+}
+
+func TestReleaseTakesImportedWorkOnlyWhenNamed(t *testing.T) {
+	p := newPublisher(t)
+	p.ok(p.Call(t.Context(), "import", []byte(`{"files":[{"text":"theirs"}],"steps":[{"need":{"origin":"n","kind":"count","subject":"words"}},`+
+		`{"attempt":{"origin":"c","need":"n","artifacts":[{"origin":"a","file":0}]}}]}`)))
+	p.refuses(only(), "no-result")
+	p.release(only("a4"))
+}
+
+func TestReleaseFollowsParentsThatWereLinkedLater(t *testing.T) {
+	p := newPublisher(t)
+	for _, name := range []string{"child", "parent"} {
+		p.ok(p.Call(t.Context(), "import", fmt.Appendf(nil, `{"files":[{"text":%[1]q}],"steps":[{"need":{"origin":"n%[1]s","kind":"count","subject":"words"}},`+
+			`{"attempt":{"origin":"c%[1]s","need":"n%[1]s","artifacts":[{"origin":%[1]q,"file":0,"attrs":{"source":"tool"}}]}}]}`, name)))
+	}
+	p.Forge(foreign.ParentsLinked{Child: "a4", Add: []string{"a7"}})
+	r, _ := p.release(only("a4"))
+	view, err := ledger.Open(t.Context(), r.Dir, ledger.Options{})
+	ledgertest.Check(t, err)
+	defer view.Close()
+	if g, err := view.Lineage(t.Context(), ledger.LineageRequest{}); err != nil || !slices.Contains(g.Edges, lineage.Edge{From: "a7", To: "a4", Kind: lineage.Derives}) {
+		t.Errorf("the release has the graph %+v, %v", g, err)
 	}
 }

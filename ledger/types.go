@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"github.com/record/record/internal/custody/backup"
+	"github.com/record/record/internal/custody/provenance"
 	"github.com/record/record/internal/custody/release"
 	"github.com/record/record/internal/custody/signing"
 	"github.com/record/record/internal/custody/verify"
@@ -169,6 +170,7 @@ type (
 	Review        = records.Review
 	Verdict       = records.Verdict
 
+	Citation             = provenance.Citation
 	Release              = release.Release
 	ReleaseOptions       = release.ReleaseOptions
 	ReleaseReport        = release.ReleaseReport

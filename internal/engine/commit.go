@@ -120,7 +120,7 @@ func (e *Engine) useTurn(turn storage.Turn, group *[]*pending) error {
 	}
 	s.Keep()
 	if b.upgraded {
-		e.Notify(fmt.Sprintf("upgraded the ledger to format %d; older releases of record cannot use it from now on", rules.Format))
+		e.Notify(UpgradeNotice())
 	}
 	for _, step := range b.then {
 		step(ctx)

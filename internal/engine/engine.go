@@ -10,6 +10,7 @@ import (
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/engine/index"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/storage"
 )
 
@@ -19,7 +20,7 @@ const replayStep = 50_000
 // ErrClosed reports the use of a closed engine.
 var ErrClosed = errors.New("the ledger is closed")
 
-// Config is what an engine is made of. Every field but the switches and Signatory must be set.
+// Config is what an engine is made of. Every field but the switches, Signatory and Recall must be set.
 type Config struct {
 	Log      storage.Log
 	IndexDir string
@@ -31,8 +32,10 @@ type Config struct {
 	ManualUpgrade bool
 	// Signatory is needed to write to a ledger that is signed.
 	Signatory Signatory
-	Notify    func(message string)
-	Progress  func(task string, done, total int64)
+	// Recall, if set, fills the state once, in place of a replay. The log is then never written.
+	Recall   func(*state.State)
+	Notify   func(message string)
+	Progress func(task string, done, total int64)
 }
 
 // An Engine is safe for concurrent use.
@@ -109,6 +112,9 @@ func (e *Engine) readUnlessReplaced(ctx context.Context, x *index.Index, now tim
 // ReadApart is Read on a snapshot of its own, for a long read that must not hold up this engine's
 // writes.
 func (e *Engine) ReadApart(ctx context.Context, read func(*rules.View) error) error {
+	if e.Recall != nil {
+		return e.Read(ctx, read)
+	}
 	if err := e.mu.lock(ctx, toRead); err != nil {
 		return err
 	}

@@ -91,7 +91,9 @@ func (e *Engine) openIndex(ctx context.Context) error {
 	}
 	e.checked = false
 	if e.LeaveNoTrace {
-		e.index = index.Scratch()
+		if e.index = index.Scratch(); e.Recall != nil {
+			e.Recall(e.index.State)
+		}
 		return nil
 	}
 	open := index.OpenLightly

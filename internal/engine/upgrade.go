@@ -17,6 +17,11 @@ func (f olderFormat) Error() string {
 // Unwrap gives it the code of a ledger that is too new, since both call for an upgrade.
 func (olderFormat) Unwrap() error { return chain.ErrNewer }
 
+// UpgradeNotice is what a user is told of an upgrade that a write caused.
+func UpgradeNotice() string {
+	return fmt.Sprintf("upgraded the ledger to format %d; older releases of record cannot use it from now on", rules.Format)
+}
+
 // plan returns the change that a write makes, after the upgrade that it needs, if it needs one.
 func (b *batch) plan(w Write) (upgrade, c *Change, err error) {
 	if format := b.view.Format(); format > 0 && format < rules.Format && !w.KeepFormat {

@@ -58,7 +58,7 @@ func (b *Book) Apply(s *state.State, e Event) error {
 	return nil
 }
 
-// Skip moves past an event that was refused, so that an audit can judge those after it.
+// Skip moves past an event without judging it, as an audit does with one that was refused.
 func Skip(s *state.State, e chain.Event) {
 	e.Signer = "" // nothing that it says binds the next event
 	progressRow.Put(s, "", progressAfter(&e, ""))

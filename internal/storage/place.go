@@ -5,6 +5,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/storage/keyring"
 )
 
@@ -41,6 +42,10 @@ type Traits struct {
 	Published bool
 	// ReadOnly, if set, is the answer to every write.
 	ReadOnly error
+	// Recall is set if the place holds only an excerpt of its chain. It fills a state in place of a replay.
+	Recall func(*state.State)
+	// Commands holds what a release publishes of each step's command, by the id of the command's artifact.
+	Commands map[string][]byte
 }
 
 // A Health says how one check came out.

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/record/record/internal/rules/publish"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/storage/durable"
 	"github.com/record/record/internal/storage/folder"
@@ -24,6 +25,8 @@ import (
 type Workspace struct {
 	Top string // absolute and free of links; "" if there is no workspace, and so no file has a path
 	Dir string // what relative names start from
+
+	Released bool // it is the files of a release
 
 	ledger  fs.FileInfo // the ledger's own folder, if it is on this machine
 	private []string    // the real locations of this user's secrets and caches
@@ -73,6 +76,18 @@ func topOf(dir string) (string, error) {
 // At returns a scratch workspace, of which nothing is remembered.
 func At(top string) *Workspace {
 	return &Workspace{Top: top, Dir: top, ignores: newIgnores(top), cache: newCache("")}
+}
+
+// OfRelease returns the files of a release as a workspace, seen from any folder.
+func OfRelease(release, dir string) (*Workspace, error) {
+	release, err := gitdir.Real(release)
+	if err != nil {
+		return nil, err
+	}
+	w := At(filepath.Join(release, publish.FilesDir))
+	w.Released = true
+	w.Dir, err = gitdir.Real(dir)
+	return w, err
 }
 
 // Require refuses to go on outside any workspace.

@@ -20,11 +20,13 @@ type App struct {
 	SigningKey                 string // a file, from the commands that take --key
 
 	Stdout   *bufio.Writer
-	Started  bool   // a command's own code is running
-	Answered bool   // the one JSON value is out
-	idOrFile string // an argument that was read as an id, and also names a file
-	Progress progressBar
-	survey   *pipeline.Survey
+	Started  bool // a command's own code is running
+	Answered bool // the one JSON value is out
+	// InRelease makes a release its own workspace, as it otherwise is only from inside it.
+	InRelease bool
+	idOrFile  string // an argument that was read as an id, and also names a file
+	Progress  progressBar
+	survey    *pipeline.Survey
 }
 
 // WithLedger makes a command's RunE from a function that works on the open ledger.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/pipeline"
+	"github.com/record/record/internal/storage/folder"
 	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/internal/text/shellword"
 	"github.com/record/record/internal/workspace"
@@ -17,6 +18,9 @@ import (
 func (a *App) Survey(l *ledger.Ledger) (*pipeline.Survey, error) {
 	if a.survey == nil {
 		space, err := workspace.Find(".", l.Location())
+		if dir := l.Location(); folder.HasExcerpt(dir) && (a.InRelease || folder.Within(dir, ".")) {
+			space, err = workspace.OfRelease(dir, ".")
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -25,12 +29,15 @@ func (a *App) Survey(l *ledger.Ledger) (*pipeline.Survey, error) {
 	return a.survey, nil
 }
 
-// PathOf turns an argument into a path. Outside a workspace it must be one already.
+// PathOf turns an argument into a path. Outside a workspace, or beside the files of a release, it must be one already.
 func PathOf(space *workspace.Workspace, arg string) (string, bool) {
 	if space.Top == "" {
 		return path.Clean(filepath.ToSlash(arg)), filepath.IsLocal(arg)
 	}
 	place, inside := space.PathOf(arg)
+	if !inside && space.Released {
+		return path.Clean(filepath.ToSlash(arg)), filepath.IsLocal(arg)
+	}
 	return place, inside && arg != ""
 }
 

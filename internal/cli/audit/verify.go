@@ -42,8 +42,8 @@ with the chain. All faults are listed, and then the exit code is 1. Nothing is w
 The ledger alone cannot show that its tail was cut off, or that all of it was rewritten. For that,
 give a checkpoint or an event's hash that was kept elsewhere.
 
-If DIR is a release, its files are checked against its manifest, the manifest against its chain, and
-the chain against its own checkpoint.`,
+If DIR is a release, its files are checked against its manifest, the manifest against its last
+event, and its events against its own checkpoint.`,
 		Example: `  record verify
   record verify --checkpoint monday.checkpoint --trust "$PUBLIC_KEY"
   record verify v1 --trust "$PUBLIC_KEY"

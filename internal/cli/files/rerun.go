@@ -14,6 +14,7 @@ import (
 	"github.com/record/record/internal/ops/pipeline"
 	"github.com/record/record/internal/runner/capture"
 	"github.com/record/record/internal/runner/rerun"
+	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/internal/text/shellword"
 	"github.com/record/record/internal/workspace"
 	"github.com/record/record/ledger"
@@ -32,6 +33,7 @@ shown.
 
 With --check, the steps that made the paths are run in a scratch folder, on their recorded inputs,
 and the workspace is left alone. A match is recorded as a replication. That folder is no sandbox.
+In a release that has sources and commands, --check --yes does the same for the released files.
 
 The exit code is 1 if a step fails or a check gives other bytes, and 4 if a step is refused.`,
 		Example:           "  record rerun\n  record rerun --dry-run\n  record rerun --check",
@@ -43,6 +45,7 @@ The exit code is 1 if a step fails or a check gives other bytes, and 4 if a step
 	flags.VarP(param.Count(&req.Jobs), "jobs", "j", "how many steps may run at once")
 	flags.BoolVar(&check, "check", false, "rebuild in a scratch folder, and compare the bytes")
 	command.MarkFlagsMutuallyExclusive("check", "jobs")
+	command.PreRun = func(*cobra.Command, []string) { a.InRelease = true }
 	command.RunE = withPaths(a, true, func(ctx context.Context, l *ledger.Ledger, survey *pipeline.Survey, paths []string) (err error) {
 		if a.RequestID != "" {
 			return app.Usagef("rerun takes no --request-id, since a retry would run the commands again")
@@ -51,8 +54,13 @@ The exit code is 1 if a step fails or a check gives other bytes, and 4 if a step
 			req.Out = os.Stderr
 		}
 		req.Space, req.Paths = survey.Space, paths
+		if req.Space.Released && !check {
+			return apierr.New(ledger.Refused, "released", "a release takes no writes; to run its steps in a scratch folder, add --check")
+		} else if req.Space.Released {
+			req.Space = workspace.At(req.Space.Top) // steps are told by their own paths
+		}
 		req.Warn = func(format string, args ...any) { a.Hint("record: "+format, args...) }
-		req.Report = func(o rerun.Outcome) { reportStep(a, survey.Space, o) }
+		req.Report = func(o rerun.Outcome) { reportStep(a, req.Space, o) }
 		var outcomes []rerun.Outcome
 		if check {
 			outcomes, err = checkSteps(ctx, l, survey, req)
@@ -68,11 +76,14 @@ The exit code is 1 if a step fails or a check gives other bytes, and 4 if a step
 }
 
 func checkSteps(ctx context.Context, l *ledger.Ledger, survey *pipeline.Survey, req rerun.Request) ([]rerun.Outcome, error) {
+	check := rerun.CheckRequest{Top: req.Space.Top, Actor: l.Actor(), Yes: req.Yes, DryRun: req.DryRun, Streams: req.Streams, Warn: req.Warn, Report: req.Report}
+	if survey.Space.Released {
+		return rerun.CheckRelease(ctx, l, req.Paths, check)
+	}
 	files, err := survey.Outputs(ctx, req.Paths)
 	if err != nil {
 		return nil, err
 	}
-	check := rerun.CheckRequest{Top: req.Space.Top, Actor: l.Actor(), Yes: req.Yes, DryRun: req.DryRun, Streams: req.Streams, Warn: req.Warn, Report: req.Report}
 	for _, f := range files {
 		switch shown, named := req.Space.Shown(f.Path), slices.Contains(req.Paths, f.Path); {
 		case f.State == pipeline.Modified && named:

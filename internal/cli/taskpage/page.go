@@ -136,7 +136,7 @@ func Deed(r ledger.Remark) string {
 		return fmt.Sprintf("merged %s and %s into %s", r.Related[0], r.Related[1], r.Artifact)
 	}
 	return joined(" ", map[string]string{
-		"confirm": "confirmed", "dispute": "disputed", "veto": "vetoed", "prune": "pruned",
+		"confirm": "confirmed", "dispute": "disputed", "veto": "vetoed", "prune": "pruned", "judge": "judged",
 		"hold": "held the need", "unhold": "ended the hold", "stop": "stopped the need", "note": "noted",
 	}[r.Word], r.Artifact)
 }

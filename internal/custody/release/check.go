@@ -16,11 +16,10 @@ import (
 	"strings"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/engine/excerpt"
 	"github.com/record/record/internal/storage/folder"
 	"github.com/record/record/manifest"
 )
-
-const largestCheckpoint = 64 << 10
 
 // A Fault is one thing that is wrong with a release's own parts.
 type Fault struct{ Code, Message string }
@@ -37,19 +36,16 @@ func (f *Findings) fault(code, format string, args ...any) {
 
 // ReadCheckpoint returns nil if the release has no checkpoint.
 func ReadCheckpoint(dir string) ([]byte, error) {
-	f, err := folder.OpenPart(dir, folder.CheckpointFile)
+	signed, err := excerpt.ReadPart(dir, folder.CheckpointFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
-		return nil, err
 	}
-	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, largestCheckpoint))
+	return signed, err
 }
 
 // Check holds the manifest and the files against what the chain records. Where the chain cannot
-// say, which r == nil stands for, it holds the files against the manifest.
-func Check(ctx context.Context, dir string, r *Recorded, progress func(done, total int64)) (Findings, error) {
+// say, which r == nil stands for, it holds the files against the manifest. It passes over the parts that prove it.
+func Check(ctx context.Context, dir string, r *Recorded, proving []string, progress func(done, total int64)) (Findings, error) {
 	var f Findings
 	sums, digest, err := readManifest(dir)
 	_, malformed := errors.AsType[*manifest.SyntaxError](err)
@@ -64,7 +60,7 @@ func Check(ctx context.Context, dir string, r *Recorded, progress func(done, tot
 		f.explainManifest(sums, r)
 	}
 	var others []string
-	for _, name := range []string{folder.ChainDir + "/", folder.ObjectsDir + "/", folder.CheckpointFile, folder.AttributesFile, folder.IgnoreFile} {
+	for _, name := range append([]string{folder.CheckpointFile, folder.AttributesFile, folder.IgnoreFile}, proving...) {
 		others = append(others, "/"+name)
 	}
 	if r != nil && r.sums != nil {
@@ -73,7 +69,9 @@ func Check(ctx context.Context, dir string, r *Recorded, progress func(done, tot
 			sums.Entries = append(sums.Entries, manifest.Entry{Name: name, Digest: manifest.Digest(r.Companions[name])})
 		}
 	} else {
-		others = append(others, "/"+folder.PictureFile, "/"+folder.GuideFile)
+		for _, name := range []string{folder.PictureFile, folder.GuideFile, folder.ProvenanceFile, folder.CrateFile, folder.CommandsFile, folder.EventsFile} {
+			others = append(others, "/"+name)
+		}
 	}
 	if sums == nil {
 		return f, nil

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/ops/releases"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/storage"
 	"github.com/record/record/internal/storage/durable"
@@ -25,10 +26,7 @@ import (
 const writtenAtOnce = 16
 
 // A Draft is a release being written beside its place. It takes that place whole, or not at all.
-type Draft struct {
-	dir, temp string
-	objects   *folder.Objects
-}
+type Draft struct{ dir, temp string }
 
 // CheckPlace refuses a path that is taken. It returns the path in full, with a link to an empty
 // folder followed.
@@ -63,7 +61,7 @@ func CheckPlace(dir string) (string, error) {
 // Start begins a release for a place that CheckPlace returned.
 func Start(place string) (*Draft, error) {
 	temp := filepath.Join(filepath.Dir(place), durable.TempPrefix+rand.Text())
-	d := &Draft{dir: place, temp: temp, objects: folder.NewObjects(filepath.Join(temp, folder.ObjectsDir))}
+	d := &Draft{dir: place, temp: temp}
 	if err := durable.Mkdir(temp); err != nil {
 		return nil, err
 	}
@@ -84,13 +82,13 @@ func (d *Draft) Write(name string, data []byte) error {
 	})
 }
 
-// An Object is stored bytes to publish, and the names of the files that have them.
+// An Object is stored bytes to publish, and the files that have them.
 type Object struct {
 	artifact.Content
-	Names []string
+	Files []releases.ReleasedFile
 }
 
-// CopyObjects adds objects and their files, and checks each object on the way.
+// CopyObjects adds the files of objects, and checks each object on the way.
 func (d *Draft) CopyObjects(ctx context.Context, store storage.Store, objects []Object, progress func(done, total int64)) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(writtenAtOnce)
@@ -100,9 +98,9 @@ func (d *Draft) CopyObjects(ctx context.Context, store storage.Store, objects []
 	}
 	for _, o := range objects {
 		group.Go(func() error {
-			err := d.copyObject(ctx, store, o.Content, m)
-			for i := 0; err == nil && i < len(o.Names); i++ {
-				err = errors.Join(d.copyFile(o.Digest, o.Names[i]), ctx.Err())
+			err := d.copyObject(ctx, store, o.Files[0], m)
+			for i := 1; err == nil && i < len(o.Files); i++ {
+				err = errors.Join(d.copyFile(o.Files[0].Name, o.Files[i]), ctx.Err())
 			}
 			return err
 		})
@@ -110,7 +108,7 @@ func (d *Draft) CopyObjects(ctx context.Context, store storage.Store, objects []
 	return group.Wait()
 }
 
-func (d *Draft) copyObject(ctx context.Context, store storage.Store, want artifact.Content, m *meter) error {
+func (d *Draft) copyObject(ctx context.Context, store storage.Store, want releases.ReleasedFile, m *meter) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -119,23 +117,30 @@ func (d *Draft) copyObject(ctx context.Context, store storage.Store, want artifa
 		return err
 	}
 	defer stored.Close()
-	return create(d.objects.Path(want.Digest), 0o444, func(f *os.File) error {
+	return create(filepath.Join(d.temp, want.Name), modeOf(want), func(f *os.File) error {
 		found, err := artifact.Sum(io.TeeReader(stored, io.MultiWriter(f, m)))
-		if err == nil && found != want {
+		if err == nil && found != want.Content {
 			err = fmt.Errorf("%w %s", artifact.ErrCorrupt, want.Digest)
 		}
 		return err
 	})
 }
 
-// copyFile makes a copy and not a link, so that editing the file leaves the object as it was.
-func (d *Draft) copyFile(digest artifact.Digest, name string) error {
-	object, err := os.Open(d.objects.Path(digest))
+func modeOf(f releases.ReleasedFile) fs.FileMode {
+	if f.Executable {
+		return 0o777
+	}
+	return 0o666
+}
+
+// copyFile makes a copy and not a link, so that editing one file leaves the other as it was.
+func (d *Draft) copyFile(from string, to releases.ReleasedFile) error {
+	object, err := os.Open(filepath.Join(d.temp, from))
 	if err != nil {
 		return err
 	}
 	defer object.Close()
-	return create(filepath.Join(d.temp, name), 0o666, func(f *os.File) error {
+	return create(filepath.Join(d.temp, to.Name), modeOf(to), func(f *os.File) error {
 		_, err := io.Copy(f, object)
 		return err
 	})

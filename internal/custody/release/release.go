@@ -1,3 +1,3 @@
-// Package release writes and checks the folder of a release. The folder is laid out as a ledger
-// whose chain ends with the release, so every command that reads a ledger can read it.
+// Package release writes and checks the folder of a release: the chosen files, and a signed excerpt of the
+// chain that ends with the release's own event. A release of format 1 holds the whole chain in its place.
 package release

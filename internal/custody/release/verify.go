@@ -42,20 +42,20 @@ type VerifyReleaseOptions struct {
 // VerifyRelease is described at ledger.VerifyRelease.
 func VerifyRelease(ctx context.Context, dir string, options VerifyReleaseOptions) (ReleaseReport, error) {
 	if !folder.IsRelease(dir) {
-		return ReleaseReport{}, op.AsError(rules.Invalid("%s is no release: it lacks the chain and the files that record release writes", dir))
+		return ReleaseReport{}, op.AsError(rules.Invalid("%s is no release: it lacks the files that record release writes", dir))
 	}
 	if options.Progress == nil {
 		options.Progress = func(string, int64, int64) {}
 	}
-	recorded, err := ReadRecorded(ctx, dir)
-	if err != nil {
-		return ReleaseReport{}, op.AsError(err)
+	check := checkWholeChain
+	if folder.HasExcerpt(dir) {
+		check = checkExcerpt
 	}
-	report, newer := auditRelease(ctx, dir, recorded, options)
+	report, recorded, newer := check(ctx, dir, options)
 	if newer != nil && !errors.Is(newer, chain.ErrNewer) {
 		return ReleaseReport{}, op.AsError(newer)
 	}
-	found, err := Check(ctx, dir, recorded, func(done, total int64) { options.Progress("verifying files", done, total) })
+	found, err := Check(ctx, dir, recorded, provingParts(dir, recorded), func(done, total int64) { options.Progress("verifying files", done, total) })
 	if err != nil {
 		return ReleaseReport{}, op.AsError(err)
 	}
@@ -71,13 +71,31 @@ func VerifyRelease(ctx context.Context, dir string, options VerifyReleaseOptions
 	return report, op.AsError(newer)
 }
 
-// auditRelease checks the chain, the objects and the checkpoint.
-func auditRelease(ctx context.Context, dir string, recorded *Recorded, options VerifyReleaseOptions) (r ReleaseReport, err error) {
-	fault := func(code, format string, args ...any) {
-		r.Faults = append(r.Faults, verify.Fault{Code: code, Message: fmt.Sprintf(format, args...)})
+// provingParts lists the parts of a release that its event cannot bind, and that are checked apart.
+func provingParts(dir string, recorded *Recorded) []string {
+	switch {
+	case !folder.HasExcerpt(dir):
+		return []string{folder.ChainDir + "/", folder.ObjectsDir + "/"}
+	case recorded == nil || recorded.Chain:
+		return []string{folder.ReleaseFile, folder.ProofFile, folder.ChainDir + "/"}
 	}
+	return []string{folder.ReleaseFile, folder.ProofFile}
+}
+
+// checkWholeChain is for a release of format 1, which holds the objects of its files' ancestors too.
+func checkWholeChain(ctx context.Context, dir string, options VerifyReleaseOptions) (ReleaseReport, *Recorded, error) {
+	recorded, err := ReadRecorded(ctx, dir)
+	if err != nil {
+		return ReleaseReport{}, nil, err
+	}
+	report, err := auditRelease(ctx, dir, recorded, recorded.LeftOut, options)
+	return report, recorded, err
+}
+
+// auditRelease checks the chain, the objects and the checkpoint.
+func auditRelease(ctx context.Context, dir string, recorded *Recorded, leftOut func(artifact.Digest) bool, options VerifyReleaseOptions) (r ReleaseReport, err error) {
 	if !folder.HasChain(dir) {
-		fault("missing-event", "the folder chain is missing, so nothing vouches for the files")
+		r.fault("missing-event", "the folder chain is missing, so nothing vouches for the files")
 		return r, nil
 	}
 	anchors := verify.VerifyOptions{Head: options.Head, SignedBy: options.SignedBy}
@@ -89,7 +107,7 @@ func auditRelease(ctx context.Context, dir string, recorded *Recorded, options V
 	}
 	// With no index, the audit neither builds one nor believes one.
 	place := folder.Open(dir, folder.Options{})
-	source := audit.Options{Log: place, Store: place, LockWait: storage.DefaultLockWait, Progress: options.Progress, LeftOut: recorded.LeftOut}
+	source := audit.Options{Log: place, Store: place, LockWait: storage.DefaultLockWait, Progress: options.Progress, LeftOut: leftOut}
 	if r.Report, err = verify.Audit(ctx, source, anchors); err != nil && !errors.Is(err, chain.ErrNewer) {
 		return r, err
 	}
@@ -97,11 +115,11 @@ func auditRelease(ctx context.Context, dir string, recorded *Recorded, options V
 	own, _ := chain.ParseCheckpoint(anchors.Checkpoint)
 	switch sound := !slices.ContainsFunc(r.Faults, func(f verify.Fault) bool { return f.Digest == artifact.Digest{} }); {
 	case anchors.Checkpoint == nil:
-		fault("missing-checkpoint", "the file %s is missing, so nothing vouches for the chain", folder.CheckpointFile)
+		r.fault("missing-checkpoint", "the file %s is missing, so nothing vouches for the chain", folder.CheckpointFile)
 	case sound && own.Size < r.Events:
-		fault("unsigned-event", "the checkpoint covers %d events, and the chain has %d: the rest were added after signing", own.Size, r.Events)
+		r.fault("unsigned-event", "the checkpoint covers %d events, and the chain has %d: the rest were added after signing", own.Size, r.Events)
 	case sound && err == nil && (recorded == nil || recorded.Seq != r.Events):
-		fault("not-released", "the chain does not end with a release, so nothing vouches for %s", folder.ManifestFile)
+		r.fault("not-released", "the chain does not end with a release, so nothing vouches for %s", folder.ManifestFile)
 	}
 	if options.Checkpoint != nil && err == nil && len(r.Faults) == 0 {
 		var second verify.Report
@@ -113,17 +131,17 @@ func auditRelease(ctx context.Context, dir string, recorded *Recorded, options V
 
 func (r *ReleaseReport) describe(recorded *Recorded) {
 	if recorded == nil {
-		r.Unchecked = append(r.Unchecked, folder.ManifestFile+" against the chain, which ends with no release that can be read")
+		r.Unchecked = append(r.Unchecked, folder.ManifestFile+" against the record, since no release can be read there")
 		return
 	}
 	r.Release, r.Files = releases.ReleaseEvent{Seq: recorded.Seq, Actor: recorded.Actor, Time: recorded.Time, Manifest: recorded.Manifest}, len(recorded.Files)
 	r.Checked = slices.Insert(r.Checked, 0,
 		"every file against "+folder.ManifestFile+", and that none was added",
-		fmt.Sprintf("%s, %s and %s against event %d", folder.ManifestFile, folder.GuideFile, folder.PictureFile, recorded.Seq))
+		fmt.Sprintf("%s and the %d parts beside it against event %d", folder.ManifestFile, len(recorded.Companions), recorded.Seq))
 	r.Unchecked = append(r.Unchecked, "what the ledger has recorded since the release, such as a later veto")
 	for _, f := range recorded.Files {
-		if len(f.Marks) > 0 {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("%s (%s) was %s when it was released", f.Name, f.Artifact, strings.Join(f.Marks, " and ")))
+		if doubts := f.Doubts(); len(doubts) > 0 {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("%s (%s) was %s when it was released", f.Name, f.Artifact, strings.Join(doubts, " and ")))
 		}
 	}
 }

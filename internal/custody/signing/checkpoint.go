@@ -10,6 +10,7 @@ import (
 
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/custody/audit"
+	"github.com/record/record/internal/engine/excerpt"
 	"github.com/record/record/internal/engine/index"
 	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/ops/op"
@@ -38,51 +39,68 @@ type Checkpoint struct {
 
 // Sign is described at ledger.Ledger.Checkpoint.
 func Sign(ctx context.Context, l *op.Handle, options SignOptions) (Checkpoint, error) {
-	c, _, err := signAndProve(ctx, l, options, 0)
+	c, _, err := sign(ctx, l, options, false)
 	return c, op.AsError(err)
 }
 
-// signAndProve also proves the event with a seq, unless that is 0.
-func signAndProve(ctx context.Context, l *op.Handle, options SignOptions, seq uint64) (c Checkpoint, proof chain.Proof, err error) {
+// SignOnward is Sign at the cost of what was added since the key last signed. It takes the older part of the
+// tree from the tiles that it kept then, so it would not notice damage to those events.
+func SignOnward(ctx context.Context, l *op.Handle, options SignOptions) (Checkpoint, *excerpt.Tiles, error) {
+	c, tiles, err := sign(ctx, l, options, true)
+	return c, tiles, op.AsError(err)
+}
+
+func sign(ctx context.Context, l *op.Handle, options SignOptions, onward bool) (c Checkpoint, tiles *excerpt.Tiles, err error) {
+	if err := l.RefuseExcerpt("signing"); err != nil {
+		return c, nil, err
+	}
 	key, err := LoadKey(l, options.KeyFile)
 	if err != nil {
-		return c, proof, err
+		return c, nil, err
 	}
 	origin, err := Origin(ctx, l)
 	if err != nil {
-		return c, proof, err
+		return c, nil, err
 	}
 	memory, err := memoryOf(origin, key)
 	if err == nil {
 		err = durable.Mkdir(filepath.Dir(memory))
 	}
 	if err != nil {
-		return c, proof, fmt.Errorf("signing needs a private folder (set RECORD_CONFIG): %w", err)
+		return c, nil, fmt.Errorf("signing needs a private folder (set RECORD_CONFIG): %w", err)
 	}
 	// Signers take turns, so that the memory never steps back and no fork is signed.
 	unlock, err := filelock.Acquire(ctx, memory+".lock", l.Options().LockWait)
 	if err != nil {
-		return c, proof, err
+		return c, nil, err
 	}
 	defer func() { err = errors.Join(err, unlock()) }()
 
 	last, err := lastSigned(memory, key)
 	if err != nil {
-		return c, proof, err
+		return c, nil, err
 	}
 	place, err := checkPlace(l, origin, key)
 	if err != nil {
-		return c, proof, err
+		return c, nil, err
 	}
-	tree := chain.Tree{Watch: seq}
-	head, line, extends, err := grow(ctx, l, &tree, last)
+	if tiles = new(excerpt.Tiles); onward {
+		tiles = keptTiles(memory, last)
+	}
+	resumed := tiles.Size() > 0
+	head, extends, err := grow(ctx, l, tiles, last)
+	if resumed && (err != nil || !extends) {
+		// The fault may lie with the tiles. If not, only the whole chain says what it is.
+		tiles = new(excerpt.Tiles)
+		head, extends, err = grow(ctx, l, tiles, last)
+	}
 	if err != nil {
-		return c, proof, err
+		return c, nil, err
 	}
 	if !extends {
-		return c, proof, rules.Refuse("diverged", "the ledger does not extend the last checkpoint that this key signed, at %d events: it was cut or rewritten since, and nothing was signed. For details: record verify --checkpoint %s --trust %s", last.Size, memory, key.Public)
+		return c, nil, rules.Refuse("diverged", "the ledger does not extend the last checkpoint that this key signed, at %d events: it was cut or rewritten since, and nothing was signed. For details: record verify --checkpoint %s --trust %s", last.Size, memory, key.Public)
 	}
-	root := tree.Root()
+	root := tiles.Root()
 	signed, err := chain.SignCheckpoint(chain.Checkpoint{Origin: origin, Size: head.Seq, Root: root}, key.Private)
 	if err == nil {
 		err = durable.WriteFile(memory, signed, 0o666)
@@ -91,10 +109,11 @@ func signAndProve(ctx context.Context, l *op.Handle, options SignOptions, seq ui
 		err = durable.WriteFile(place, []byte(origin), 0o666)
 	}
 	if err != nil {
-		return c, proof, err
+		return c, nil, err
 	}
+	keepTiles(memory, tiles)
 	c = Checkpoint{Origin: origin, Size: head.Seq, Root: root[:], Head: head.Hash, PublicKey: key.Public, Text: string(signed)}
-	return c, chain.Proof{Line: line, Index: seq - 1, Path: tree.Path(), Checkpoint: signed}, nil
+	return c, tiles, nil
 }
 
 func Origin(ctx context.Context, l *op.Handle) (string, error) {
@@ -109,28 +128,29 @@ func Origin(ctx context.Context, l *op.Handle) (string, error) {
 	return "", fmt.Errorf("%w at event 1", chain.ErrDamaged)
 }
 
-// grow adds every durable event to a tree, and returns the line of the event that it watches.
-func grow(ctx context.Context, l *op.Handle, tree *chain.Tree, last chain.Checkpoint) (head chain.Head, watched []byte, extends bool, err error) {
+// grow adds every durable event that the tiles lack.
+func grow(ctx context.Context, l *op.Handle, tiles *excerpt.Tiles, last chain.Checkpoint) (head chain.Head, extends bool, err error) {
 	indexed, err := IndexedHead(ctx, l)
 	if err != nil {
-		return head, nil, false, err
+		return head, false, err
 	}
 	tip, err := l.Place().Pin(ctx)
 	if err = cmp.Or(err, tip.Damage); err != nil {
-		return head, nil, false, err
+		return head, false, err
 	}
 	extends = last.Size == 0
-	holdsIndexed := indexed.Seq == 0
-	for line, err := range audit.Linked(ctx, l.Place(), chain.Head{}, tip.Head, replay.Links) {
+	holdsIndexed := indexed.Seq <= tiles.Size()
+	after, err := audit.HeadAt(ctx, l.Place(), tiles.Size())
+	if err != nil {
+		return head, false, err
+	}
+	for line, err := range audit.Linked(ctx, l.Place(), after, tip.Head, replay.Links) {
 		if err != nil {
-			return head, nil, false, err
+			return head, false, err
 		}
-		tree.Add(line.Hash)
-		extends = extends || (line.Seq == last.Size && tree.Root() == last.Root)
+		tiles.Add(line.Hash)
+		extends = extends || (line.Seq == last.Size && tiles.Root() == last.Root)
 		holdsIndexed = holdsIndexed || line.Head == indexed
-		if line.Seq == tree.Watch {
-			watched = line.Text
-		}
 		if line.Seq%4096 == 0 {
 			l.Options().Progress("hashing the tree", int64(line.Seq), int64(tip.Head.Seq))
 		}
@@ -138,7 +158,7 @@ func grow(ctx context.Context, l *op.Handle, tree *chain.Tree, last chain.Checkp
 	if extends && !holdsIndexed {
 		err = fmt.Errorf("%w: it lacks event %d as that was indexed, so events were lost or rewritten", chain.ErrDamaged, indexed.Seq)
 	}
-	return tip.Head, watched, extends, err
+	return tip.Head, extends, err
 }
 
 // IndexedHead returns the event that this ledger's stored index ends with, if there is one.

@@ -2,6 +2,7 @@ package signing
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/record/record/chain"
+	"github.com/record/record/internal/engine/excerpt"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/storage/userconfig"
@@ -64,4 +66,27 @@ func OwnCheckpoint(ctx context.Context, l *op.Handle) (last chain.Checkpoint) {
 		last, _ = lastSigned(memory, key)
 	}
 	return last
+}
+
+const tilesSuffix = ".tiles"
+
+// keptTiles returns the kept tiles that end before the last checkpoint does. Growing them to its root
+// then checks them all, so a file that is wrong costs only time.
+func keptTiles(memory string, last chain.Checkpoint) *excerpt.Tiles {
+	kept, _ := os.ReadFile(memory + tilesSuffix)
+	tiles := new(excerpt.Tiles)
+	for ; len(kept) >= sha256.Size && tiles.Size()+excerpt.TileSize < last.Size; kept = kept[sha256.Size:] {
+		tiles.Whole = append(tiles.Whole, [32]byte(kept))
+	}
+	return tiles
+}
+
+func keepTiles(memory string, tiles *excerpt.Tiles) {
+	var kept []byte
+	for _, root := range tiles.Whole {
+		kept = append(kept, root[:]...)
+	}
+	if len(kept) > 0 {
+		_ = os.WriteFile(memory+tilesSuffix, kept, 0o666) // they are disposable
+	}
 }

@@ -29,12 +29,18 @@ func Prove(ctx context.Context, l *op.Handle, ref string, options SignOptions) (
 	if err != nil {
 		return Proof{}, op.AsError(err)
 	}
-	c, proof, err := signAndProve(ctx, l, options, seq)
+	c, tiles, err := sign(ctx, l, options, false)
+	if err == nil && (seq == 0 || seq > c.Size) {
+		err = rules.NotFound("event for", id)
+	}
 	if err != nil {
 		return Proof{}, op.AsError(err)
 	}
-	event, _ := chain.ParseLine(proof.Line)
-	if proof.Line == nil || (id[0] == 'c' && event.Type != work.ClaimGranted{}.EventType()) {
+	proof := chain.Proof{Index: seq - 1, Checkpoint: []byte(c.Text)}
+	if proof.Line, proof.Path, err = tiles.Path(ctx, l.Place(), seq); err != nil {
+		return Proof{}, op.AsError(err)
+	}
+	if event, _ := chain.ParseLine(proof.Line); id[0] == 'c' && event.Type != (work.ClaimGranted{}).EventType() {
 		return Proof{}, op.AsError(rules.NotFound("event for", id))
 	}
 	return Proof{ID: id, Seq: seq, Size: c.Size, PublicKey: c.PublicKey, Text: string(chain.FormatProof(proof))}, nil

@@ -58,6 +58,9 @@ type VerifyOptions struct {
 
 // Ledger is described at ledger.Ledger.Verify.
 func Ledger(ctx context.Context, l *op.Handle, options VerifyOptions) (Report, error) {
+	if err := l.RefuseExcerpt("the audit of a ledger"); err != nil {
+		return Report{}, op.AsError(err)
+	}
 	report, err := Audit(ctx, AuditOptions(l), options)
 	if err == nil && !options.Quick && l.Traits().ReadOnly == nil {
 		report.checkRoot(signkey.RootMemoryOf(l.Location()))
@@ -96,7 +99,7 @@ func (o VerifyOptions) Root() (chain.Signer, error) {
 
 // Audit is Ledger for any chain and objects.
 func Audit(ctx context.Context, o audit.Options, options VerifyOptions) (Report, error) {
-	checkpoint, forged, err := options.openCheckpoint()
+	checkpoint, forged, err := options.OpenCheckpoint()
 	if err != nil {
 		return Report{}, op.AsError(err)
 	}
@@ -128,8 +131,8 @@ func AuditOptions(l *op.Handle) audit.Options {
 	return audit.Options{Log: l.Place(), Store: l.Place(), IndexDir: l.Traits().IndexDir, LockWait: l.Options().LockWait, Progress: l.Options().Progress}
 }
 
-// openCheckpoint tells what is wrong with the checkpoint, which is a fault, from wrong usage.
-func (o VerifyOptions) openCheckpoint() (c chain.Checkpoint, fault, err error) {
+// OpenCheckpoint tells what is wrong with the checkpoint, which is a fault, from wrong usage.
+func (o VerifyOptions) OpenCheckpoint() (c chain.Checkpoint, fault, err error) {
 	switch {
 	case o.Checkpoint == nil && o.Trust != "":
 		return c, nil, rules.Invalid("a key to trust is of no use without a checkpoint")

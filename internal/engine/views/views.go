@@ -10,6 +10,7 @@ import (
 	"github.com/record/record/internal/engine/views/series"
 	"github.com/record/record/internal/engine/views/signers"
 	"github.com/record/record/internal/engine/views/sourceids"
+	"github.com/record/record/internal/engine/views/trail"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/state"
 )
@@ -23,4 +24,5 @@ func Apply(s *state.State, e *rules.Event) {
 	series.Apply(s, e)
 	sourceids.Apply(s, e)
 	signers.Apply(s, e)
+	trail.Apply(s, e)
 }

@@ -19,6 +19,9 @@ const eventsPerReport = 4096
 // readPast runs read on the state as it was just after an event or, if seq is zero, at a time.
 // Clocks can step back, so a time means everything before the first event that is stamped later.
 func readPast(r op.Reading, seq uint64, at time.Time, read func(op.Reading) error) (err error) {
+	if err := r.Handle.RefuseExcerpt("a view of the past"); err != nil {
+		return err
+	}
 	head := rules.Head(r.State).Seq
 	switch {
 	case seq != 0 && !at.IsZero():

@@ -30,6 +30,9 @@ func Find(dir string) (string, error) {
 		if found := filepath.Join(at, folder.InProject); folder.HasChain(found) {
 			return found, nil
 		}
+		if folder.HasExcerpt(at) {
+			return at, nil
+		}
 		worktree, isRoot := gitdir.At(at)
 		if found := filepath.Join(worktree.Common, nameInGit); isRoot && folder.HasChain(found) {
 			return found, nil

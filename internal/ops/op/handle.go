@@ -100,6 +100,14 @@ func (l *Handle) Close() (err error) {
 	return AsError(errors.Join(err, l.place.Close()))
 }
 
+// RefuseExcerpt stops work that needs every event.
+func (l *Handle) RefuseExcerpt(what string) error {
+	if l.traits.Recall != nil {
+		return rules.Invalid("%s takes the whole chain, and the release %s holds only an excerpt of it", what, l.Location())
+	}
+	return nil
+}
+
 // RefuseRelease stops work that would take a release's left-out objects for damage.
 func (l *Handle) RefuseRelease() error {
 	if folder.IsRelease(l.traits.Address) {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/record/record/internal/engine"
+	"github.com/record/record/internal/engine/excerpt"
 	"github.com/record/record/internal/storage"
 	"github.com/record/record/internal/storage/folder"
 	"github.com/record/record/internal/storage/postgres"
@@ -74,6 +75,11 @@ func (o Options) withDefaults() Options {
 	return o
 }
 
+// OnPlace returns a handle on a place that is open already, and is no server.
+func OnPlace(place storage.Place, options Options) *Handle {
+	return attach(place, options.withDefaults())
+}
+
 // attach makes a handle that runs the operations itself.
 func attach(place storage.Place, options Options) *Handle {
 	traits := place.Traits()
@@ -83,7 +89,7 @@ func attach(place storage.Place, options Options) *Handle {
 	}
 	l.engine = engine.New(engine.Config{
 		Log: place, IndexDir: traits.IndexDir, LockWait: options.LockWait, LeaveNoTrace: traits.Published, ManualUpgrade: !traits.UpgradesOnWrite,
-		Signatory: l.signatory, Notify: options.Notify, Progress: options.Progress,
+		Signatory: l.signatory, Recall: traits.Recall, Notify: options.Notify, Progress: options.Progress,
 	})
 	l.engine.RefuseWrites = traits.ReadOnly
 	return l
@@ -97,11 +103,15 @@ func openFolder(location string, options Options, create bool) (storage.Place, e
 	if err != nil {
 		return nil, err
 	}
+	settings := folder.Options{LockWait: options.LockWait, Now: options.Now, Notify: options.Notify}
+	if folder.HasExcerpt(named) {
+		return excerpt.OpenPlace(named, settings)
+	}
 	dir, found := folder.Find(named)
 	if !found {
 		return nil, noLedger("there is no ledger in " + named)
 	}
-	return folder.Open(dir, folder.Options{LockWait: options.LockWait, Now: options.Now, Notify: options.Notify}), nil
+	return folder.Open(dir, settings), nil
 }
 
 func openDatabase(ctx context.Context, url string, options Options, create bool) (storage.Place, error) {

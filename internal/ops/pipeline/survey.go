@@ -141,7 +141,7 @@ func (s *Survey) step(ctx context.Context, id string) *run {
 	}
 	if r.recipe, r.unreadable = ReadRecipe(ctx, s.ledger, step.Command); r.unreadable == nil {
 		r.key = r.recipe.Key()
-	} else if code := apierr.Code(r.unreadable); code != "redacted" && code != "unstored" && code != noRecipe {
+	} else if !LacksBytes(r.unreadable) && apierr.Code(r.unreadable) != noRecipe {
 		s.fail(r.unreadable)
 	}
 	return r

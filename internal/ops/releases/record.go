@@ -1,7 +1,6 @@
 package releases
 
 import (
-	"slices"
 	"time"
 
 	"github.com/record/record/artifact"
@@ -10,8 +9,20 @@ import (
 	"github.com/record/record/internal/rules/publish"
 )
 
-// filesPerEvent keeps an event with the longest names under the limit of a line.
-const filesPerEvent = 2000
+// itemsPerEvent keeps an event with the longest names under the limit of a line.
+const itemsPerEvent = 1500
+
+// CountEvents says how many events record a release.
+func CountEvents(whole publish.ReleasePublished) int {
+	return max(len(whole.Files)-1, len(whole.Artifacts)-1, len(whole.Needs)-1, 0)/itemsPerEvent + 1
+}
+
+// share takes one event's items off the front of a list.
+func share[T any](rest *[]T) []T {
+	items := (*rest)[:min(len(*rest), itemsPerEvent)]
+	*rest = (*rest)[len(items):]
+	return items
+}
 
 // A ReleaseEvent is a release's entry in the chain.
 type ReleaseEvent struct {
@@ -24,13 +35,12 @@ type ReleaseEvent struct {
 var Record = op.Def[publish.ReleasePublished, ReleaseEvent]{
 	Name: "release.record", Summary: "Put a release's files and its manifest's digest on the record.", Access: op.WriteAccess,
 	Plan: func(w op.Writing, whole publish.ReleasePublished) error {
-		earlier := max(len(whole.Files)-1, 0) / filesPerEvent * filesPerEvent
-		for files := range slices.Chunk(whole.Files[:earlier], filesPerEvent) {
-			if err := w.Emit(publish.ReleasePublished{Files: files}); err != nil {
+		for range CountEvents(whole) - 1 {
+			part := publish.ReleasePublished{Files: share(&whole.Files), Summary: publish.Summary{Artifacts: share(&whole.Artifacts), Needs: share(&whole.Needs)}}
+			if err := w.Emit(part); err != nil {
 				return err
 			}
 		}
-		whole.Files = whole.Files[earlier:]
 		return w.Emit(whole)
 	},
 	Reply: func(_ *rules.View, _ publish.ReleasePublished, events []rules.Event) (ReleaseEvent, error) {

@@ -1,12 +1,15 @@
 package results
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/engine/excerpt"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
@@ -78,11 +81,23 @@ func OpenContent(ctx context.Context, l *op.Handle, ref string) (records.Artifac
 	if err != nil {
 		return records.Artifact{}, nil, err
 	}
+	if public, ok := l.Traits().Commands[a.ID]; ok {
+		a.Content, _ = artifact.Sum(bytes.NewReader(public))
+		return a, io.NopCloser(bytes.NewReader(public)), nil
+	}
 	stored, err := l.Place().Open(ctx, a.Digest)
+	if errors.Is(err, excerpt.ErrLeftOut) {
+		return a, nil, LeftOut(a.ID)
+	}
 	if err != nil {
 		return a, nil, op.AsError(fmt.Errorf("%s: %w", a.ID, err))
 	}
 	return a, checkedContent{artifact.Checked(stored, a.Digest), stored}, nil
+}
+
+// LeftOut is the answer for an artifact whose bytes were never in a release.
+func LeftOut(id string) error {
+	return apierr.New(apierr.BadInput, "left-out", "this release leaves out the bytes of %s; ask its publisher for them", id)
 }
 
 type checkedContent struct {

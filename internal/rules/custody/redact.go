@@ -100,7 +100,12 @@ func (b ArtifactRedacted) Admit(c *rules.Context) error {
 	if err := CheckKept(&c.View, b.Digest); err != nil {
 		return err
 	}
+	b.Recall(c)
+	return nil
+}
+
+// Recall stores the redaction without judging it, as the reader of an excerpt does.
+func (b ArtifactRedacted) Recall(c *rules.Context) {
 	anyRedaction.Put(c.State, "", true)
 	redactions.Put(c.State, state.Hash(b.Digest), Redaction{Seq: c.Seq, Actor: c.Actor, Time: c.Now, Reason: b.Reason})
-	return nil
 }

@@ -66,6 +66,24 @@ func (b ParentsLinked) Admit(c *rules.Context) error {
 	return nil
 }
 
+// Recall makes the links that can be made, and judges nothing else. It is for the reader of an excerpt,
+// which may lack the parents that were dropped.
+func (b ParentsLinked) Recall(c *rules.Context) {
+	listed := map[string]bool{}
+	for _, id := range work.Above(&c.View, b.Child) {
+		listed[id] = true
+	}
+	add := slices.DeleteFunc(slices.Clone(b.Add), func(id string) bool { return listed[id] })
+	if WouldLoop(&c.View, b.Child, add) {
+		return
+	}
+	if list, isList := work.GetList(&c.View, b.Child); isList {
+		_ = work.Relist(c, list, add, slices.DeleteFunc(slices.Clone(b.Drop), func(id string) bool { return !listed[id] }))
+	}
+	_ = work.Adopt(c, b.Child, add)
+	anyLinked.Put(c.State, "", true)
+}
+
 func (b ParentsLinked) sourceOfChild(v *rules.View, list work.InputList, isList bool) (string, error) {
 	if isList {
 		k, _ := work.GetClaim(v, list.Claim)

@@ -65,11 +65,11 @@ func Files(v *rules.View, first string) []Artifact {
 	var files []Artifact
 	for ok {
 		if files = append(files, a); a.Part >= a.Parts {
-			break
+			return files
 		}
 		a, ok = Artifacts.Get(v.State, state.IDAt('a', state.Seq(a.ID)+1))
 	}
-	return files
+	return someFiles(v, first, files)
 }
 
 // ResultsOf lists every file of a need's standing results.

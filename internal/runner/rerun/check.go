@@ -42,6 +42,8 @@ type CheckRequest struct {
 	capture.Streams
 	Warn   func(format string, args ...any)
 	Report func(Outcome)
+
+	someOutputs bool // the records may leave out some outputs of a step, so others that appear are no difference
 }
 
 type check struct {
@@ -130,6 +132,9 @@ func (c *check) rebuild(ctx context.Context, step steps.Step, r recipe.Recipe, o
 		return err
 	}
 	c.scratch[step.ID] = space
+	if c.someOutputs {
+		r.Writes = nil
+	}
 	if outcome.Differ, err = differing(ctx, space, step, r); err != nil || len(outcome.Differ) > 0 {
 		outcome.Status = Different
 		return err

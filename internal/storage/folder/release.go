@@ -16,6 +16,13 @@ const (
 	CheckpointFile = "checkpoint"
 	PictureFile    = "lineage.svg"
 	GuideFile      = "README.md"
+	ProvenanceFile = "provenance.intoto.jsonl"
+	CrateFile      = "ro-crate-metadata.json"
+	CommandsFile   = "commands.jsonl"
+
+	EventsFile  = publish.ExcerptDir + "/events.jsonl"  // the excerpt as it was chosen
+	ReleaseFile = publish.ExcerptDir + "/release.jsonl" // the events of the release itself
+	ProofFile   = publish.ExcerptDir + "/proof"
 
 	AttributesFile = ".gitattributes"
 	IgnoreFile     = ".gitignore"
@@ -33,7 +40,17 @@ func IsRelease(dir string) bool {
 	if has(ChainDir) {
 		return has(publish.FilesDir) || listsFiles(dir)
 	}
-	return has(CheckpointFile) && listsFiles(dir)
+	return HasExcerpt(dir) || has(CheckpointFile) && listsFiles(dir)
+}
+
+// HasExcerpt reports whether dir is a release with an excerpt, as those of format 1 are not.
+func HasExcerpt(dir string) bool {
+	for _, name := range []string{ReleaseFile, ProofFile} {
+		if _, err := os.Stat(filepath.Join(dir, name)); err == nil && (name == ReleaseFile || listsFiles(dir)) {
+			return true
+		}
+	}
+	return false
 }
 
 // ReleaseAround returns the release that dir is in, or "". A folder with a ledger of its own is in none.
@@ -44,7 +61,7 @@ func ReleaseAround(dir string) string {
 			break
 		}
 		// Any project may have folders named chain and files.
-		if _, err := os.Stat(filepath.Join(at, CheckpointFile)); (err == nil || listsFiles(at)) && IsRelease(at) {
+		if _, err := os.Stat(filepath.Join(at, CheckpointFile)); (err == nil || listsFiles(at) || HasExcerpt(at)) && IsRelease(at) {
 			return at
 		}
 	}

@@ -9,12 +9,17 @@ import (
 
 // A File wants a name, which may have folders with / between them. Its ID goes into the name if
 // that is what tells it from another.
-type File struct{ Name, ID string }
+type File struct {
+	Name, ID string
+	// Yields leaves the name to another file that wants it, if only one does that does not yield.
+	Yields bool
+}
 
 // Names returns a safe relative path for each file, no two alike under Key and none that is also a
 // folder. Files that want the same path all get their IDs, so that none passes for the only one.
 func Names(files []File) []string {
 	names, wanted := make([]string, len(files)), map[string]int{}
+	insisted := map[string]int{}
 	folders := map[string]string{} // by Key, as first spelled
 	for i, f := range files {
 		parts := safeParts(f)
@@ -24,16 +29,19 @@ func Names(files []File) []string {
 			if key := Key(dir); folders[key] == "" {
 				folders[key] = dir
 				wanted[key]++
+				insisted[key]++
 			} else {
 				dir = folders[key]
 			}
 		}
 		names[i] = path.Join(dir, parts[len(parts)-1])
-		wanted[Key(names[i])]++
+		if wanted[Key(names[i])]++; !f.Yields {
+			insisted[Key(names[i])]++
+		}
 	}
 	taken := map[string]bool{}
 	for i, f := range files {
-		if wanted[Key(names[i])] == 1 {
+		if key := Key(names[i]); wanted[key] == 1 || !f.Yields && insisted[key] == 1 {
 			continue
 		}
 		dir, base := path.Split(names[i])
@@ -55,7 +63,7 @@ func safeParts(f File) []string {
 		parts = []string{f.ID}
 	}
 	for i := range parts {
-		parts[i] = Name(parts[i])
+		parts[i] = fit(parts[i], maxPathBytes)
 	}
 	if len(strings.Join(parts, "/")) > maxPathBytes {
 		return parts[len(parts)-1:]

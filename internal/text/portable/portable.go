@@ -3,8 +3,10 @@ package portable
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/cases"
@@ -14,35 +16,51 @@ import (
 // These leave room for a suffix, and for the folders above within Windows's 260 characters.
 const (
 	maxBytes          = 100
-	maxPathBytes      = 140
+	maxPathBytes      = 200
 	maxExtensionBytes = 16
 )
 
 // Name returns a safe name that stays close to the wanted one. It has no folder part, is never empty
 // or hidden, and does not look like an option.
 func Name(wanted string) string {
+	name := fit(wanted, maxBytes)
+	if name[0] == '.' || name[0] == '-' {
+		return fit("_"+name, maxBytes)
+	}
+	return name
+}
+
+// fit changes a name only as far as a system or git requires, and cuts it to a length.
+func fit(wanted string, most int) string {
 	name := norm.NFC.String(strings.Map(safeRune, wanted))
 	name = strings.TrimRight(strings.TrimLeft(name, " "), ". ")
 	if name == "" {
 		return "file"
 	}
-	// Git gives .git, .gitignore and .gitattributes a meaning, and uploads often drop hidden files.
-	if name[0] == '.' || name[0] == '-' || isDevice(name) {
+	if shortName().MatchString(name) {
+		name = strings.ReplaceAll(name, "~", "_")
+	}
+	if slices.Contains(obeyed, strings.ToLower(name)) || isDevice(name) {
 		name = "_" + name
 	}
-	if len(name) <= maxBytes {
+	if len(name) <= most {
 		return name
 	}
 	stem, extension := split(name)
-	return Name(strings.TrimRight(strings.ToValidUTF8(stem[:maxBytes-len(extension)], ""), ". ") + extension)
+	return fit(strings.TrimRight(strings.ToValidUTF8(stem[:most-len(extension)], ""), ". ")+extension, most)
 }
 
-// safeRune also replaces ~, since "LONGNA~1.TXT" may be Windows's short name for another file.
+// obeyed are the names that git or record would act on.
+var obeyed = []string{".git", ".gitattributes", ".gitignore", ".gitmodules", ".record"}
+
+// shortName matches what may be Windows's short name for another file, such as LONGNA~1.TXT.
+var shortName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^.]{0,6}~[0-9]{1,7}(\.[^.]{1,3})?$`) })
+
 func safeRune(r rune) rune {
 	switch {
 	case unicode.IsSpace(r):
 		return ' '
-	case !unicode.IsGraphic(r), r == unicode.ReplacementChar, strings.ContainsRune(`<>:"/\|?*~`, r):
+	case !unicode.IsGraphic(r), r == unicode.ReplacementChar, strings.ContainsRune(`<>:"/\|?*`, r):
 		return '_'
 	}
 	return r

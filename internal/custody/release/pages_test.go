@@ -1,4 +1,4 @@
-package ledger_test
+package release_test
 
 import (
 	"fmt"
@@ -7,12 +7,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/record/record/internal/custody/release"
 	"github.com/record/record/internal/dev/ledgertest"
 	"github.com/record/record/ledger"
 )
 
 func TestReleaseSumsUpAGraphThatIsTooLargeToDraw(t *testing.T) {
-	p := newPublisher(t)
+	t.Setenv("RECORD_CONFIG", t.TempDir())
+	defer func(most int) { *release.MostNodesDrawn = most }(*release.MostNodesDrawn)
+	*release.MostNodesDrawn = 20
+	p := ledgertest.New(t)
 	addMany := func(kind string, count int, parents []string) (ids []string) {
 		req := ledger.AddRequest{Subject: kind, Type: kind, Parents: parents}
 		for i := range count {
@@ -26,7 +30,9 @@ func TestReleaseSumsUpAGraphThatIsTooLargeToDraw(t *testing.T) {
 		return ids
 	}
 	addMany("unreleased", 1, nil)
-	r, _ := p.release(only(addMany("figure", 390, addMany("scan", 390, nil))...))
+	chosen := ledger.ReleaseRequest{IDs: addMany("figure", 30, addMany("scan", 30, nil))}
+	r, err := p.Release(t.Context(), filepath.Join(t.TempDir(), "out"), ledger.ReleaseOptions{ReleaseRequest: chosen})
+	ledgertest.Check(t, err)
 	picture, err := os.ReadFile(filepath.Join(r.Dir, "lineage.svg"))
 	ledgertest.Check(t, err)
 	for text, want := range map[string]bool{"Lineage of the release, by type": true, ">figure<": true, ">scan<": true, "unreleased": false} {
