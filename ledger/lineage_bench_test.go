@@ -51,6 +51,11 @@ func BenchmarkLineageOfTenThousandArtifacts(b *testing.B) {
 	b.ReportMetric(float64(memory.Sys)/(1<<20), "process-MiB")
 }
 
+func BenchmarkLineageOfTenThousandNodes(b *testing.B) {
+	dir, _ := indexedLedger(b, 16_668)
+	drawFromLedger(b, dir, ledger.LineageRequest{})
+}
+
 func BenchmarkLineageSmallSelection(b *testing.B) {
 	for _, events := range []int{1_000, 1_000_000} {
 		b.Run(fmt.Sprint("events=", events), func(b *testing.B) {

@@ -34,3 +34,31 @@ func BenchmarkTenThousandArtifacts(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkTenThousandNodes selects and draws graphs of that many nodes: agents' work, of which next
+// to nothing folds, and a pipeline that ran 160 times.
+func BenchmarkTenThousandNodes(b *testing.B) {
+	for _, c := range []struct {
+		name  string
+		graph *lineage.Graph
+		opts  lineage.Options
+	}{
+		{"agents", randomRun(1, 5400, 300), lineage.Options{}},
+		{"agents-180mm", randomRun(1, 5400, 300), lineage.Options{Width: lineage.Length{Value: 180, Unit: "mm"}}},
+		{"pipeline", &analysis(160).Graph, lineage.Options{}},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			src := c.graph.Source()
+			for b.Loop() {
+				g, err := lineage.Select(src, sel{StepsOnly: true})
+				if err == nil {
+					err = lineage.Write(b.Context(), io.Discard, g, c.opts)
+				}
+				if err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(len(c.graph.Nodes)), "nodes")
+		})
+	}
+}

@@ -68,7 +68,8 @@ func testInBrowser(browser browsertest.Tab) {
 	for name, test := range map[string]func(tab){
 		"click": testClick, "search": testSearch, "failed work": testFailedWork, "pan and zoom": testPanAndZoom, "keyboard": testKeyboard,
 		"theme": testTheme, "replace": testReplace, "labels": testPageLabels, "text fits": testTextFits, "mermaid": testMermaid,
-		"large graph": testLargeGraph,
+		"large graph": testLargeGraph, "groups": testGroups, "versions": testVersions, "panel": testPanel, "cut failures": testCutFailures,
+		"print": testPrint, "steady": testUpdateKeepsTheView, "accessible": testAccessible,
 	} {
 		browser.Run(name, func(t *testing.T) {
 			b := tab{browser.In(t)}
@@ -80,12 +81,14 @@ func testInBrowser(browser browsertest.Tab) {
 
 func testClick(b tab) {
 	b.click("a6")
-	b.expectNodes(isBright, "n1 a2 n3 a6 n9 a10 n11 a12 n13")
+	b.expectNodes(isBright, "n1 a2 n3 a4 a5 a6 n9 a10 n11 a12 n13")
 	b.Expect(`document.querySelector("#record h2").textContent`, "clean.csv")
 	b.click("a4")
 	b.Expect(`document.querySelector("#record").textContent.includes("runs backwards at row 212")`, "true")
 	b.Click("#record li button")
 	b.expectNodes(isSelected, "n3")
+	b.expectNodes(isBright+` && n.matches(".lost")`, "a4 a5 a12")
+	b.Expect(`location.hash + " " + document.activeElement.textContent`, "#n3 remove sensor drift")
 	b.Expect(`document.querySelector("#record").textContent.includes("c99 by dee: lapsed")`, "true")
 	b.ClickAt(3, 200)
 	b.expectNodes("!("+isBright+")", "")
@@ -96,8 +99,10 @@ func testSearch(b tab) {
 	b.Press("/CLEAN ben")
 	b.expectNodes(isBright, "a4 a6")
 	b.Expect(`document.querySelector("#found").textContent`, "2 found")
-	b.Press(browsertest.Enter + browsertest.Enter)
+	b.Press(browsertest.Enter)
 	b.expectNodes(isSelected, "a6")
+	b.Press(browsertest.Enter)
+	b.expectNodes(isSelected, "a4")
 	b.Press(browsertest.Escape + "/tainted")
 	b.expectNodes(isBright, "a10")
 }
@@ -106,7 +111,7 @@ func testFailedWork(b tab) {
 	const isHidden = `!n.getBoundingClientRect().width`
 	b.Click("#show-lost")
 	b.expectNodes(isHidden, "a4 a5 a12")
-	b.Expect(`[...document.querySelectorAll('.edge[data-to="a4"]')].map(e => getComputedStyle(e).display)`, "none,none")
+	b.Expect(`[...document.querySelectorAll('.edge[data-to="a4"]')].map(e => getComputedStyle(e).display)`, "none")
 	b.Expect(`document.querySelector("#lost-count").textContent`, "(3 hidden)")
 	b.Press("f")
 	b.expectNodes(isHidden, "")
@@ -172,6 +177,20 @@ func testLargeGraph(b tab) {
 	b.Expect(`document.querySelector(".selected").getBoundingClientRect().width > 100`, "true")
 	b.Press("0")
 	b.Expect(sketched, "true")
+
+	const amber = `await new Promise(requestAnimationFrame).then(() => document.querySelector("canvas"))
+		.then(c => c.getContext("2d").getImageData(0, 0, c.width, c.height).data.join().includes("143,95,0,255"))`
+	g := randomRun(1, 1500, 40)
+	for i := range g.Nodes {
+		if g.Nodes[i].Status == "lease-lost" { // which is amber too
+			g.Nodes[i].Status = "failed"
+		}
+	}
+	for _, tainted := range []bool{false, true} {
+		g.Nodes[1].Tainted, g.Nodes[1].Status = tainted, "accepted"
+		b.open(written(b, g, lineage.HTML), "")
+		b.Expect(amber, strconv.FormatBool(tainted))
+	}
 }
 
 func testPageLabels(b tab) {
@@ -188,9 +207,9 @@ func testPageLabels(b tab) {
 func testTextFits(b tab) {
 	g := story()
 	g.Nodes[1].Label, g.Nodes[3].Label = strings.Repeat("WMW@ ", 30), strings.Repeat("illicit fill ", 30)
-	for _, g := range []*lineage.Graph{g, awkward()} {
+	for _, g := range []*lineage.Graph{g, awkward(), &analysis(2).Graph} {
 		b.open(written(b, g, lineage.HTML), "")
-		b.expectNodes(`n.getBBox().width > n.querySelector("rect").getBBox().width + 0.5`, "")
+		b.expectNodes(`n.getBBox().width > n.querySelector(":scope > rect").getBBox().width + 4`, "")
 	}
 }
 

@@ -8,27 +8,27 @@ import (
 	"github.com/record/record/lineage/internal/canvas"
 )
 
-var countFont = canvas.Font{Size: 9, Colour: canvas.Muted}
+var countFont = canvas.Font{Size: smallPrint, Colour: canvas.Muted}
 
 // drawCounts labels each arrow that stands for several edges, as near its middle as other labels
 // allow.
 func (p *picture) drawCounts(c canvas.Canvas, origin point) {
 	taken := patches{}
-	for i, e := range p.arrows {
+	for i, e := range p.lines {
 		if e.Count < 2 {
 			continue
 		}
 		text := "×" + humanize.Comma(int64(e.Count))
-		size := pt(countFont.Width(text)+3, 11)
+		size := pt(countFont.Width(text)+3, 12)
 		var corner point
 		for _, share := range [...]float64{0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.12, 0.88, 0.5} {
 			if corner = along(p.drawing.Routes[i].Curve, share).Add(origin).Add(pt(-size.X/2, -size.Y/2)); taken.claim(corner, size) {
 				break
 			}
 		}
-		c.Group("", e.attributes(), func() {
+		c.Group("", p.attributes(e), func() {
 			c.Rect(corner, size, 2, canvas.Ink{Fill: canvas.Paper})
-			c.Text(corner.Add(pt(1.5, 8.7)), text, countFont)
+			c.Text(corner.Add(pt(1.5, 9.5)), text, countFont)
 		})
 	}
 }

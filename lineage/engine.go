@@ -35,7 +35,7 @@ const (
 	Right Direction = "right"
 )
 
-// MaxPictureNodes is the most nodes that [Write] draws as SVG, PNG or HTML.
+// MaxPictureNodes is the most nodes that [Write] draws as SVG, PNG, PDF or HTML.
 const MaxPictureNodes = 50_000
 
 const (
@@ -59,7 +59,10 @@ func arrange(ctx context.Context, g *Graph, index map[string]int, opts Options) 
 	case opts.Engine == Graphviz && len(g.Nodes) > maxGraphvizNodes:
 		return nil, tooLarge("the graph has %s nodes, and Graphviz is given at most %s (--engine layered takes more)", size, humanize.Comma(maxGraphvizNodes))
 	}
-	p := newPicture(g, index)
+	if opts.Width != (Length{}) {
+		return fit(ctx, g, index, opts)
+	}
+	p := newPicture(newFigure(g, index, opts, foldDepths[0]), opts, fullTextWidth)
 	p.problem.Sideways = opts.Direction == Right || opts.Direction == "" && layout.SuitsSideways(p.problem)
 
 	switch {
@@ -68,7 +71,7 @@ func arrange(ctx context.Context, g *Graph, index map[string]int, opts Options) 
 			return nil, fmt.Errorf("%w; --engine layered draws without it", err)
 		}
 		return p, nil
-	case opts.Engine != Layered && len(p.cards) > 0 && len(g.Nodes) <= autoNodes && len(p.arrows)+p.problem.Passes() <= autoLines:
+	case opts.Engine != Layered && len(p.cards) > 0 && len(p.cards) <= autoNodes && len(p.lines)+p.problem.Passes() <= autoLines:
 		err := p.askGraphviz(ctx, autoLimit)
 		if err == nil || ctx.Err() != nil {
 			return p, err

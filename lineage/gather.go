@@ -94,6 +94,7 @@ func (g *gatherer) add(id string) error {
 		return nil
 	case !focus && !g.sel.wantsStatus(&n):
 		g.graph.Cut.Status++
+		g.noteFailure(&n)
 		return nil
 	}
 	return g.keep(&n)
@@ -132,7 +133,15 @@ func (g *gatherer) checkSize() error {
 	if least > g.sel.limit() {
 		return tooLarge("the graph has %s nodes, and the limit is %s", humanize.Comma(int64(least)), humanize.Comma(int64(g.sel.limit())))
 	}
+	g.graph.Nodes = slices.Grow(g.graph.Nodes, least+least/4) // with room for steps
 	return nil
+}
+
+// noteFailure counts a node that is left out, if it is work that does not stand.
+func (g *gatherer) noteFailure(n *Node) {
+	if n.Kind == Artifact && n.isLost() {
+		g.graph.Cut.Failed++
+	}
 }
 
 // setAside leaves a node out if it is a command line that was not asked for.
@@ -170,12 +179,26 @@ func (g *gatherer) finish() (*Graph, error) {
 		return nil, err
 	}
 	nodes := g.graph.Nodes
-	oldestFirst := func(a, b *Node) int { return cmp.Or(cmp.Compare(a.Seq, b.Seq), cmp.Compare(a.ID, b.ID)) }
 	if g.sel.Collapse != "" {
 		g.nameGroups()
 	}
+	// Nodes are large, so it is their places that are sorted.
+	oldestFirst, age := make([]int, len(nodes)), make([]int, len(nodes))
+	for i := range oldestFirst {
+		oldestFirst[i] = i
+	}
+	slices.SortFunc(oldestFirst, func(a, b int) int {
+		return cmp.Or(cmp.Compare(nodes[a].Seq, nodes[b].Seq), cmp.Compare(nodes[a].ID, nodes[b].ID))
+	})
+	for rank, i := range oldestFirst {
+		age[i] = rank
+	}
+	g.graph.Edges = slices.Grow(g.graph.Edges, len(links))
 	for _, l := range slices.SortedFunc(maps.Keys(links), func(a, b link) int {
-		return cmp.Or(oldestFirst(&nodes[a.to], &nodes[b.to]), oldestFirst(&nodes[a.from], &nodes[b.from]), cmp.Compare(a.kind, b.kind))
+		if order := cmp.Or(age[a.to]-age[b.to], age[a.from]-age[b.from]); order != 0 {
+			return order
+		}
+		return cmp.Compare(a.kind, b.kind)
 	}) {
 		e := Edge{From: nodes[l.from].ID, To: nodes[l.to].ID, Kind: l.kind}
 		if nodes[l.from].Kind == Group || nodes[l.to].Kind == Group {
@@ -189,7 +212,11 @@ func (g *gatherer) finish() (*Graph, error) {
 	for id := range g.focus {
 		focused[nodes[g.place[id]].ID] = true
 	}
-	slices.SortFunc(nodes, func(a, b Node) int { return oldestFirst(&a, &b) })
+	for i := range nodes {
+		for to := age[i]; to != i; to = age[i] {
+			nodes[i], nodes[to], age[i], age[to] = nodes[to], nodes[i], age[to], to
+		}
+	}
 	for i := range nodes {
 		if focused[nodes[i].ID] {
 			g.graph.Focus = append(g.graph.Focus, nodes[i].ID)

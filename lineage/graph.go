@@ -71,6 +71,8 @@ type Cut struct {
 	Needs int `json:"needs"`
 	// Commands counts the command lines, which are left out unless [Selection.Commands] is set.
 	Commands int `json:"commands"`
+	// Failed counts those of the nodes above that are known to be work which does not stand.
+	Failed int `json:"failed,omitzero"`
 	// Derives counts edges, not nodes: those that steps imply, and that are past [MaxImpliedEdges].
 	Derives int `json:"derives,omitzero"`
 }
@@ -96,7 +98,8 @@ type Node struct {
 	// Reason says why the node has its status.
 	Reason string `json:"reason,omitempty"`
 
-	// Implicit marks a need that finished work made for itself, which nobody posted.
+	// Implicit marks a need that finished work made for itself, which nobody posted. It is also set
+	// on such a need's artifacts that have a path.
 	Implicit bool `json:"implicit,omitzero"`
 
 	// Need and Claim are the ids that an artifact or a step was submitted under.

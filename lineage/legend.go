@@ -3,24 +3,21 @@ package lineage
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/record/record/lineage/internal/canvas"
 	"github.com/record/record/lineage/internal/layout"
 )
 
 const (
-	legendRow    = 22.0
-	legendIndent = 56.0
-	sampleWidth  = 28.0
-	sampleHeight = 16.0
+	legendRow    = 20.0
+	sampleWidth  = 24.0
+	sampleHeight = 14.0
 )
 
-var (
-	legendFont  = canvas.Font{Size: 10, Colour: canvas.Muted}
-	headingFont = canvas.Font{Size: 10, Bold: true, Colour: canvas.Black}
-)
+var legendFont = canvas.Font{Size: smallPrint, Colour: canvas.Muted}
 
-// A legend explains the looks that occur in one picture, under its caption.
+// A legend explains the signs that occur in one picture, under its caption.
 type legend struct {
 	parts []func(c canvas.Canvas, origin point)
 	size  point
@@ -38,17 +35,15 @@ func newLegend(p *picture, width float64) legend {
 	l.parts = append(l.parts, func(c canvas.Canvas, origin point) {
 		c.Lines([]point{origin, origin.Add(pt(width, 0))}, canvas.Ink{Stroke: canvas.Slate, Width: 0.5})
 	})
-	l.addText(p.graph.title(), canvas.Font{Size: 12, Bold: true, Colour: canvas.Black})
-	l.addText(p.graph.Summary(), legendFont)
-	l.size.Y += 8
-	l.addRows(p)
-	return l
-}
-
-func (l *legend) addRows(p *picture) {
-	for _, row := range legendRows(p) {
-		l.addRow(row.heading, row.entries)
+	if !p.opts.Plain || p.opts.Title != "" {
+		l.addText(p.title(), canvas.Font{Size: 12, Bold: true, Colour: canvas.Black})
 	}
+	if !p.opts.Plain {
+		l.addText(p.summary(), legendFont)
+	}
+	l.size.Y += 4
+	l.addEntries(legendEntries(p))
+	return l
 }
 
 func (l *legend) draw(c canvas.Canvas, origin point) {
@@ -62,88 +57,120 @@ func (l *legend) write(at point, text string, font canvas.Font) {
 }
 
 func (l *legend) addText(text string, font canvas.Font) {
-	for _, text := range font.Wrap(text, l.size.X, 4) {
+	for _, text := range font.Wrap(text, l.size.X/1.03, 8) {
 		l.write(pt(0, l.size.Y+font.Size), text, font)
 		l.size.Y += font.Size + 4
 	}
 }
 
-func (l *legend) addRow(heading string, entries []entry) {
-	l.write(pt(0, l.size.Y+11.5), heading, headingFont)
-	x := legendIndent
+func (l *legend) addEntries(entries []entry) {
+	x := 0.0
 	for _, e := range entries {
-		width := e.width + 6 + legendFont.Width(e.text)
-		if x > legendIndent && x+width > l.size.X {
-			x, l.size.Y = legendIndent, l.size.Y+legendRow
+		width := e.width + 6 + roomFor(legendFont.Width(e.text))
+		if x > 0 && x+width > l.size.X {
+			x, l.size.Y = 0, l.size.Y+legendRow
 		}
 		at := pt(x, l.size.Y)
 		l.parts = append(l.parts, func(c canvas.Canvas, origin point) { e.sample(c, origin.Add(at)) })
-		l.write(at.Add(pt(e.width+6, 11.5)), e.text, legendFont)
-		x += width + 18
-	}
-	l.size.Y += legendRow
-}
-
-type headedRow struct {
-	heading string
-	entries []entry
-}
-
-func legendRows(p *picture) []headedRow {
-	statuses := map[NodeKind]map[string]bool{Artifact: {}, Need: {}, Step: {}, Group: {}}
-	marks, styles, framed := map[string]bool{}, map[int]bool{}, false
-	for _, k := range p.cards {
-		n := k.body.node
-		statuses[n.Kind][n.Status] = true
-		framed = framed || k.frame != nil
-		for _, name := range n.Names() {
-			marks[name] = true
+		for i, text := range legendFont.Wrap(e.text, (l.size.X-e.width-6)/1.03, 3) {
+			l.size.Y += 12 * float64(min(i, 1))
+			l.write(pt(x+e.width+6, l.size.Y+10.5), text, legendFont)
 		}
+		x += width + 14
+	}
+	l.size.Y += sampleHeight + 1
+}
+
+func legendEntries(p *picture) (entries []entry) {
+	statuses := map[NodeKind]map[string]bool{Artifact: {}, Step: {}, Need: {}, Group: {}}
+	marks, styles := map[string]int{}, map[int]bool{}
+	var stacked, older bool
+	nouns, frames := map[string]bool{}, map[NodeKind]bool{}
+	for _, k := range p.cards {
+		b := k.body.box
+		statuses[b.shape()][b.Status] = true
+		if k.frame != nil {
+			frames[k.frame.box.Kind] = true
+		}
+		stacked, older = stacked || b.stacked() && b.shape() != Group, older || b.older.count > 0
+		if b.shape() == Artifact && b.Status == accepted {
+			nouns[b.noun()] = true
+		}
+		maps.Copy(marks, b.marked())
 	}
 	for _, e := range p.problem.Edges {
 		styles[e.Style] = true
 	}
-	rows := []headedRow{{heading: "Artifacts"}, {heading: "Needs"}, {heading: "Groups"}, {heading: "Marks"}, {heading: "Arrows"}}
-	if framed {
-		rows[1].entries = []entry{{"fulfilled, around its result", sampleWidth, drawFrameSample}}
-	}
-	for i, kind := range []NodeKind{Artifact, Need, Group} {
-		for _, status := range slices.SortedFunc(maps.Keys(statuses[kind]), statusOrder) {
-			rows[i].entries = append(rows[i].entries, statusEntry(kind, lookOf(status)))
+	for _, shape := range []NodeKind{Artifact, Step, Need, Group} {
+		for _, status := range slices.SortedFunc(maps.Keys(statuses[shape]), statusOrder) {
+			e := statusEntry(shape, lookAs(shape, status))
+			if shape == Artifact && status == accepted && !nouns[string(Artifact)] && !nouns[string(Group)] {
+				e.text = strings.Join(slices.Sorted(maps.Keys(nouns)), " or ")
+			}
+			entries = append(entries, e)
 		}
 	}
-	for _, name := range markNames {
-		if marks[name] {
-			rows[3].entries = append(rows[3].entries, entry{markLooks[name].gloss, tagWidth(name), func(c canvas.Canvas, at point) {
-				drawTag(c, at.Add(pt(0, 2)), name)
-			}})
+	if frames[Step] {
+		entries = append(entries, frameEntry("step, around its output", lookAs(Step, accepted)))
+	}
+	if frames[Need] {
+		entries = append(entries, frameEntry("fulfilled need, around its result", lookOf(fulfilled)))
+	}
+	if stacked {
+		entries = append(entries, entry{"several alike", sampleWidth, func(c canvas.Canvas, at point) {
+			outline{shape: Artifact, look: lookOf(""), stacked: true}.draw(c, at.Add(pt(0, stackOffset)), pt(sampleWidth-stackOffset, sampleHeight-stackOffset))
+		}})
+	}
+	if older {
+		font := canvas.Font{Size: smallPrint, Bold: true, Colour: canvas.Muted}
+		entries = append(entries, entry{"versions not drawn", font.Width("+N older"), func(c canvas.Canvas, at point) { c.Text(at.Add(pt(0, 10.5)), "+N older", font) }})
+	}
+	for _, mark := range markNames {
+		if marks[mark] > 0 {
+			entries = append(entries, markEntry(mark, p.cards))
 		}
 	}
 	for _, style := range slices.Sorted(maps.Keys(styles)) {
-		rows[4].entries = append(rows[4].entries, arrowEntry(edgeLooks[style]))
+		entries = append(entries, arrowEntry(edgeLooks[style]))
 	}
-	return slices.DeleteFunc(rows, func(r headedRow) bool { return len(r.entries) == 0 })
+	return entries
 }
 
-func statusEntry(kind NodeKind, l look) entry {
-	text := canvas.OneLine(clip(l.status, 24))
+func statusEntry(shape NodeKind, l look) entry {
+	text, signed := canvas.OneLine(clip(l.status, 24))+" "+string(shape), shape == Group || l.status != accepted && l.status != fulfilled
+	if shape == Step && !signed {
+		text = string(Step)
+	}
 	if l.gloss != "" {
 		text += " (" + l.gloss + ")"
 	}
-	return entry{text, sampleWidth + 2, func(c canvas.Canvas, at point) {
-		drawOutline(c, kind, l, at, pt(sampleWidth, sampleHeight), false)
-		l.sign.draw(c, at.Add(pt((sampleWidth-signSize)/2, (sampleHeight-signSize)/2)), l.ink)
+	return entry{text, sampleWidth + stackOffset*float64(oneIf(shape == Group)), func(c canvas.Canvas, at point) {
+		outline{shape: shape, look: l, stacked: shape == Group}.draw(c, at, pt(sampleWidth, sampleHeight))
+		if signed {
+			l.sign.draw(c, at.Add(pt((sampleWidth-signSize)/2, (sampleHeight-signSize)/2)), l.ink)
+		}
 	}}
 }
 
-func drawFrameSample(c canvas.Canvas, at point) {
-	need, result := lookOf("fulfilled"), lookOf("accepted")
-	c.Rect(at, pt(sampleWidth, sampleHeight), 4, canvas.Ink{Fill: need.paper, Stroke: need.ink, Width: 1})
-	c.Rect(at.Add(pt(3, 7)), pt(sampleWidth-6, 6), 0.5, canvas.Ink{Fill: result.paper, Stroke: result.ink, Width: 1})
+// markEntry spells a mark in capitals only if some box does.
+func markEntry(mark string, cards []card) entry {
+	text := mark
+	if slices.ContainsFunc(cards, func(k card) bool { return k.body.box.Count < 2 && k.body.box.marked()[mark] > 0 }) {
+		text = strings.ToUpper(mark)
+	}
+	return entry{markLooks[mark].gloss, tagWidth(text), func(c canvas.Canvas, at point) { drawTag(c, at, mark, text) }}
+}
+
+func frameEntry(text string, frame look) entry {
+	return entry{text, sampleWidth, func(c canvas.Canvas, at point) {
+		result := lookOf(accepted)
+		c.Rect(at, pt(sampleWidth, sampleHeight), 4, canvas.Ink{Fill: frame.paper, Stroke: frame.ink, Width: 1})
+		c.Rect(at.Add(pt(3, 6)), pt(sampleWidth-6, 5.5), 0.5, canvas.Ink{Fill: result.paper, Stroke: result.ink, Width: 1})
+	}}
 }
 
 func arrowEntry(look edgeLook) entry {
-	return entry{look.gloss, sampleWidth + 2, func(c canvas.Canvas, at point) {
+	return entry{look.gloss, sampleWidth, func(c canvas.Canvas, at point) {
 		start, end := at.Add(pt(0, sampleHeight/2)), at.Add(pt(sampleWidth-layout.ArrowLength, sampleHeight/2))
 		drawArrow(c, []point{start, start, end, end}, end.Add(pt(layout.ArrowLength, 0)), look)
 	}}

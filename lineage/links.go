@@ -50,7 +50,9 @@ func (g *gatherer) links() (map[link]int, error) {
 				if err != nil {
 					return nil, err
 				}
-				g.setAside(&other)
+				if !g.setAside(&other) {
+					g.noteFailure(&other)
+				}
 			}
 			if cut(e.To, e.Kind == Exposes) {
 				n.CutDown++

@@ -24,19 +24,19 @@ func TestSelect(t *testing.T) {
 		cut  lineage.Cut
 	}{
 		{sel{}, "n1 a2 n3 a4 a5 a6 n7 a8 n9 a10 n11 a12 n13", lineage.Cut{}},
-		{sel{Focus: []string{"a6"}}, "n1 a2 n3 a6 n9 a10 n11 a12 n13", lineage.Cut{Beyond: 3}},
-		{sel{Focus: []string{"a10"}, Up: new(1)}, "n3 a6 n7 a8 n9 a10", lineage.Cut{Beyond: 6}},
+		{sel{Focus: []string{"a6"}}, "n1 a2 n3 a6 n9 a10 n11 a12 n13", lineage.Cut{Beyond: 3, Failed: 2}},
+		{sel{Focus: []string{"a10"}, Up: new(1)}, "n3 a6 n7 a8 n9 a10", lineage.Cut{Beyond: 6, Failed: 2}},
 		{sel{Focus: []string{"a10"}, Up: new(0)}, "n9 a10", lineage.Cut{Beyond: 3}},
 		{sel{Focus: []string{"a6"}, Up: new(lineage.All), Attempts: true}, "n1 a2 n3 a4 a5 a6", lineage.Cut{Beyond: 4}},
 		{sel{Focus: []string{"a6"}, ArtifactsOnly: true}, "a2 a6 a10 a12", lineage.Cut{Beyond: 3, Needs: 4}},
 		{sel{Focus: []string{"n3"}, Down: new(1), ArtifactsOnly: true}, "n3 a4 a5 a6", lineage.Cut{Beyond: 5}},
-		{sel{Focus: []string{"a4", "a8"}, Down: new(1)}, "n3 a4 n7 a8 n9 a10", lineage.Cut{Beyond: 4}},
+		{sel{Focus: []string{"a4", "a8"}, Down: new(1)}, "n3 a4 n7 a8 n9 a10", lineage.Cut{Beyond: 4, Failed: 1}},
 		{sel{ArtifactsOnly: true}, "a2 a4 a5 a6 a8 a10 a12", lineage.Cut{Needs: 6}},
-		{sel{Focus: []string{"a2"}, To: "a10"}, "n1 a2 n3 a6 n9 a10", lineage.Cut{Beyond: 6}},
+		{sel{Focus: []string{"a2"}, To: "a10"}, "n1 a2 n3 a6 n9 a10", lineage.Cut{Beyond: 6, Failed: 2}},
 		{sel{Focus: []string{"a10"}, To: "a8"}, "n7 a8 n9 a10", lineage.Cut{Beyond: 2}},
-		{sel{Status: []string{"failed", "lease-lost", "tainted"}}, "a4 a5 a10", lineage.Cut{Status: 10}},
-		{sel{Focus: []string{"a2"}, Status: []string{"failed"}}, "a2 a4", lineage.Cut{Status: 9}},
-		{sel{Status: []string{"held"}}, "", lineage.Cut{Status: 13}},
+		{sel{Status: []string{"failed", "lease-lost", "tainted"}}, "a4 a5 a10", lineage.Cut{Status: 10, Failed: 1}},
+		{sel{Focus: []string{"a2"}, Status: []string{"failed"}}, "a2 a4", lineage.Cut{Status: 9, Failed: 2}},
+		{sel{Status: []string{"held"}}, "", lineage.Cut{Status: 13, Failed: 3}},
 	} {
 		if g := selected(t, story(), c.sel); ids(g) != c.want || g.Cut != c.cut {
 			t.Errorf("%+v: got %q, %+v; want %q, %+v", c.sel, ids(g), g.Cut, c.want, c.cut)

@@ -22,7 +22,7 @@ func numbered(format string, n int) (paths []string) {
 func (b *builder) files(need, step, status string, paths []string) (ids []string) {
 	for _, path := range paths {
 		ids = append(ids, b.artifact(need, path, status, "ana"))
-		b.last().Path, b.last().Step, b.last().Claim = path, step, "c"+need[1:]
+		b.last().Path, b.last().Step, b.last().Claim, b.last().Implicit = path, step, "c"+need[1:], true
 		if step != "" {
 			b.edge(step, b.last().ID, lineage.Writes)
 		}

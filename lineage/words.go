@@ -118,12 +118,30 @@ func (n *Node) description() []string {
 	if n.Kind == Artifact {
 		lines = append(lines, clip(n.kindIfNew(), 80))
 	}
+	_, marks := n.markWords()
 	lines = append(lines, n.look().symbol+" "+clip(n.facts(), 160), clip(n.tally(), 200), clip(n.why(), 200),
-		strings.ToUpper(strings.Join(n.Names(), ", ")), n.emptyAttempts(), n.looseEnds())
+		strings.Join(marks, ", "), n.emptyAttempts(), n.looseEnds())
 	for i, line := range lines {
 		lines[i] = canvas.OneLine(line)
 	}
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+}
+
+// markWords names a node's marks. A group says how many of its members have each.
+func (n *Node) markWords() (marks, words []string) {
+	marked := n.marked()
+	for _, mark := range markNames {
+		switch {
+		case marked[mark] == 0:
+			continue
+		case n.Count > 1:
+			words = append(words, humanize.Comma(int64(marked[mark]))+" of "+humanize.Comma(int64(n.Count))+" "+mark)
+		default:
+			words = append(words, strings.ToUpper(mark))
+		}
+		marks = append(marks, mark)
+	}
+	return marks, words
 }
 
 // Summary says in one line what the graph holds and what its selection left out.
@@ -132,28 +150,34 @@ func (g *Graph) Summary() string {
 	for i := range g.Nodes {
 		kinds[g.Nodes[i].Kind]++
 	}
+	return summary(kinds, g.Cut.phrases())
+}
+
+func summary(kinds map[NodeKind]int, leftOut []string) string {
 	var parts []string
 	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
 		parts = append(parts, count(kinds[kind], string(kind)))
 	}
-	summary := cmp.Or(strings.Join(parts, ", "), "Nothing to show") + "."
-	parts = nil
-	if g.Cut.Beyond > 0 {
-		parts = append(parts, count(g.Cut.Beyond, "node")+" one step further")
+	text := cmp.Or(strings.Join(parts, ", "), "Nothing to show") + "."
+	if len(leftOut) > 0 {
+		text += " Not shown: " + strings.Join(leftOut, ", ") + "."
 	}
-	if g.Cut.Status > 0 {
-		parts = append(parts, count(g.Cut.Status, "node")+" of another status")
+	return text
+}
+
+func (c Cut) phrases() (phrases []string) {
+	add := func(n int, noun, rest string) {
+		if n > 0 {
+			phrases = append(phrases, count(n, noun)+rest)
+		}
 	}
-	if g.Cut.Needs > 0 {
-		parts = append(parts, count(g.Cut.Needs, "need"))
-	}
-	if g.Cut.Commands > 0 {
-		parts = append(parts, count(g.Cut.Commands, "command line"))
-	}
-	if len(parts) > 0 {
-		summary += " Not shown: " + strings.Join(parts, ", ") + "."
-	}
-	return summary
+	add(c.Beyond, "node", " one step further")
+	add(c.Status, "node", " of another status")
+	add(c.Failed, "failure", " among those")
+	add(c.Needs, "need", "")
+	add(c.Commands, "command line", "")
+	add(c.Derives, "derives edge", "")
+	return phrases
 }
 
 func (g *Graph) title() string { return canvas.OneLine(clip(cmp.Or(g.Title, "Lineage"), 200)) }

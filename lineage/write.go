@@ -2,18 +2,16 @@ package lineage
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"math"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/record/record/lineage/internal/canvas"
 )
 
 // A Format is a way to write a graph.
@@ -23,6 +21,7 @@ type Format string
 const (
 	SVG     Format = "svg"
 	PNG     Format = "png"
+	PDF     Format = "pdf"
 	HTML    Format = "html" // one page that works offline
 	DOT     Format = "dot"
 	Mermaid Format = "mermaid"
@@ -35,7 +34,7 @@ const (
 // ParseFormat reads the name of a format, or one of its file extensions, in any letter case.
 func ParseFormat(name string) (Format, error) {
 	switch format := Format(strings.ToLower(name)); format {
-	case SVG, PNG, HTML, DOT, Mermaid, JSON, PROV, OpenLineage:
+	case SVG, PNG, PDF, HTML, DOT, Mermaid, JSON, PROV, OpenLineage:
 		return format, nil
 	case "htm":
 		return HTML, nil
@@ -46,7 +45,7 @@ func ParseFormat(name string) (Format, error) {
 	case "prov-json", "provjson":
 		return PROV, nil
 	}
-	return "", invalid("%q is not a lineage format: use svg, png, html, dot, mermaid, json, prov or openlineage", name)
+	return "", invalid("%q is not a lineage format: use svg, png, pdf, html, dot, mermaid, json, prov or openlineage", name)
 }
 
 // FormatOf returns the format that a file's name asks for.
@@ -59,16 +58,33 @@ func FormatOf(path string) (Format, error) {
 	}
 	format, err := ParseFormat(strings.TrimPrefix(filepath.Ext(path), "."))
 	if err != nil {
-		return "", invalid("the name %q does not tell a format: end it in .svg, .png, .html, .dot, .mmd, .json or .prov.json, or give --format", path)
+		return "", invalid("the name %q does not tell a format: end it in .svg, .png, .pdf, .html, .dot, .mmd, .json or .prov.json, or give --format", path)
 	}
 	return format, nil
 }
+
+// IsPicture reports whether a format draws what a person means, and folds or leaves out the rest.
+// The others keep every node. No format at all is SVG.
+func (f Format) IsPicture() bool { return slices.Contains([]Format{"", SVG, PNG, PDF, HTML}, f) }
 
 // Options say how to write a graph. The zero value writes SVG with the Auto engine.
 type Options struct {
 	Format    Format
 	Engine    Engine
 	Direction Direction
+	// Title replaces the graph's own.
+	Title string
+	// Width fits an SVG, PNG or PDF to a column or a page, with text of at least 7 points.
+	Width Length
+	// Plain leaves the caption, ids and makers out of an SVG, PNG or PDF.
+	Plain bool
+	// AllVersions draws the older versions of each path too, where a picture would only count them.
+	AllVersions bool
+	// Current gives the current version of some paths. That of any other is the newest.
+	Current map[string]Version
+	// Command, if set, returns the arguments that a step's [Node.Recipe] holds, or nil. A picture shows
+	// only the name of the program, and of a script that is among the step's inputs.
+	Command func(recipe string) []string
 	// Notify, if set, is told of anything that falls short without being an error.
 	Notify func(message string)
 }
@@ -76,12 +92,16 @@ type Options struct {
 // Validate refuses options that [Write] would refuse, so that a caller can know before it selects.
 func (o Options) Validate() error {
 	switch {
-	case !slices.Contains([]Format{"", SVG, PNG, HTML, DOT, Mermaid, JSON, PROV, OpenLineage}, o.Format):
-		return invalid("%q is not a lineage format: use svg, png, html, dot, mermaid, json, prov or openlineage", o.Format)
+	case !slices.Contains([]Format{"", SVG, PNG, PDF, HTML, DOT, Mermaid, JSON, PROV, OpenLineage}, o.Format):
+		return invalid("%q is not a lineage format: use svg, png, pdf, html, dot, mermaid, json, prov or openlineage", o.Format)
 	case !slices.Contains([]Engine{"", Auto, Graphviz, Layered}, o.Engine):
 		return invalid("%q is not an engine: use auto, graphviz or layered", o.Engine)
 	case !slices.Contains([]Direction{"", Down, Right}, o.Direction):
 		return invalid("%q is not a direction: use down or right", o.Direction)
+	case (o.Plain || o.Width != Length{}) && (!o.Format.IsPicture() || o.Format == HTML):
+		return invalid("--width and --plain are for svg, png and pdf, not %s", o.Format)
+	case o.Width != Length{}:
+		return o.Width.check()
 	}
 	return nil
 }
@@ -101,10 +121,9 @@ func Write(ctx context.Context, w io.Writer, g *Graph, opts Options) error {
 	if err != nil {
 		return err
 	}
-	if opts.Format != JSON && opts.Format != PROV {
-		drawn := *g
-		drawn.Edges = g.ownEdges()
-		g = &drawn
+	g = new(*g)
+	if g.Title = cmp.Or(opts.Title, g.Title); opts.Format != JSON && opts.Format != PROV {
+		g.Edges = g.ownEdges()
 	}
 	out := bufio.NewWriterSize(w, 64<<10)
 	switch opts.Format {
@@ -153,42 +172,4 @@ func (g *Graph) index() (map[string]int, error) {
 func writeJSON(w *bufio.Writer, value any) error {
 	encoder := jsontext.NewEncoder(w, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
 	return json.MarshalEncode(encoder, value, json.Deterministic(true))
-}
-
-func writePicture(ctx context.Context, w *bufio.Writer, g *Graph, index map[string]int, opts Options) error {
-	p, err := arrange(ctx, g, index, opts)
-	if err != nil {
-		return err
-	}
-	switch opts.Format {
-	case PNG:
-		return writePNG(w, p, opts)
-	case HTML:
-		return writeHTML(w, p)
-	}
-	svg := canvas.NewSVG(w, p.size(), g.title()+". "+g.Summary(), false)
-	p.draw(svg)
-	svg.End()
-	return nil
-}
-
-const (
-	maxPixels = 40e6
-	maxSide   = 32_000.0 // more than this, and common viewers refuse the image
-	bestScale = 3.0      // 288 dots an inch
-	minScale  = 0.75     // below this the small print cannot be read
-)
-
-func writePNG(w io.Writer, p *picture, opts Options) error {
-	size := p.size()
-	scale := min(bestScale, math.Sqrt(maxPixels/(size.X*size.Y)), maxSide/max(size.X, size.Y))
-	if scale < minScale {
-		return tooLarge("a picture of %.0f by %.0f points could not be read as a PNG (SVG and HTML take more)", size.X, size.Y)
-	}
-	pixels := canvas.NewPixels(size, scale)
-	p.draw(pixels)
-	if missing := pixels.Missing(); missing != "" {
-		opts.note("no font on this machine has %q, so the PNG shows boxes there; install one, or write SVG", clip(missing, 20))
-	}
-	return pixels.WritePNG(w)
 }

@@ -17,16 +17,22 @@ func Lineage(a *app.App) *cobra.Command {
 	var (
 		req                                             ledger.LineageRequest
 		output, format, engine, direction, to, collapse string
+		opts                                            lineage.Options
 	)
 	command := &cobra.Command{
 		Use:   "lineage [ID]",
-		Short: "Draw the graph of needs and artifacts, or the part around one of them",
-		Long: `Draw the graph of needs and artifacts. With an id, a digest or a file, draw its ancestors and
+		Short: "Draw the graph of files, steps and needs, or the part around one of them",
+		Long: `Draw the graph of files, steps and needs. With a path, an id or a digest, draw its ancestors and
 descendants. Whatever a selection leaves out is shown as a count.
 
-The format comes from --format, or from the name given to -o: .svg, .png, .html, .dot, .mmd
-(Mermaid), .json or .prov.json (W3C PROV). With neither, a terminal gets a list and a pipe gets SVG.`,
+A picture shows the current version of each file, and folds many files of one folder, or many steps
+of one shape, into one box. --width fits it to a column or a page. The data formats keep every node.
+
+The format comes from --format, or from the name given to -o. Pictures are .svg, .png, .pdf and
+.html, and data is .dot, .mmd (Mermaid), .json or .prov.json (W3C PROV). With neither flag, a
+terminal gets a list and a pipe gets SVG.`,
 		Example: `  record lineage -o lineage.svg
+  record lineage --width 180mm --plain -o figure.pdf
   record lineage report.pdf --up 3 -o report.html
   record lineage a4 --to a7 --format mermaid
   record lineage --collapse type --artifacts-only -o overview.png`,
@@ -36,7 +42,7 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 			defer func() {
 				err = TooLargeFor("give an id with --up or --down, or use --collapse type or actor", err)
 			}()
-			opts := lineage.Options{Engine: lineage.Engine(app.Squeeze(engine)), Direction: lineage.Direction(app.Squeeze(direction))}
+			opts.Engine, opts.Direction = lineage.Engine(app.Squeeze(engine)), lineage.Direction(app.Squeeze(direction))
 			if opts.Format, err = lineageFormat(a, output, format); err == nil {
 				err = opts.Validate()
 			}
@@ -47,13 +53,19 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 				return DrawingError(err)
 			}
 			req.Collapse = lineage.Collapse(collapse)
-			if opts.Format == lineage.SVG || opts.Format == lineage.PNG || opts.Format == lineage.HTML {
+			picture := opts.Format != "" && opts.Format.IsPicture()
+			if picture {
 				req.MaxNodes = lineage.MaxPictureNodes
 			}
 			req.StepsOnly = opts.Format != lineage.JSON && opts.Format != lineage.PROV && !req.ArtifactsOnly || opts.Format == lineage.OpenLineage
 			g, err := lineageOf(ctx, a, l, args, req)
 			if err != nil {
 				return err
+			}
+			if picture {
+				if err := addWorkspace(ctx, a, l, g, req, &opts); err != nil {
+					return err
+				}
 			}
 			if output == "" || output == "-" {
 				return printGraph(ctx, a, g, opts)
@@ -66,7 +78,7 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 	}
 	flags := command.Flags()
 	param.OutputFlag(command, &output)
-	flags.Var(param.Text(&format), "format", "the `format`: svg, png, html, dot, mermaid, json, prov or openlineage")
+	flags.Var(param.Text(&format), "format", "the `format`: svg, png, pdf, html, dot, mermaid, json, prov or openlineage")
 	flags.Var(stepsValue{&req.Up}, "up", "how far to follow ancestors: a number, or all")
 	flags.Var(stepsValue{&req.Down}, "down", "how far to follow descendants: a number, or all; given alone, --up and --down each leave the other side out")
 	flags.Var(param.Text(&to), "to", "only the paths between ID and this `id`, digest or file")
@@ -76,9 +88,13 @@ The format comes from --format, or from the name given to -o: .svg, .png, .html,
 	flags.BoolVar(&req.ArtifactsOnly, "artifacts-only", false, "leave needs out")
 	flags.BoolVar(&req.Attempts, "with-attempts", false, "add the other attempts at the selected needs")
 	flags.BoolVar(&req.Commands, "with-commands", false, "keep the artifacts in which record run holds its command lines")
+	flags.BoolVar(&opts.AllVersions, "all-versions", false, "draw the older versions of each file too")
+	flags.Var(widthValue{&opts.Width}, "width", "fit the picture to this width with text of at least 7 pt, as in 180mm, 3.5in or 800px")
+	flags.Var(param.Text(&opts.Title), "title", "the `text` of the caption")
+	flags.BoolVar(&opts.Plain, "plain", false, "leave the caption, ids and makers out of the picture")
 	flags.StringVar(&engine, "engine", "auto", "the `engine` that lays a picture out: auto, graphviz or layered")
 	flags.Var(param.Text(&direction), "direction", "the `direction` of arrows: down or right (default: whichever suits a page)")
-	complete.Suggest(command, "format", "svg", "png", "html", "dot", "mermaid", "json", "prov", "openlineage")
+	complete.Suggest(command, "format", "svg", "png", "pdf", "html", "dot", "mermaid", "json", "prov", "openlineage")
 	complete.Suggest(command, "status", "open", "claimed", "held", "parked", "pending", "fulfilled", "contested", "stopped", "accepted", "partial",
 		"failed", "lease-lost", "rejected", "superseded", "vetoed", "tainted", "disputed", "pruned", "redacted")
 	complete.Suggest(command, "collapse", "type", "need", "actor", "path")

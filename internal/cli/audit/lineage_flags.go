@@ -49,3 +49,15 @@ func (v atValue) Set(text string) error {
 	}
 	return nil
 }
+
+// widthValue is a flag for the width of a picture.
+type widthValue struct{ width *lineage.Length }
+
+func (widthValue) Type() string { return "length" }
+
+func (widthValue) String() string { return "" }
+
+func (v widthValue) Set(text string) (err error) {
+	*v.width, err = lineage.ParseLength(text)
+	return err
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
 
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/param"
@@ -40,8 +41,8 @@ func lineageFormat(a *app.App, output, name string) (format lineage.Format, err 
 	case err != nil || toFile:
 	case a.JSON && format != lineage.JSON && format != lineage.PROV:
 		err = app.Usagef("--json keeps stdout for JSON; name a file for the %s with -o", format)
-	case format == lineage.PNG && app.IsTerminal(os.Stdout):
-		err = app.Usagef("a terminal cannot show a PNG; name a file with -o")
+	case (format == lineage.PNG || format == lineage.PDF) && app.IsTerminal(os.Stdout):
+		err = app.Usagef("a terminal cannot show a %s; name a file with -o", strings.ToUpper(string(format)))
 	}
 	return format, err
 }

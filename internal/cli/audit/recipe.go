@@ -7,7 +7,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/ledger"
+	"github.com/record/record/lineage"
 )
 
 // maxRecipe is more than any system lets a command line be.
@@ -28,4 +30,10 @@ func commandLine(ctx context.Context, l *ledger.Ledger, id string) string {
 		return ""
 	}
 	return strings.Join(described.Command, " ")
+}
+
+// addWorkspace gives a picture what the graph does not hold.
+func addWorkspace(ctx context.Context, _ *app.App, l *ledger.Ledger, _ *lineage.Graph, _ ledger.LineageRequest, opts *lineage.Options) error {
+	opts.Command = func(id string) []string { return strings.Fields(commandLine(ctx, l, id)) }
+	return nil
 }

@@ -94,6 +94,14 @@ func (b Tab) FullScreenshot() []byte {
 	return b.screenshot("document")
 }
 
+// Print returns the page as a PDF, as the browser would print it.
+func (b Tab) Print() []byte {
+	b.Helper()
+	var document struct{ Data []byte }
+	b.do("browsingContext.print", object{"shrinkToFit": false}, &document)
+	return document.Data
+}
+
 func (b Tab) screenshot(origin string) []byte {
 	b.Helper()
 	var picture struct{ Data []byte }

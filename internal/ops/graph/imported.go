@@ -63,6 +63,7 @@ func (s withDatasets) Node(id string) (lineage.Node, error) {
 	case a.Type == datasets.RunEventType && a.Status == work.Accepted:
 		n.Path = "job:" + foreign.Name{Namespace: n.Namespace, Name: n.Label}.Path() // so that a job's runs fold
 	}
+	n.Implicit = n.Implicit || n.Path != ""
 	return n, nil
 }
 

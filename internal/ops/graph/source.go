@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/contest"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
@@ -15,10 +16,37 @@ import (
 // graphSource shows the state to the lineage package. Each answer takes a few rows of the index.
 type graphSource struct {
 	op.Reading
-	steps map[string][]string // what stepsOf has found
+	steps    map[string][]string // what stepsOf has found
+	implicit map[string]bool     // by need, since one may have many files
+	// needs and artifacts hold rows that were read, since a selection comes back for their edges.
+	needs     map[string]*work.Need
+	artifacts map[string]*work.Artifact
 }
 
-func newSource(r op.Reading) graphSource { return graphSource{r, map[string][]string{}} }
+// mostRowsKept bounds the memory that needs and artifacts each take.
+const mostRowsKept = 10_000
+
+// kept returns a row from those that were kept, or else reads it.
+func kept[Row any](rows map[string]*Row, v *rules.View, id string, read func(*rules.View, string) (Row, error)) (Row, error) {
+	if row := rows[id]; row != nil {
+		return *row, nil
+	}
+	row, err := read(v, id)
+	if err == nil {
+		keep(rows, id, row)
+	}
+	return row, err
+}
+
+func keep[Row any](rows map[string]*Row, id string, row Row) {
+	if len(rows) < mostRowsKept {
+		rows[id] = &row
+	}
+}
+
+func newSource(r op.Reading) graphSource {
+	return graphSource{r, map[string][]string{}, map[string]bool{}, map[string]*work.Need{}, map[string]*work.Artifact{}}
+}
 
 func isNeed(id string) bool { return id[0] == 'n' }
 
@@ -29,9 +57,11 @@ func (s graphSource) IDs() iter.Seq2[string, error] {
 		var needs []string
 		for n := range work.Needs.Under(s.State, "") {
 			needs = append(needs, n.ID)
+			keep(s.needs, n.ID, n.At(s.Now))
 		}
 		steps := map[string]bool{"": true}
 		for a := range work.Artifacts.Under(s.State, "") {
+			keep(s.artifacts, a.ID, a)
 			for ; len(needs) > 0 && state.Seq(needs[0]) < state.Seq(a.ID); needs = needs[1:] {
 				if !yield(needs[0], nil) {
 					return
@@ -62,15 +92,23 @@ func (s graphSource) Count() (needs, artifacts int) {
 
 func (s graphSource) Node(id string) (lineage.Node, error) {
 	if isNeed(id) {
-		n, err := work.GetNeed(s.View, id)
+		n, err := kept(s.needs, s.View, id, work.GetNeed)
 		return needNode(s.View, n), cmp.Or(err, s.Ctx.Err())
 	}
 	if work.IsList(id) {
 		n, err := stepNode(s.View, id)
 		return n, cmp.Or(err, s.Ctx.Err())
 	}
-	a, err := work.GetArtifact(s.View, id)
-	return artifactNode(s.View, a), cmp.Or(err, s.Ctx.Err())
+	a, err := kept(s.artifacts, s.View, id, work.GetArtifact)
+	node := artifactNode(s.View, a)
+	if implicit, known := s.implicit[a.Need]; a.Path != "" {
+		if !known {
+			need, _ := work.GetNeed(s.View, a.Need)
+			implicit, s.implicit[a.Need] = need.Implicit, need.Implicit
+		}
+		node.Implicit = implicit
+	}
+	return node, cmp.Or(err, s.Ctx.Err())
 }
 
 func (s graphSource) In(id string) (edges []lineage.Edge, err error) {
@@ -82,7 +120,7 @@ func (s graphSource) In(id string) (edges []lineage.Edge, err error) {
 		}
 	}
 	if isNeed(id) {
-		n, err := work.GetNeed(s.View, id)
+		n, err := kept(s.needs, s.View, id, work.GetNeed)
 		add(lineage.Exposes, n.Parent)
 		add(lineage.After, n.After...)
 		return edges, cmp.Or(err, s.Ctx.Err())
@@ -91,7 +129,7 @@ func (s graphSource) In(id string) (edges []lineage.Edge, err error) {
 		add(lineage.Reads, work.ListedIn(s.View, id)...)
 		return edges, s.Ctx.Err()
 	}
-	a, err := work.GetArtifact(s.View, id)
+	a, err := kept(s.artifacts, s.View, id, work.GetArtifact)
 	add(lineage.Result, a.Need)
 	add(lineage.Derives, a.Parents...)
 	add(lineage.Writes, a.Inputs)
@@ -126,7 +164,7 @@ func (s graphSource) Out(id string) (edges []lineage.Edge, err error) {
 		return edges, s.Ctx.Err()
 	}
 	follow(lineage.After, work.Precedes)
-	n, err := work.GetNeed(s.View, id)
+	n, err := kept(s.needs, s.View, id, work.GetNeed)
 	for k := range work.ClaimsFrom(s.View, n.LastClaim) {
 		for _, a := range work.ArtifactsOf(s.View, k) {
 			edges = append(edges, lineage.Edge{From: id, To: a.ID, Kind: lineage.Result})

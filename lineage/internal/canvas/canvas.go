@@ -1,4 +1,4 @@
-// Package canvas draws the same shapes and text as SVG or as pixels.
+// Package canvas draws the same shapes and text as SVG, as PDF or as pixels.
 package canvas
 
 import "github.com/record/record/lineage/internal/layout"
@@ -9,7 +9,7 @@ type Point = layout.Point
 // A Canvas takes shapes from back to front.
 type Canvas interface {
 	// Group wraps whatever draw adds. The attributes are pairs of name and value, and the title
-	// is a tooltip. Pixels keep neither.
+	// is a tooltip. Only SVG keeps them.
 	Group(title string, attributes []string, draw func())
 	Rect(corner, size Point, radius float64, ink Ink)
 	// Curve draws a starting point and then three points for each cubic Bézier segment.

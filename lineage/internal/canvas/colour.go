@@ -28,6 +28,7 @@ const (
 	BluePale
 	Violet
 	VioletPale
+	Navy
 )
 
 var palette = [...]struct{ name, light, dark string }{
@@ -48,6 +49,7 @@ var palette = [...]struct{ name, light, dark string }{
 	BluePale:   {"blue-pale", "#eef5fe", "#142335"},
 	Violet:     {"violet", "#7a3fa8", "#c9a0f0"},
 	VioletPale: {"violet-pale", "#f8f2fd", "#251a31"},
+	Navy:       {"navy", "#2d4460", "#b4c8e2"},
 }
 
 // Hex returns the colour as it is on white paper.

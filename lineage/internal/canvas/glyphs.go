@@ -62,21 +62,29 @@ func (t *typesetter) shape(text []rune, f Font) []shaping.Output {
 // shapingSize is large because the shaper rounds a size up to a whole number.
 const shapingSize = 100
 
-// Text implements [Canvas].
-func (p *Pixels) Text(at Point, text string, f Font) {
+// A tracer takes the outlines of characters as a path.
+type tracer interface {
+	MoveTo(x, y float64)
+	LineTo(x, y float64)
+	CubicTo(x1, y1, x2, y2, x, y float64)
+}
+
+// set traces one line of text. Colour emoji have no outline, so they go to bitmap, or are missing if that is nil.
+func (t *typesetter) set(at Point, text string, f Font, path tracer, bitmap func(data []byte, corner, size Point)) {
 	runes := []rune(text)
 	unit := f.Size / shapingSize / 64
-	for _, run := range p.shape(runes, f) {
+	for _, run := range t.shape(runes, f) {
 		for _, g := range run.Glyphs {
-			if g.GlyphID == 0 {
-				p.missing = append(p.missing, runes[g.TextIndex()])
+			emoji, isEmoji := run.Face.GlyphDataBitmap(g.GlyphID)
+			if isEmoji = isEmoji && emoji.Format == font.PNG; g.GlyphID == 0 || isEmoji && bitmap == nil {
+				t.missing = append(t.missing, runes[g.TextIndex()])
 			}
 			origin := at.Add(Point{X: float64(g.XOffset) * unit, Y: -float64(g.YOffset) * unit})
-			if bitmap, ok := run.Face.GlyphDataBitmap(g.GlyphID); ok && bitmap.Format == font.PNG {
+			if isEmoji && bitmap != nil {
 				corner := origin.Add(Point{X: float64(g.XBearing) * unit, Y: -float64(g.YBearing) * unit})
-				p.bitmap(bitmap.Data, corner, Point{X: float64(g.Width) * unit, Y: -float64(g.Height) * unit})
+				bitmap(emoji.Data, corner, Point{X: float64(g.Width) * unit, Y: -float64(g.Height) * unit})
 			} else if outline, ok := run.Face.GlyphDataOutline(g.GlyphID); ok {
-				p.outline(outline, origin, f.Size/float64(run.Face.Upem()))
+				trace(path, outline, origin, f.Size/float64(run.Face.Upem()))
 			}
 			if runes[g.TextIndex()] == ' ' {
 				// A space stays in the font before it, and an emoji font's space is very wide.
@@ -86,10 +94,10 @@ func (p *Pixels) Text(at Point, text string, f Font) {
 			}
 		}
 	}
-	p.paint(Ink{Fill: f.Colour})
 }
 
-func (p *Pixels) outline(glyph font.GlyphOutline, origin Point, scale float64) {
+func trace(path tracer, glyph font.GlyphOutline, origin Point, scale float64) {
+	var last Point
 	for _, s := range glyph.Segments {
 		var x, y [3]float64
 		for i, arg := range s.Args {
@@ -97,15 +105,23 @@ func (p *Pixels) outline(glyph font.GlyphOutline, origin Point, scale float64) {
 		}
 		switch s.Op {
 		case opentype.SegmentOpMoveTo:
-			p.gc.MoveTo(x[0], y[0])
+			path.MoveTo(x[0], y[0])
 		case opentype.SegmentOpLineTo:
-			p.gc.LineTo(x[0], y[0])
+			path.LineTo(x[0], y[0])
 		case opentype.SegmentOpQuadTo:
-			p.gc.QuadraticTo(x[0], y[0], x[1], y[1])
+			path.CubicTo((last.X+2*x[0])/3, (last.Y+2*y[0])/3, (x[1]+2*x[0])/3, (y[1]+2*y[0])/3, x[1], y[1])
 		case opentype.SegmentOpCubeTo:
-			p.gc.CubicTo(x[0], y[0], x[1], y[1], x[2], y[2])
+			path.CubicTo(x[0], y[0], x[1], y[1], x[2], y[2])
 		}
+		end := len(s.ArgsSlice()) - 1
+		last = Point{X: x[end], Y: y[end]}
 	}
+}
+
+// Text implements [Canvas].
+func (p *Pixels) Text(at Point, text string, f Font) {
+	p.set(at, text, f, p.gc, p.bitmap)
+	p.paint(Ink{Fill: f.Colour})
 }
 
 // bitmap draws a colour emoji.

@@ -1,9 +1,13 @@
 package canvas
 
 import (
+	"bytes"
+	"encoding/binary"
+	"hash/crc32"
 	"image/png"
 	"io"
 	"math"
+	"slices"
 
 	"git.sr.ht/~sbinet/gg"
 )
@@ -17,7 +21,7 @@ type Pixels struct {
 
 // NewPixels starts an image with scale pixels to each unit of size.
 func NewPixels(size Point, scale float64) *Pixels {
-	gc := gg.NewContext(int(math.Ceil(size.X*scale)), int(math.Ceil(size.Y*scale)))
+	gc := gg.NewContext(int(math.Round(size.X*scale)), int(math.Round(size.Y*scale)))
 	gc.SetHexColor(Paper.Hex())
 	gc.Clear()
 	gc.Scale(scale, scale)
@@ -25,8 +29,20 @@ func NewPixels(size Point, scale float64) *Pixels {
 	return &Pixels{gc: gc, scale: scale}
 }
 
-// WritePNG writes the image.
-func (p *Pixels) WritePNG(w io.Writer) error { return png.Encode(w, p.gc.Image()) }
+// WritePNG writes the image, with the resolution from which other programs know its size on paper.
+func (p *Pixels) WritePNG(w io.Writer, dotsPerInch float64) error {
+	var image bytes.Buffer
+	if err := png.Encode(&image, p.gc.Image()); err != nil {
+		return err
+	}
+	// The encoder has no way to add a chunk, so this one goes in after the signature and the header.
+	const afterHeader, inMetres = 8 + 25, 1
+	perMetre := binary.BigEndian.AppendUint32(nil, uint32(math.Round(dotsPerInch/0.0254)))
+	chunk := slices.Concat([]byte("\x00\x00\x00\x09pHYs"), perMetre, perMetre, []byte{inMetres})
+	chunk = binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE(chunk[4:]))
+	_, err := w.Write(slices.Insert(image.Bytes(), afterHeader, chunk...))
+	return err
+}
 
 // Group implements [Canvas].
 func (p *Pixels) Group(_ string, _ []string, draw func()) { draw() }

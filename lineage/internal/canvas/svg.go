@@ -7,26 +7,47 @@ import (
 	"strconv"
 )
 
-// SVG writes shapes as they come. It uses presentation attributes and no style sheet, which is
-// what drawing programs and PDF converters read best.
+// SVG writes shapes as they come. Their looks are presentation attributes, which drawing programs
+// and PDF converters read best.
 type SVG struct {
 	w      *bufio.Writer
 	themed bool
 	digits []byte
 }
 
-// NewSVG starts a picture. A themed one takes its colours from the [Variables] of a page.
-// Errors stay in w until it is flushed.
-func NewSVG(w *bufio.Writer, size Point, title string, themed bool) *SVG {
-	s := &SVG{w: w, themed: themed}
+// A Sheet describes a whole SVG.
+type Sheet struct {
+	Size  Point
+	Title string
+	// Width and Height are CSS lengths. Without them, a unit of Size is a pixel.
+	Width, Height string
+	// InPage makes the picture part of a page, from whose [Variables] it takes its colours.
+	InPage bool
+}
+
+// shrinkToPaper keeps a browser from clipping a picture that it prints.
+const shrinkToPaper = "<style>@media print{svg:root{max-width:100%;max-height:100vh}}</style>"
+
+// NewSVG starts a picture. Errors stay in w until it is flushed.
+func NewSVG(w *bufio.Writer, sheet Sheet) *SVG {
+	s := &SVG{w: w, themed: sheet.InPage}
 	s.write(`<svg xmlns="http://www.w3.org/2000/svg"`)
-	s.number("width", size.X)
-	s.number("height", size.Y)
+	if sheet.Width != "" {
+		s.write(` width="`, escape(sheet.Width), `" height="`, escape(sheet.Height), `"`)
+	} else {
+		s.number("width", sheet.Size.X)
+		s.number("height", sheet.Size.Y)
+	}
 	s.write(` viewBox="0 0`)
-	s.point(size)
-	s.write(`" font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" fill="none" stroke-linejoin="round" role="img">`)
-	s.title(title)
-	s.write("\n")
+	s.point(sheet.Size)
+	s.write(`" font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" fill="none" stroke-linejoin="round" role="img"`)
+	if sheet.InPage {
+		s.write(` aria-label="`, escape(sheet.Title), "\">\n")
+		return s
+	}
+	s.write(">")
+	s.title(sheet.Title)
+	s.write(shrinkToPaper, "\n")
 	return s
 }
 

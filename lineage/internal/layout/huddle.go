@@ -12,13 +12,16 @@ const (
 
 func (l *layers) widestRow() (widest float64) {
 	for _, row := range l.rows {
-		sum := 0.0
-		for _, v := range row {
-			sum += 2 * l.clearance(v)
-		}
-		widest = max(widest, sum)
+		widest = max(widest, l.widthOf(row))
 	}
 	return widest
+}
+
+func (l *layers) widthOf(cells []int32) (width float64) {
+	for _, v := range cells {
+		width += 2 * l.clearance(v)
+	}
+	return width
 }
 
 // sprawls reports whether the lanes should bend. In a deep tangle each straight lane pushes the
@@ -35,11 +38,11 @@ func (l *layers) sprawls() bool {
 		slices.Max(l.x)-slices.Min(l.x) > maxSpread*l.widestRow()
 }
 
-// huddle places the cells anew, within little more than the width of the widest rank.
-func (l *layers) huddle() {
+// huddle places the cells anew, within a width that is no less than that of the widest rank.
+func (l *layers) huddle(width float64) {
 	l.lanesBend = true
 	clear(l.x)
-	half := l.widestRow() * huddleSpread / 2
+	half := width / 2
 	for pass := range huddlePasses {
 		for _, row := range l.rowsFrom(pass % 2) {
 			l.settle(row, half)

@@ -16,9 +16,9 @@ import (
 const ArrowLength = 7.0
 
 const (
-	boxGap  = 22.0 // between neighbours in a rank
-	laneGap = 12.0 // beside an edge that passes through a rank
-	rankGap = 38.0
+	boxGap  = 16.0 // between neighbours in a rank
+	laneGap = 10.0 // beside an edge that passes through a rank
+	rankGap = 26.0
 )
 
 // A Point is a position, with y growing downwards, or a size.
@@ -44,6 +44,8 @@ type Problem struct {
 	Edges []Edge
 	// Sideways makes edges run left to right instead of downwards.
 	Sideways bool
+	// MaxWidth, if set, is the width to stay within where that can be done.
+	MaxWidth float64
 }
 
 // A Route is the line of an edge.
@@ -60,10 +62,15 @@ type Drawing struct {
 	Centres []Point
 	Routes  []Route
 	Size    Point
+	// Wrapped counts the ranks that were added to stay within MaxWidth.
+	Wrapped int
 }
 
 // Layered lays a graph out by itself.
 func Layered(p Problem) Drawing {
+	if p.MaxWidth > 0 && !p.Sideways {
+		return wrapped(p)
+	}
 	sizes := p.Sizes
 	if p.Sideways {
 		sizes = make([]Point, len(p.Sizes))
@@ -76,7 +83,7 @@ func Layered(p Problem) Drawing {
 	l.order()
 	l.place()
 	if l.relax(); l.sprawls() {
-		l.huddle()
+		l.huddle(l.widestRow() * huddleSpread)
 	}
 	d := l.route(p.Edges, p.Sideways)
 	if p.Sideways {

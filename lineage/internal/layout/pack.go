@@ -12,7 +12,7 @@ import (
 
 const (
 	pageShape = 1.3 // width over height
-	partGap   = 30.0
+	partGap   = 24.0
 )
 
 // components returns the boxes of each connected part: the largest part first, then the oldest.
@@ -69,6 +69,9 @@ func (d *Drawing) pack(p Problem) {
 		widest = max(widest, b.size().X)
 	}
 	width := max(widest, 1.15*math.Sqrt(area*pageShape))
+	if p.MaxWidth > 0 {
+		width = max(widest, p.MaxWidth)
+	}
 
 	shift := make([]Point, len(parts))
 	var shelfTop float64

@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	portGap    = 14.0
-	portMargin = 14.0
+	portGap    = 13.0
+	portMargin = 7.0
 	// A gap between ranks grows with how far its edges travel sideways, so that they stay apart.
 	gapPerTravel = 0.11
 	maxRankGap   = 420.0

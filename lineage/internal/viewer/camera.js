@@ -9,6 +9,8 @@ export class Camera {
   scale = 1;
   /** Whether the whole drawing is kept in view, as it is until the reader moves. */
   fitting = true;
+  /** Whether the reader has left the view alone since it was last fitted. */
+  resting = true;
   /** Whether the last press moved far enough to be a drag and not a click. */
   dragged = false;
   /** @type {Map<number, {x: number, y: number}>} */
@@ -61,8 +63,32 @@ export class Camera {
   }
 
   fit() {
-    this.fitting = true;
+    this.fitting = this.resting = true;
     this.refresh();
+  }
+
+  /**
+   * Follows a box that has moved in the drawing, so that it stays where it was on the screen.
+   * @param {import("./graph.js").Box} before
+   * @param {import("./graph.js").Box} after
+   */
+  hold(before, after) {
+    this.fitting = this.resting = false;
+    this.x += after.x - before.x;
+    this.y += after.y - before.y;
+  }
+
+  seesAll() {
+    const { width, height } = this.#whole;
+    return this.#sees({ x: 1, y: 1, width: width - 2, height: height - 2 });
+  }
+
+  /** @param {import("./graph.js").Box} box */
+  #sees({ x, y, width, height }) {
+    return (
+      (2 * Math.abs(x + width / 2 - this.x) + width) * this.scale <= this.stage.clientWidth &&
+      (2 * Math.abs(y + height / 2 - this.y) + height) * this.scale <= this.stage.clientHeight
+    );
   }
 
   /**
@@ -71,7 +97,7 @@ export class Camera {
    * @param {number} dy
    */
   pan(dx, dy) {
-    this.fitting = false;
+    this.fitting = this.resting = false;
     this.x -= dx / this.scale;
     this.y -= dy / this.scale;
     this.refresh();
@@ -97,13 +123,9 @@ export class Camera {
    * @param {import("./graph.js").Box} box
    */
   reveal(box) {
-    const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
-    const inView =
-      (2 * Math.abs(x - this.x) + box.width) * this.scale <= this.stage.clientWidth &&
-      (2 * Math.abs(y - this.y) + box.height) * this.scale <= this.stage.clientHeight;
-    if (inView && this.scale >= 0.6) return;
-    [this.x, this.y, this.scale, this.fitting] = [x, y, Math.max(this.scale, 1), false];
-    this.refresh();
+    if (this.#sees(box) && this.scale >= 0.6) return;
+    [this.x, this.y, this.scale] = [box.x + box.width / 2, box.y + box.height / 2, Math.max(this.scale, 1)];
+    this.pan(0, 0);
   }
 
   /** @param {WheelEvent} event */

@@ -22,12 +22,18 @@ export class Overview {
    */
   constructor(stage, graph) {
     this.stage = stage;
-    const large = graph.items.size > mostInDetail;
-    this.items = large ? [...graph.items.values()] : [];
-    this.arrows = large ? graph.arrows.map((arrow) => ({ ...arrow, box: extentOf(arrow.shape) ?? arrow.to.box })) : [];
+    const large = graph.drawn.length > mostInDetail;
+    this.items = large ? graph.drawn : [];
+    this.arrows = large ? graph.arrows.map((arrow) => ({ ...arrow, box: arrow.to.box })) : [];
+    this.measure();
     this.#canvas.hidden = true;
     stage.append(this.#canvas);
     stage.classList.add("ready");
+  }
+
+  /** Finds where the arrows are, at first and after they have moved. */
+  measure() {
+    for (const arrow of this.arrows) arrow.box = extentOf(arrow.shape) ?? arrow.to.box;
   }
 
   /**
@@ -95,12 +101,15 @@ export class Overview {
       for (const { box } of [from, to]) pen.lineTo(box.x + box.width / 2, box.y + box.height / 2);
       pen.stroke();
     }
-    for (const { shape, box } of this.items.filter((item) => this.#isDrawn(item))) {
-      const sought = shape.classList.contains("selected") || shape.classList.contains("match");
-      const least = ((sought ? 3 : 1) * smallestSpeck) / this.#scale;
+    // What is sought, marked or lost is drawn larger and last, so that nothing covers it.
+    const weight = (/** @type {Element} */ shape) => (shape.matches(".selected, .match") ? 3 : 1 + Number(shape.matches(".marked, .lost")));
+    const specks = this.items.filter((item) => this.#isDrawn(item)).map(({ shape, box }) => ({ shape, box, weight: weight(shape) }));
+    for (const { shape, box, weight } of specks.sort((a, b) => a.weight - b.weight)) {
+      const sought = weight === 3;
+      const least = (weight * smallestSpeck) / this.#scale;
       const [width, height] = [Math.max(box.width, least), Math.max(box.height, least)];
       pen.globalAlpha = isDim(shape) ? 0.12 : 1;
-      pen.fillStyle = colour(sought ? "var(--blue)" : (shape.querySelector("rect")?.getAttribute("stroke") ?? ""));
+      pen.fillStyle = colour(sought ? "var(--blue)" : (shape.querySelector(":scope > rect")?.getAttribute("stroke") ?? ""));
       pen.fillRect(box.x + (box.width - width) / 2, box.y + (box.height - height) / 2, width, height);
     }
   }

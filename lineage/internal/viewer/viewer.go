@@ -1,7 +1,8 @@
 // Package viewer wraps a drawing in one HTML page that needs no server and no network.
 //
 // The page's script leaves one global, recordViewer. Its replace method takes another such page as
-// a Document and shows that graph instead, keeping the reader's place, search and selection.
+// a Document and shows that graph instead, keeping the reader's place, search and selection. Its
+// select method goes to an id, and searchBeyond takes a function that looks for what the graph lacks.
 //
 // A page that frames the viewer can listen on its window for recordselect, whose detail is the id of
 // the selected node, and for recordtheme, which it cancels if it switches the theme itself.
@@ -29,6 +30,10 @@ var (
 	cameraScript string
 	//go:embed graph.js
 	graphScript string
+	//go:embed groups.js
+	groupsScript string
+	//go:embed highlight.js
+	highlightScript string
 	//go:embed overview.js
 	overviewScript string
 	//go:embed record.js
@@ -48,7 +53,7 @@ type Page struct {
 // Write writes the page. Its content security policy lets it run its own script and load nothing.
 func Write(w *bufio.Writer, p Page) error {
 	css := ":root{" + p.Colours + "}\n" + styles
-	script := bundle(cameraScript, graphScript, overviewScript, recordScript, viewerScript)
+	script := bundle(cameraScript, graphScript, groupsScript, highlightScript, overviewScript, recordScript, viewerScript)
 	text := map[string]string{
 		"title": html.EscapeString(p.Title), "summary": html.EscapeString(p.Summary), "css": css, "script": script,
 		"policy": fmt.Sprintf("default-src 'none'; img-src data:; style-src '%s'; script-src '%s'", hash(css), hash(script)),
