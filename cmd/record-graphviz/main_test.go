@@ -33,7 +33,8 @@ func TestScripts(t *testing.T) {
 func fan(children int) *lineage.Graph {
 	g := &lineage.Graph{}
 	for i := range children + 1 {
-		g.Nodes = append(g.Nodes, lineage.Node{ID: fmt.Sprint("a", i), Kind: lineage.Artifact, Status: "accepted", Label: `"x" -> y`})
+		// Boxes of different statuses are never folded.
+		g.Nodes = append(g.Nodes, lineage.Node{ID: fmt.Sprint("a", i), Kind: lineage.Artifact, Status: fmt.Sprint("status ", i), Label: `"x" -> y`})
 		if i > 0 {
 			g.Edges = append(g.Edges, lineage.Edge{From: "a0", To: fmt.Sprint("a", i), Kind: lineage.Derives})
 		}

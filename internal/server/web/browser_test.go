@@ -99,7 +99,9 @@ func testLineage(p *page) {
 	must(p.l.PostNeed(p.Context(), ledger.PostNeedRequest{Kind: "count", Subject: "mean", Parent: result.ID}))
 	p.post("unrelated", 3)
 	p.Await(nodes, "a4 n2 n5 n6")
-	p.Expect(viewer+`.querySelector(".selected").dataset.id`, "a4")
+	p.Expect(viewer+`.querySelector(".selected").dataset.id + location.hash`, "a4#/lineage?select=a4")
+	p.Reload()
+	p.sees("#selection", "Task page of a4")
 	p.Eval(viewer + `.querySelector("#theme").click()`)
 	p.Await(`[document, `+viewer+`].map(d => getComputedStyle(d.body).color).join(" ")`, "rgb(232, 236, 241) rgb(232, 236, 241)")
 
@@ -109,6 +111,11 @@ func testLineage(p *page) {
 		p.visit("lineage?focus="+focus, "Show")
 		p.Await(nodes, "a4 n2 n5")
 	}
+	p.visit("lineage?focus=n6", "Show")
+	p.Await(nodes, "n6")
+	p.Eval(`frames[0].focus(), ` + viewer + `.querySelector("#search").focus()`)
+	p.Press("depths.csv" + browsertest.Enter)
+	p.Await(nodes, "a4 n2 n5")
 	p.visit("lineage?focus=a99", "Show")
 	p.sees("#trouble", "a99")
 	p.Expect("faults", "")

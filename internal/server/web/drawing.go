@@ -18,11 +18,13 @@ import (
 
 const (
 	maxDrawn     = 1000 // nodes
+	maxFolded    = 5000 // nodes, if the others are steps and their files, which a drawing folds
 	mostFocused  = 20   // files that one name stands for
 	latestEvents = 60   // in which the latest work is looked for
 )
 
-var asViewer = lineage.Options{Format: lineage.HTML, Engine: lineage.Layered}
+// The direction is fixed, or an update could turn the drawing under the reader.
+var asViewer = lineage.Options{Format: lineage.HTML, Engine: lineage.Layered, Direction: lineage.Down}
 
 // emptyViewer is what the page's frame loads. A frame cannot send a key, so the page fetches each
 // drawing itself and hands it over.
@@ -60,16 +62,16 @@ func drawing(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 
 // graphFor gives all that surrounds the focus, or as many steps of it as can be drawn at once.
 func graphFor(ctx context.Context, l *ledger.Ledger, focus string) (*lineage.Graph, error) {
-	sel := lineage.Selection{MaxNodes: maxDrawn}
+	sel := lineage.Selection{MaxNodes: maxFolded, StepsOnly: true}
 	if focus != "" {
 		sel.Focus, sel.Attempts = []string{focus}, true
 	}
-	g, err := l.Lineage(ctx, ledger.LineageRequest{Selection: sel})
+	g, err := drawable(ctx, l, sel)
 	if code := ledger.Code(err); code == "not-found" || code == "ambiguous" {
 		if sel.Focus, err = filesCalled(ctx, l, focus); err != nil {
 			return nil, err
 		}
-		if g, err = l.Lineage(ctx, ledger.LineageRequest{Selection: sel}); err == nil {
+		if g, err = drawable(ctx, l, sel); err == nil {
 			g.Title = "Lineage of " + focus
 		}
 	}
@@ -85,7 +87,7 @@ func graphFor(ctx context.Context, l *ledger.Ledger, focus string) (*lineage.Gra
 	}
 	for _, steps := range [][2]int{{3, 3}, {1, 1}, {1, 0}, {0, 0}} {
 		sel.Up, sel.Down, sel.Attempts = &steps[0], &steps[1], sel.Attempts && steps[1] > 0
-		if g, err = l.Lineage(ctx, ledger.LineageRequest{Selection: sel}); err == nil {
+		if g, err = drawable(ctx, l, sel); err == nil {
 			g.Title = fmt.Sprintf("%s, %d up and %d down; the whole has over %d nodes", title, steps[0], steps[1], maxDrawn)
 		}
 		if ledger.Code(err) != "too-large" {
@@ -93,6 +95,24 @@ func graphFor(ctx context.Context, l *ledger.Ledger, focus string) (*lineage.Gra
 		}
 	}
 	return g, err
+}
+
+// drawable reads a selection, and refuses one that would still be too large when it is folded.
+func drawable(ctx context.Context, l *ledger.Ledger, sel lineage.Selection) (*lineage.Graph, error) {
+	g, err := l.Lineage(ctx, ledger.LineageRequest{Selection: sel})
+	if err != nil {
+		return nil, err
+	}
+	posted := 0
+	for i := range g.Nodes {
+		if n := &g.Nodes[i]; !n.Implicit && n.Kind != lineage.Step {
+			posted++
+		}
+	}
+	if posted > maxDrawn {
+		return nil, apierr.New(ledger.BadInput, "too-large", "the graph has more nodes than the limit of %d", maxDrawn)
+	}
+	return g, nil
 }
 
 // filesCalled finds the newest artifacts that have a SHA-256, or words in their name. If some have

@@ -72,13 +72,21 @@ function drawFrame() {
 }
 
 /**
+ * Drops the parts of an address that change while the reader stays in one place.
+ * @param {string} address
+ */
+function placeOf(address) {
+  return address.replace(/[?&](limit|select)=[^&]*/g, "");
+}
+
+/**
  * @param {View} view
  * @param {string} address
  */
 function draw({ title, nodes }, address) {
   const waiting = latest?.waiting.count;
   document.title = `${waiting ? `(${waiting}) ` : ""}${title} · record`;
-  const moved = showing !== undefined && showing.replace(/[?&]limit=\d+/, "") !== address.replace(/[?&]limit=\d+/, "");
+  const moved = showing !== undefined && placeOf(showing) !== placeOf(address);
   const titled = nodes.some((node) => node instanceof Element && node.querySelector("h1"));
   const content = [!titled && h("h1.unseen", {}, title), nodes];
   if (moved || showing === undefined) {
@@ -121,7 +129,7 @@ async function show() {
       return askForKey(cause);
     }
     // What was shown stays while the server is away, under a warning.
-    if (showing !== address) draw({ title: "Nothing to show", nodes: [] }, address);
+    if (showing === undefined || placeOf(showing) !== placeOf(address)) draw({ title: "Nothing to show", nodes: [] }, address);
     warn(messageOf(error));
   }
 }

@@ -3,14 +3,24 @@ import { request } from "../api.js";
 import { h, part, update } from "../dom.js";
 import { switchTheme } from "../theme.js";
 
-/** @typedef {Window & typeof globalThis & {recordViewer?: {replace(page: Document): void}}} ViewerWindow */
+/** @typedef {{replace(page: Document): void, select(id: string): void, searchBeyond(search: (words: string) => void): void}} RecordViewer */
+/** @typedef {Window & typeof globalThis & {recordViewer?: RecordViewer}} ViewerWindow */
 
 /** @type {WeakMap<Element, {loaded: Promise<ViewerWindow>, tag: string}>} */
 const frames = new WeakMap();
 let selected = "";
 
 function selectionLinks() {
-  return selected && [h("a", { href: `#/${selected}` }, `Task page of ${selected}`), h("a", { href: `#/lineage?focus=${selected}` }, `Lineage of ${selected}`)];
+  return /^[ain]\d+$/.test(selected) && [h("a", { href: `#/${selected}` }, `Task page of ${selected}`), h("a", { href: `#/lineage?focus=${selected}` }, `Lineage of ${selected}`)];
+}
+
+/**
+ * @param {string} focus
+ * @param {string} select
+ */
+function addressOf(focus, select = "") {
+  const query = String(new URLSearchParams(Object.entries({ focus, select }).filter(([, value]) => value)));
+  return `#/lineage${query && "?"}${query}`;
 }
 
 /**
@@ -28,7 +38,9 @@ async function open(frame) {
   viewer.addEventListener("recordselect", (event) => {
     selected = /** @type {CustomEvent<string>} */ (event).detail;
     update(part("selection"), selectionLinks());
+    history.replaceState(history.state, "", addressOf(frame.dataset.key ?? "", selected));
   });
+  viewer.recordViewer?.searchBeyond((words) => (location.hash = addressOf(words)));
   // A frame follows the colour scheme of the page around it.
   viewer.addEventListener("recordtheme", (event) => {
     event.preventDefault();
@@ -37,8 +49,11 @@ async function open(frame) {
   return viewer;
 }
 
-/** @param {string} focus */
-async function draw(focus) {
+/**
+ * @param {string} focus
+ * @param {string} select the id that the address names
+ */
+async function draw(focus, select) {
   const frame = /** @type {HTMLIFrameElement} */ (part("viewer"));
   const state = frames.get(frame) ?? { loaded: open(frame), tag: "" };
   frames.set(frame, state);
@@ -48,6 +63,7 @@ async function draw(focus) {
   if (!frame.isConnected || !viewer.recordViewer) return;
   // The frame's parser works under the viewer's own content security policy.
   viewer.recordViewer.replace(new viewer.DOMParser().parseFromString(page, "text/html"));
+  if (!state.tag) viewer.recordViewer.select(select);
   state.tag = response.headers.get("ETag") ?? "";
   frame.parentElement?.classList.add("drawn");
 }
@@ -69,10 +85,10 @@ export async function lineageView({ query }) {
         h("button", {}, "Show"), focus && h("a", { href: "#/lineage" }, "Everything"), h("span", { id: "selection" }, selectionLinks())),
       h(same && frames.get(frame)?.tag ? "div.panel.viewer.drawn" : "div.panel.viewer", {}, h("iframe", { id: "viewer", src: "viewer", title: "Lineage", "data-key": focus })),
     ],
-    shown: () => draw(focus),
+    shown: () => draw(focus, query.get("select") ?? ""),
   };
 }
 
 action("focus", (form) => {
-  location.hash = `#/lineage?${new URLSearchParams({ focus: field(form, "focus") })}`;
+  location.hash = addressOf(field(form, "focus"));
 });
