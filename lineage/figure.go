@@ -27,6 +27,7 @@ type box struct {
 	Node
 	focus    bool
 	command  string // a step's program and script
+	madeUp   bool   // a step's label says no more than its command and outputs do
 	standsIn string // the id of a posted need that has no box but this
 	older    versionCount
 	outdated bool   // it is drawn although a newer version exists

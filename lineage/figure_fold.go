@@ -62,13 +62,14 @@ func (f *figure) fold(depth foldDepth) {
 			}
 		}
 	}
+	d.foldRuns()
 	inputs := d.inputsOfMakers()
 	for _, makers := range d.generations(inputs) {
 		if len(makers) >= depth.steps {
 			d.foldMakers(makers, inputs)
 		}
 	}
-	d.foldTwins()
+	d.foldChecks()
 	d.foldFiles()
 	d.merge()
 }
@@ -348,7 +349,7 @@ func (d *folding) merge() {
 
 func (d *folding) groupOf(members []int) *box {
 	first := d.boxes[members[0]]
-	group := &box{command: first.command, outdated: first.outdated, Node: Node{
+	group := &box{command: first.command, madeUp: first.madeUp, outdated: first.outdated, Node: Node{
 		ID: "group-" + first.ID, Kind: first.Kind, Status: first.Status, Seq: first.Seq, Type: first.Type,
 		Actor: first.Actor, Agent: first.Agent, Path: first.Path, Namespace: first.Namespace, Statuses: map[string]int{},
 	}}

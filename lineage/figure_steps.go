@@ -131,7 +131,8 @@ func (f *figure) hideLogs() {
 		if !b.is(Artifact) || b.focus || len(f.out[i]) > 0 || len(f.in[i]) != 1 {
 			continue
 		}
-		if failure := b.Status == "failed" && b.Path == ""; !failure && (b.Type != runEvent || !b.unremarkable()) {
+		news := b.Type == runEvent || b.Path == "" && b.Label == "status.txt"
+		if failure := b.Status == "failed" && b.Path == ""; !failure && (!news || !b.unremarkable()) {
 			continue
 		}
 		if step := f.arrows[f.in[i][0]].from; f.boxes[step].is(Step) && f.boxes[step].Status == b.Status && len(f.below(step, Writes)) == 1 {
@@ -176,7 +177,7 @@ func (f *figure) nameSteps(command func(recipe string) []string) {
 			}
 			runs[script]++
 		}
-		f.boxes[i].command = strings.Join(names, " ")
+		f.boxes[i].command, f.boxes[i].madeUp = strings.Join(names, " "), f.labelIsMadeUp(i)
 	}
 	for i, b := range f.boxes {
 		if runs[i] > 0 && runs[i] == len(f.out[i]) && len(f.in[i]) == 0 && b.unremarkable() && !b.outdated && len(f.below(i, Reads)) == runs[i] {
@@ -216,11 +217,24 @@ func commandWords(args []string) []string {
 	return args
 }
 
-// heading returns what a step's box is called, and the line under that. The label that run makes up
-// only repeats the names of the outputs.
+// labelIsMadeUp reports whether a step has the label that run gives by default, which only repeats
+// the name of its program or those of its outputs.
+func (f *figure) labelIsMadeUp(step int) bool {
+	b := f.boxes[step]
+	verb, rest, _ := strings.Cut(b.Label, " ")
+	name, _, _ := strings.Cut(rest, ", ")
+	switch {
+	case b.standsIn != "" || verb != "make" && verb != "run" || strings.Contains(name, " ") && path.Ext(name) == "":
+		return false
+	case verb == "run" || strings.ContainsAny(name, "./*"):
+		return true
+	}
+	return slices.ContainsFunc(f.below(step, Writes), func(i int) bool { return strings.Contains("/"+f.boxes[i].file()+"/", "/"+name+"/") })
+}
+
+// heading returns what a box is called, and the line under that.
 func (b *box) heading() (name, under string) {
-	madeUp := b.standsIn == "" && (strings.HasPrefix(b.Label, "make ") && strings.ContainsAny(b.Label, "./") || strings.HasPrefix(b.Label, "run ") && strings.Count(b.Label, " ") == 1)
-	if b.command != "" && madeUp {
+	if b.command != "" && b.madeUp {
 		return b.command, ""
 	}
 	return b.name(), b.command

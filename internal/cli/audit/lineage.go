@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -62,9 +63,14 @@ terminal gets a list and a pipe gets SVG.`,
 			if err != nil {
 				return err
 			}
-			if picture {
-				if err := addWorkspace(ctx, a, l, g, req, &opts); err != nil {
+			if opts.Command = commandsIn(ctx, l); picture && req.AtSeq == 0 && req.AtTime.IsZero() {
+				if opts.Current, err = currentVersions(ctx, a, l, g); err != nil {
 					return err
+				}
+			}
+			if picture && len(g.Focus) == 1 {
+				if n := nodeByID(g, g.Focus[0]); n.Path != "" {
+					g.Title = strings.Replace(g.Title, " "+n.ID, " "+n.Label, 1)
 				}
 			}
 			if output == "" || output == "-" {

@@ -49,7 +49,7 @@ dataset goes by its name, or by NAMESPACE/NAME.`,
 				Status string `json:"status"`
 				*lineage.Graph
 			}{subject.ID, subject.Status, g}, func() {
-				for _, line := range whytree.Lines(g, func(recipe string) string { return commandLine(ctx, l, recipe) }) {
+				for _, line := range whytree.Lines(g, func(id string) string { return commandLine(recipeIn(ctx, l, id)) }) {
 					a.Printf("%s\n", line)
 				}
 			})
