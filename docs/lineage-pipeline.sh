@@ -32,4 +32,4 @@ for gauge in 17 240; do
 done
 record rerun --check figure.txt
 
-record lineage --engine layered --direction right --plain -o "$picture"
+record lineage --engine layered --direction down --plain -o "$picture"

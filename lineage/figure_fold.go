@@ -235,32 +235,36 @@ func (d *folding) ownKeyIf(alone bool, i int, key string) string {
 	return key
 }
 
-// foldTwins joins makers that have the very same neighbours: the runs of one step that changes a
-// file in place, and imported jobs that ended well and wrote nothing, such as the tests of one table.
-func (d *folding) foldTwins() {
-	var makers []int
-	for i, b := range d.boxes {
-		if d.mayFold(i) && (b.Kind == Step || d.isPassedCheck(i)) {
-			makers = append(makers, i)
-		}
-	}
-	for _, twins := range sortInto(makers, func(i int) string {
-		b, name := d.boxes[i], ""
-		if !d.isPassedCheck(i) {
-			name = b.Label + "\x00" + b.command
-		}
-		return strings.Join([]string{name, b.Status, numbers(d.above(i)...), numbers(d.below(i)...)}, "\x00>")
-	}) {
-		if len(twins) > 1 {
-			d.join(twins)
-		}
-	}
+// foldRuns joins the runs of one step on the same paths. Several are left if the step changes a
+// file in place, or if a later run made only some of its outputs anew.
+func (d *folding) foldRuns() {
+	d.foldAlike(func(i int) bool { return d.boxes[i].Kind == Step }, func(i int) string {
+		b := d.boxes[i]
+		return strings.Join([]string{b.Label, b.Status, b.command, numbers(d.above(i)...)}, "\x00")
+	})
 }
 
-func (d *folding) isPassedCheck(i int) bool {
-	b := d.boxes[i]
-	return b.Agent != "" && (b.Kind == Need && b.Status == fulfilled || b.Kind == Step && b.Status == accepted) &&
-		len(d.out[i]) == 0 && len(d.above(i, Derives, Reads)) > 0
+// foldChecks joins imported jobs that ended well, read the same data and wrote none, such as the tests of one table.
+func (d *folding) foldChecks() {
+	d.foldAlike(func(i int) bool {
+		b := d.boxes[i]
+		passed := b.Kind == Need && b.Status == fulfilled || b.Kind == Step && b.Status == accepted
+		return passed && b.Agent != "" && len(d.out[i]) == 0 && len(d.above(i, Derives, Reads)) > 0
+	}, func(i int) string { return d.boxes[i].Status + numbers(d.above(i)...) })
+}
+
+func (d *folding) foldAlike(among func(i int) bool, keyOf func(i int) string) {
+	var boxes []int
+	for i := range d.boxes {
+		if d.mayFold(i) && among(i) {
+			boxes = append(boxes, i)
+		}
+	}
+	for _, alike := range sortInto(boxes, keyOf) {
+		if len(alike) > 1 {
+			d.join(alike)
+		}
+	}
 }
 
 // neighbours returns the classes that make a file, and those that use it.

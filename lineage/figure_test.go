@@ -118,6 +118,23 @@ func TestAnArrowSaysThatAnOlderVersionWasUsed(t *testing.T) {
 	}
 }
 
+func TestRunsThatRemadeOnlySomeOutputsAreOneBox(t *testing.T) {
+	var b builder
+	var fits []string
+	for run := range 3 {
+		parts := b.run("split", b.sources("in.csv"), numbered("parts/%d.csv", 6)...)
+		for i, part := range parts {
+			if fit := fmt.Sprintf("fits/%d.txt", i); run == 0 {
+				fits = append(fits, b.run("make "+fit, []string{part}, fit)...)
+			} else if i == run {
+				fits[i] = b.run("make "+fit, []string{part}, fit)[0]
+			}
+		}
+	}
+	g := selected(t, &b.Graph, sel{Focus: b.run("sum", fits, "sum.txt")})
+	wantBoxes(t, g, lineage.Options{}, "in.csv|+2 older", "split (3 steps)", "parts/ (6 files)", "make fits/*.txt (6 steps)", "fits/ (6 files)", "sum", "sum.txt")
+}
+
 func TestAFileThatWasChangedInPlaceKeepsItsMaking(t *testing.T) {
 	var b builder
 	file := b.run("fetch", nil, "a.csv")

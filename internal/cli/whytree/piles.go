@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/record/record/internal/text/pathfold"
 	"github.com/record/record/internal/text/termtext"
 	"github.com/record/record/lineage"
@@ -19,10 +21,13 @@ const (
 	mostBranches = 12
 	// A pile names this many of its exceptions, and counts the rest.
 	mostExceptions = 5
+	// A pile that more steps than this made shows the command of only one.
+	mostCommands = 6
 )
 
 // piles makes branches of some nodes. It folds sources with sources, and outputs with outputs.
-func (t *tree) piles(ids []string) (branches []branch) {
+// The versions of one path count as one file, if they are to be joined.
+func (t *tree) piles(ids []string, joinVersions bool) (branches []branch) {
 	var sources, outputs []string
 	for _, id := range ids {
 		switch n := t.nodes[id]; {
@@ -35,20 +40,39 @@ func (t *tree) piles(ids []string) (branches []branch) {
 		}
 	}
 	for _, files := range [][]string{sources, outputs} {
-		names := make([]string, len(files))
-		for i, id := range files {
-			names[i] = cmp.Or(t.nodes[id].Path, t.nodes[id].Label)
+		var names []string
+		var versions [][]string
+		place := map[string]int{}
+		for _, id := range files {
+			n := t.nodes[id]
+			at, seen := place[n.Path]
+			if !seen || n.Path == "" || !joinVersions {
+				at, place[n.Path] = len(names), len(names)
+				names, versions = append(names, n.Label), append(versions, nil)
+			}
+			versions[at] = append(versions[at], id)
 		}
 		for _, pile := range pathfold.Fold(names, fewFiles, mostBranches) {
-			b := branch{pile: pile.Name}
+			var b branch
 			for _, i := range pile.Members {
-				b.ids = append(b.ids, files[i])
+				b.ids = append(b.ids, versions[i]...)
 			}
+			b.pile = termtext.Clip(pile.Name, 70) + " (" + filesAndVersions(len(pile.Members), len(b.ids)) + ")"
 			branches = append(branches, b)
 		}
 	}
 	slices.SortStableFunc(branches, func(a, b branch) int { return cmp.Compare(t.nodes[a.ids[0]].Seq, t.nodes[b.ids[0]].Seq) })
 	return branches
+}
+
+func filesAndVersions(files, versions int) string {
+	switch files {
+	case versions:
+		return count(files, "file")
+	case 1:
+		return count(versions, "version")
+	}
+	return count(files, "file") + " in " + count(versions, "version")
 }
 
 // pileStanding sums up the statuses, marks and makers of several files.
@@ -96,7 +120,7 @@ func (t *tree) pileNotes(ids []string) (notes []string) {
 			seen[maker], makers = true, append(makers, n)
 		}
 	}
-	if len(makers) <= fewFiles {
+	if len(makers) == 1 {
 		for _, n := range makers {
 			notes = append(notes, t.making(n)...)
 		}
@@ -114,28 +138,46 @@ func (t *tree) pileNotes(ids []string) (notes []string) {
 
 // manyMakers sums up the steps or needs of a pile, given a file of each.
 func (t *tree) manyMakers(files []*lineage.Node) (notes []string) {
-	var first *lineage.Node
-	steps, changed, reproduced, posted := 0, 0, 0, 0
+	var steps []*lineage.Node
+	changed, reproduced, posted := 0, 0, 0
 	for _, n := range files {
 		if need := t.nodes[n.Need]; need != nil && !need.Implicit {
 			posted++
 		}
 		if step := t.stepOf(n); step != nil && step.Recipe != "" {
-			first, steps, reproduced = cmp.Or(first, step), steps+1, reproduced+min(len(step.Reproduced), 1)
-			changed += min(len(step.Changed), 1)
+			steps, reproduced, changed = append(steps, step), reproduced+min(len(step.Reproduced), 1), changed+min(len(step.Changed), 1)
 		}
 	}
 	if posted > 0 {
 		notes = append(notes, "for "+count(posted, "need"))
 	}
-	if steps > 0 {
-		notes = append(notes, fmt.Sprintf("%s, such as %s: %s", count(steps, "step"), first.ID, t.commandOf(first.Recipe)))
-	}
+	notes = append(notes, t.commands(steps)...)
 	if changed > 0 {
 		notes = append(notes, fmt.Sprintf("! inputs changed while %d of them ran", changed))
 	}
 	if reproduced > 0 {
 		notes = append(notes, fmt.Sprintf("✓ %d of them reproduced", reproduced))
+	}
+	return notes
+}
+
+// commands gives each different command of a few steps once, or the newest of many as a sample.
+func (t *tree) commands(steps []*lineage.Node) (notes []string) {
+	slices.SortFunc(steps, func(a, b *lineage.Node) int { return cmp.Compare(a.Seq, b.Seq) })
+	if len(steps) > mostCommands {
+		newest := steps[len(steps)-1]
+		return []string{fmt.Sprintf("%s, such as %s: %s", count(len(steps), "step"), newest.ID, t.commandOf(newest.Recipe))}
+	}
+	var lines []string
+	runs := map[string][]string{}
+	for _, step := range steps {
+		line := t.commandOf(step.Recipe)
+		if runs[line] = append(runs[line], step.ID); len(runs[line]) == 1 {
+			lines = append(lines, line)
+		}
+	}
+	for _, line := range lines {
+		notes = append(notes, english.PluralWord(len(runs[line]), "step", "")+" "+strings.Join(runs[line], ", ")+": "+line)
 	}
 	return notes
 }

@@ -36,7 +36,7 @@ type branch struct {
 func Lines(g *lineage.Graph, command func(recipe string) string) []string {
 	t := newTree(g)
 	t.command = command
-	for _, b := range slices.Backward(t.piles(g.Focus)) {
+	for _, b := range slices.Backward(t.piles(g.Focus, false)) {
 		t.root(b)
 	}
 	for i := 0; i < len(t.later); i++ {
@@ -87,7 +87,7 @@ func (t *tree) tell(b branch, first, rest string, depth int) {
 	n := t.nodes[b.ids[0]]
 	name := first + b.how + n.ID + " " + termtext.Clip(n.Label, 70)
 	if len(b.ids) > 1 {
-		name = fmt.Sprintf("%s%s%s (%s)", first, b.how, termtext.Clip(b.pile, 70), count(len(b.ids), "file"))
+		name = first + b.how + b.pile
 	}
 	switch {
 	case t.allTold(b.ids):
@@ -147,7 +147,7 @@ func (t *tree) branches(ids []string) []branch {
 			needs[n.Need], others = true, append(others, t.in[n.Need]...)
 		}
 	}
-	branches := t.piles(parents)
+	branches := t.piles(parents, true)
 	how := map[lineage.EdgeKind]string{lineage.Graft: "graft of ", lineage.Exposes: "exposed by ", lineage.After: "waited for "}
 	for _, e := range others {
 		if how[e.Kind] != "" && !covered[e.From] {

@@ -66,12 +66,26 @@ func TestStepsAreToldWithTheirCommandsAndFoldersInALine(t *testing.T) {
 │  ! inputs changed while it ran: s1/qc.txt
 │  ✓ reproduced by ben, 0001-01-01T00:00:00Z
 └─ s*/qc.txt (40 files) [accepted, 1 of 40 tainted] by ana
-   │  40 steps, such as i200: python3 qc.py
+   │  40 steps, such as i239: python3 qc.py
    ├─ a1 qc.py [accepted] by ana, 0001-01-01T00:00:00Z
    └─ raw/ (40 files) [accepted, 1 of 40 vetoed] by ana
          a107 raw/s7.fq: vetoed by ben: swapped`
 	commands := map[string]string{"a2": "python3 qc.py"}
 	if got := strings.Join(Lines(g, func(id string) string { return commands[id] }), "\n"); got != want {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestAPileOfAFewStepsGivesEachCommandOnce(t *testing.T) {
+	g := &lineage.Graph{Focus: []string{"a99"}, Nodes: []lineage.Node{{ID: "a99", Kind: lineage.Artifact, Status: accepted}}}
+	for i, name := range []string{"a", "b", "c", "d", "d"} {
+		step, id := fmt.Sprint("i", i), fmt.Sprint("a", i)
+		g.Nodes = append(g.Nodes, lineage.Node{ID: step, Kind: lineage.Step, Seq: uint64(i), Recipe: name},
+			lineage.Node{ID: id, Kind: lineage.Artifact, Status: accepted, Label: "out/" + name, Path: "out/" + name, Step: step})
+		g.Edges = append(g.Edges, lineage.Edge{From: id, To: "a99", Kind: lineage.Derives})
+	}
+	got := strings.Join(strings.Fields(strings.Join(Lines(g, func(id string) string { return "make " + id })[1:], "|")), " ")
+	if want := "└─ out/ (4 files in 5 versions) [accepted] by | step i0: make a| step i1: make b| step i2: make c| steps i3, i4: make d"; got != want {
+		t.Errorf("got %s", got)
 	}
 }
