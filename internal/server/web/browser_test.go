@@ -100,8 +100,6 @@ func testLineage(p *page) {
 	p.post("unrelated", 3)
 	p.Await(nodes, "a4 n2 n5 n6")
 	p.Expect(viewer+`.querySelector(".selected").dataset.id + location.hash`, "a4#/lineage?select=a4")
-	p.Reload()
-	p.sees("#selection", "Task page of a4")
 	p.Eval(viewer + `.querySelector("#theme").click()`)
 	p.Await(`[document, `+viewer+`].map(d => getComputedStyle(d.body).color).join(" ")`, "rgb(232, 236, 241) rgb(232, 236, 241)")
 
@@ -119,6 +117,10 @@ func testLineage(p *page) {
 	p.visit("lineage?focus=a99", "Show")
 	p.sees("#trouble", "a99")
 	p.Expect("faults", "")
+
+	p.visit("lineage?select=n5", "Show")
+	p.Reload()
+	p.sees("#selection", "Task page of n5")
 }
 
 func testAudit(p *page) {
