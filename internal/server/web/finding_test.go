@@ -102,6 +102,9 @@ func testMission(p *page) {
 
 	_, _ = p.l.As("ben").Submit(p.Context(), ledger.SubmitRequest{Need: grants[3].Need, Token: grants[3].Token, Files: files("count.txt", "7"), Cost: "9"})
 	p.sees(`[aria-label="Overruns"]`, "ben reported 9, and had reserved 2")
+	p.sees(`[aria-label="Spend"]`, "7 USD")
+	must(p.l.AmendMission(p.Context(), ledger.AmendMissionRequest{Mission: m.ID, Budget: "10", Reason: "More wells than we thought"}))
+	p.sees(`[aria-label="Amendments"]`, "a ceiling of 50")
 	p.Expect("faults", "")
 }
 

@@ -17,7 +17,7 @@ func (p *page) paste(key, shows string) {
 
 // key makes the key of a person, or the code of a sign-in link.
 func (p *page) key(actor string, link bool) ledger.IssuedKey {
-	return must(p.l.AddKey(p.Context(), ledger.AddKeyRequest{Actor: actor, Link: link}))
+	return must(p.l.AddKey(p.Context(), ledger.AddKeyRequest{Actor: actor, Link: link, Person: !link}))
 }
 
 func testSigningIn(p *page) {
@@ -38,6 +38,11 @@ func testSigningIn(p *page) {
 	p.ExpectAccessible()
 	p.photograph("sign-in")
 	p.paste(p.key("uma", true).Secret, "uma (write)")
+	p.Click(`[data-action="sign-out"]`)
+
+	agent := must(p.l.AddKey(p.Context(), ledger.AddKeyRequest{Actor: "bot"}))
+	p.paste(agent.Secret, "This key is not marked as a person's")
+	p.Expect(`document.querySelectorAll("textarea").length`, "0")
 	p.Click(`[data-action="sign-out"]`)
 
 	reader := must(p.l.AddKey(p.Context(), ledger.AddKeyRequest{Actor: "rae", Role: ledger.ReadAccess}))

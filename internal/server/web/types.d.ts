@@ -1,7 +1,7 @@
 // The parts of the server's replies that the page reads. Times are RFC 3339, and amounts are decimals.
 
 interface List<T> { items: T[]; cut: boolean }
-interface Key { actor: string; role: "read" | "write" | "admin" }
+interface Key { actor: string; role: "read" | "write" | "admin"; person?: boolean }
 
 interface Signer { name: string; public_key: string; for?: string; revoked?: boolean }
 
@@ -59,6 +59,8 @@ interface Message {
   default?: string; deadline?: string; answer?: string; answered_by?: string; late_answer?: string;
 }
 
+interface Amendment { time: string; ceiling?: string; deadline?: string; needs?: string[]; reason?: string }
+
 interface Mission {
   id: string; status: string; name: string; actor: string; started: string; deadline: string; quorum: number; verifiers: { builtin?: string }[];
   budget: Record<"ceiling" | "spent" | "reserved" | "available" | "overrun", string> & { unit?: string };
@@ -70,6 +72,7 @@ interface Shortfall { need: string; status: string; kind: string; subject: strin
 interface PassRate { verifier: string; passed: number; judged: number; rate: number }
 interface MissionReport extends Mission {
   merged: GatedResult[]; rejected: GatedResult[]; vetoed: Shortfall[]; unfinished: Shortfall[]; overruns: Claim[]; pass_rates: PassRate[];
+  amendments?: Amendment[];
 }
 
 interface Scope {

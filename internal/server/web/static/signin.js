@@ -58,5 +58,5 @@ export function signInForm(trouble) {
     h("input", { id: "key", name: "key", type: "password", required: true, placeholder: "Key or sign-in link", "aria-label": "Key or sign-in link", autocomplete: "current-password" }),
     h("label", {}, h("input", { name: "remember", type: "checkbox" }), " Remember it in this browser"),
     h("button.primary", {}, "Sign in"),
-    h("p.details", {}, "To get a key, run ", h("code", {}, "record key add NAME"), " where the ledger is, or ask whoever runs this server. The server can keep running."));
+    h("p.details", {}, "To get a key, run ", h("code", {}, "record key add NAME --person"), " where the ledger is, or ask whoever runs this server. The server can keep running."));
 }

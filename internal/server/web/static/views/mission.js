@@ -38,6 +38,17 @@ function verifierRow({ verifier, passed, judged, rate }) {
   ]);
 }
 
+/**
+ * @param {Amendment} amendment
+ * @param {number} place
+ */
+function amendmentRow({ time, ceiling, deadline, needs, reason }, place) {
+  return row(String(place), undefined, [
+    h("p.prose", {}, text(reason)),
+    details(ago(time), ceiling && `a ceiling of ${ceiling}`, deadline && "a new deadline", needs && `${count(needs.length, "need")} added`),
+  ]);
+}
+
 /** @param {Mission} mission */
 function spend({ budget }) {
   const amount = (/** @type {string} */ number) => joined(" ", [number, text(budget.unit)]);
@@ -46,7 +57,7 @@ function spend({ budget }) {
     ["Reserved", h("span.swatch.violet", {}, amount(budget.reserved))],
     ["Available", amount(budget.available)],
     ["Ceiling", amount(budget.ceiling)],
-    ["Overrun", Number(budget.overrun) > 0 && h("span.amber", {}, amount(budget.overrun))],
+    ["Overrun", Number(budget.overrun) > 0 && [h("span.amber", {}, amount(budget.overrun)), details("claimed, and not charged")]],
   ])];
 }
 
@@ -75,13 +86,14 @@ export async function missionView(context) {
       h("div.columns.task", {},
         h("div.column", {},
           section("Rejected results", "rejected", report.rejected.map(resultRow), "The gate has rejected nothing."),
-          section("Needs that were vetoed or ran out of budget", "vetoed", report.vetoed.map(shortfallRow)),
+          section("Needs held back by an objection or the budget", "vetoed", report.vetoed.map(shortfallRow)),
           section("Unfinished needs", "unfinished", report.unfinished.map(shortfallRow)),
           section("Fulfilled needs", "merged", report.merged.map(resultRow))),
         h("div.column", {},
           panel("Spend", "", spend(report)),
           panel("Verifiers", report.quorum < voters && `quorum: ${report.quorum} of the ${voters} that are not built in`, rows(report.pass_rates.map(verifierRow), "This mission has none.")),
-          section("Overruns", "overruns", report.overruns.map(overrunRow), "No claim reported more than it reserved."))),
+          section("Overruns", "overruns", report.overruns.map(overrunRow), "No claim reported more than it reserved."),
+          report.amendments && panel("Amendments", "newest first", rows(report.amendments.map(amendmentRow).reverse())))),
     ],
   };
 }

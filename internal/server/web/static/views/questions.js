@@ -92,6 +92,15 @@ function outcome(message) {
 }
 
 /**
+ * @param {Message} question
+ * @param {Key} key
+ */
+function whyNotAnswer({ to }, { role, person }) {
+  const cause = role === "read" ? "This key may only read." : to === "human" && !person && "This key is not marked as a person's.";
+  return cause && [cause, " To answer, sign in with one from ", h("code", {}, "record key add NAME --person"), "."];
+}
+
+/**
  * @param {Message[]} messages
  * @param {Key} key
  */
@@ -100,10 +109,11 @@ export function messageRows(messages, key) {
   return rows(messages.map((message) => {
     const mine = message.to === "human" || message.to === key.actor;
     const answerable = mine && (takesAnswer(message) || drafts.has(message.id));
+    const hindrance = whyNotAnswer(message, key);
     return row(message.id, ref(message.id), [
       h("p.prose", {}, text(message.text)),
       details([text(message.from), message.to !== "human" && [" to ", text(message.to)]], ago(message.sent), message.question && ["about: ", text(message.question)], ...outcome(message)),
-      answerable && (mayWrite ? answerForm(message) : isAwaited(message) && h("p.details", {}, "This key may only read. To answer, sign in with one that may write.")),
+      answerable && (hindrance ? isAwaited(message) && h("p.details", {}, hindrance) : answerForm(message)),
     ], message.status === "unread" && mine && mayWrite
       ? h("button", { "data-action": "mark-read", "data-id": message.id, "data-steady": true }, "Mark as read")
       : message.status !== "open" && badge(message.status));

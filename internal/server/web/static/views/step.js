@@ -27,7 +27,7 @@ export async function stepView(context) {
    * @param {"inputs" | "outputs"} list
    */
   const section = (title, list) => panel(title, count(totals[list]), rows(page[list].map((file) => fileRow(file, step.id))),
-    more(context, page[list].length < totals[list], `record show ${list === "inputs" ? page.outputs[0]?.id ?? step.need : step.need}`));
+    more(context, page[list].length < totals[list], `record show ${step.id} --json`));
   return {
     title: `${step.id} ${page.subject.slice(0, 60)}`,
     nodes: [
