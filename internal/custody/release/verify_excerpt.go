@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
+	"github.com/record/record/internal/custody/audit"
 	"github.com/record/record/internal/custody/verify"
 	"github.com/record/record/internal/engine/excerpt"
 	"github.com/record/record/internal/rules"
@@ -37,7 +39,7 @@ func checkExcerpt(ctx context.Context, dir string, options VerifyReleaseOptions)
 		r.Checked = slices.DeleteFunc(r.Checked, func(what string) bool { return strings.HasPrefix(what, "every object") })
 		r.LeftOut -= len(x.Names())
 	} else {
-		err = r.checkAnchors(x, options)
+		err = cmp.Or(r.checkAnchors(x, options), r.checkSigners(x, options))
 		r.countLeftOut(x)
 		r.Unchecked = append(r.Unchecked, "that the release states truly how its work stood, and the ledger's rules, which take the whole chain")
 	}
@@ -87,6 +89,43 @@ func (r *ReleaseReport) checkAnchors(x *excerpt.Release, options VerifyReleaseOp
 		r.Checked = append(r.Checked, "the excerpt against the checkpoint that was given, too")
 	}
 	return nil
+}
+
+func (r *ReleaseReport) checkSigners(x *excerpt.Release, options VerifyReleaseOptions) error {
+	root, err := verify.VerifyOptions{SignedBy: options.SignedBy}.Root()
+	if err != nil {
+		return err
+	}
+	err = excerpt.CheckSigners(x.Lines, x.Events, func(v *rules.View, e *rules.Event) {
+		if e.Sig != nil {
+			r.Signed.Count(v, e)
+		}
+	})
+	if wrong, ok := errors.AsType[*excerpt.SignerError](err); ok {
+		code := audit.CodeOf(wrong.Err)
+		if wrong.Forged {
+			code = "bad-signature"
+		}
+		r.Faults = append(r.Faults, verify.Fault{Code: code, Seq: wrong.Seq, Message: "in the excerpt, " + wrong.Error()})
+		return nil
+	}
+	if fault, wrong := r.Signed.RootFault(root); wrong {
+		r.Faults = append(r.Faults, verify.Fault(fault))
+	} else if root != "" {
+		r.Checked = append(r.Checked, "that the ledger's root is the key that was given")
+	}
+	if r.Signed.Root == "" {
+		r.Unchecked = append(r.Unchecked, "who wrote each event, since the ledger is not signed")
+		return err
+	}
+	r.Checked = append(r.Checked, fmt.Sprintf("each signature in the excerpt and its key's grant, from event %d on: %s", r.Signed.From, r.Signed.Tally()))
+	if x.Events[1].Seq < r.Signed.From {
+		r.Unchecked = append(r.Unchecked, fmt.Sprintf("who wrote the events before %d, when the ledger was not yet signed", r.Signed.From))
+	}
+	if root == "" {
+		r.Unchecked = append(r.Unchecked, fmt.Sprintf("whose key the root %s is, since no key was demanded", r.Signed.Root))
+	}
+	return err
 }
 
 func (r *ReleaseReport) countLeftOut(x *excerpt.Release) {

@@ -14,6 +14,7 @@ import (
 	"github.com/record/record/internal/rules/mission"
 	"github.com/record/record/internal/rules/publish"
 	"github.com/record/record/internal/rules/state"
+	"github.com/record/record/internal/rules/trust"
 	"github.com/record/record/internal/rules/work"
 )
 
@@ -38,13 +39,16 @@ func Recall(s *state.State, events []rules.Event, summary publish.Summary) {
 		r.needs[n.ID] = n
 	}
 	for _, e := range events {
-		r.Context = &rules.Context{View: rules.View{State: s, Now: rules.At(e.Time)}, Seq: e.Seq, Author: rules.Author{Actor: e.Actor, Vouched: e.Voice}}
-		if e.Content = r.recall(e.Content); e.Content != nil {
-			views.Apply(s, &e)
-		}
+		r.Context = contextOf(s, &e)
+		e.Content = r.recall(e.Content)
+		views.Apply(s, &e)
 		rules.Skip(s, e.Event)
 		s.Keep()
 	}
+}
+
+func contextOf(s *state.State, e *rules.Event) *rules.Context {
+	return &rules.Context{View: rules.View{State: s, Now: rules.At(e.Time)}, Seq: e.Seq, Author: rules.Author{Actor: e.Actor, Vouched: e.Voice}, Signer: e.Signer}
 }
 
 type recalling struct {
@@ -56,11 +60,11 @@ type recalling struct {
 	verdicts  map[[2]string]string // the last on each artifact by each actor
 }
 
-// recall returns the body without its dangling links, or nil if the views are not to see it.
+// recall returns the body without its dangling links, or nil if the views are to see only who signed it.
 func (r *recalling) recall(body rules.Body) rules.Body {
 	switch b := body.(type) {
-	case rules.LedgerCreated, rules.LedgerUpgraded:
-		_ = b.Admit(r.Context) // these only store the settings
+	case rules.LedgerCreated, rules.LedgerUpgraded, trust.Granted, trust.Revoked:
+		_ = b.Admit(r.Context) // an excerpt holds all of these, and they rest on no other event
 	case work.NeedPosted:
 		return r.need(b)
 	case work.ClaimGranted:

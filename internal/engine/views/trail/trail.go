@@ -9,6 +9,7 @@ import (
 	"github.com/record/record/internal/rules/foreign"
 	"github.com/record/record/internal/rules/mission"
 	"github.com/record/record/internal/rules/state"
+	"github.com/record/record/internal/rules/trust"
 )
 
 // Ledger is the subject of the events that every excerpt holds.
@@ -21,7 +22,7 @@ var events = state.NewList[uint64]("trail") // subject, seq
 func Apply(s *state.State, e *rules.Event) {
 	var subject string
 	switch b := e.Content.(type) {
-	case rules.LedgerCreated, rules.LedgerUpgraded:
+	case rules.LedgerCreated, rules.LedgerUpgraded, trust.Granted, trust.Revoked:
 		subject = Ledger
 	case contest.VetoLifted:
 		subject = b.Veto
