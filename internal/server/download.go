@@ -35,9 +35,10 @@ func stream(w io.Writer, r io.Reader, size int64) {
 	}
 }
 
-// content sends an artifact's bytes. It states no length, since only their end shows whether they
-// match their digest, and a client must not have all that it expects by then. It reads one buffer
-// ahead, so that a small file which fails gets an error, and not a connection that breaks unanswered.
+// content sends an artifact's bytes. Only their end shows whether they match their digest, so the last
+// is held back until then, and the length is stated: over HTTP/1.0, as proxies speak it, nothing else
+// tells a broken connection from the end. It reads one buffer ahead,
+// so that a small file which fails gets an error, and not a connection that breaks unanswered.
 func content(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 	a, stored, err := l.OpenContent(r.Context(), r.PathValue("ref"))
 	if err != nil {
@@ -55,9 +56,17 @@ func content(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 	if marks := a.Marks(); len(marks) > 0 {
 		w.Header().Set(wire.MarksHeader, strings.Join(marks, ", "))
 	}
-	if r.Method != http.MethodHead {
-		stream(w, io.MultiReader(bytes.NewReader(start), stored), a.Size)
+	w.Header().Set("Content-Length", strconv.FormatInt(a.Size, 10))
+	if r.Method == http.MethodHead {
+		return nil
 	}
+	all := io.MultiReader(bytes.NewReader(start), stored)
+	stream(w, io.LimitReader(all, a.Size-1), a.Size)
+	last, err := io.ReadAll(io.LimitReader(all, 2))
+	if err != nil || int64(len(last)) != min(a.Size, 1) {
+		panic(http.ErrAbortHandler)
+	}
+	_, _ = w.Write(last) // the client may have gone
 	return nil
 }
 

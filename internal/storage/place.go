@@ -38,7 +38,7 @@ type Traits struct {
 	Rewritable bool
 	// UpgradesOnWrite says that a write may raise the format, since no other host shares the ledger.
 	UpgradesOnWrite bool
-	// Published says that nothing was ever written here, so that reading should add no file.
+	// Published says that reading should add no file, as where nothing was ever written.
 	Published bool
 	// ReadOnly, if set, is the answer to every write.
 	ReadOnly error

@@ -2,6 +2,7 @@ package agents
 
 import (
 	"context"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -35,17 +36,20 @@ func planFlags(command *cobra.Command, accept *bool) *string {
 }
 
 func readPlan(path string) (ledger.Plan, error) {
-	file := os.Stdin
-	if path != "-" {
-		var err error
-		if file, err = os.Open(path); err != nil {
+	var text io.Reader
+	if path == "-" {
+		text, path = app.StdinUntilSignal(), "stdin"
+	} else {
+		file, err := os.Open(path)
+		if err != nil {
 			return ledger.Plan{}, app.Usagef("cannot read the plan: %v", err)
 		}
 		defer file.Close()
+		text = file
 	}
-	plan, err := planfile.Read(file)
+	plan, err := planfile.Read(text)
 	if err != nil {
-		return plan, app.Usagef("%s: %v", file.Name(), err)
+		return plan, app.Usagef("%s: %v", path, err)
 	}
 	return plan, nil
 }

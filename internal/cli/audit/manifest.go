@@ -43,7 +43,7 @@ func algorithmFlag(command *cobra.Command, algorithm *manifest.Algorithm) {
 
 func openManifest(path string, algorithm manifest.Algorithm) (*manifest.Manifest, error) {
 	if path == "-" {
-		return manifest.ReadAs(os.Stdin, "stdin", algorithm)
+		return manifest.ReadAs(app.StdinUntilSignal(), "stdin", algorithm)
 	}
 	if isFolder(path) {
 		if _, isBag := manifest.BagOf(path); isBag {

@@ -54,7 +54,7 @@ func verifyProof(a *app.App, path, publicKey, artifactPath string) error {
 	}
 	var content io.Reader
 	if artifactPath == "-" {
-		content = os.Stdin
+		content = app.StdinUntilSignal()
 	} else if artifactPath != "" {
 		if info, err := os.Stat(artifactPath); err == nil && info.IsDir() {
 			return app.Usagef("%s is a folder; a proof is checked against one file", artifactPath)

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"os"
 	"sync"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -30,6 +31,9 @@ func (fs *stoppableFS) Create(name string, category vfs.DiskWriteCategory) (vfs.
 	}
 	return stoppableFile{f, fs}, nil
 }
+
+// MkdirAll leaves it to the umask whether a group may write, which Pebble would forbid.
+func (fs *stoppableFS) MkdirAll(dir string, _ os.FileMode) error { return fs.FS.MkdirAll(dir, 0o777) }
 
 func (fs *stoppableFS) Remove(name string) error {
 	defer fs.begin()()

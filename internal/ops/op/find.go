@@ -33,8 +33,8 @@ func Find(dir string) (string, error) {
 		if folder.HasExcerpt(at) {
 			return at, nil
 		}
-		worktree, isRoot := gitdir.At(at)
-		if found := filepath.Join(worktree.Common, nameInGit); isRoot && folder.HasChain(found) {
+		common, isRoot := gitdir.CommonAt(at)
+		if found := filepath.Join(common, nameInGit); isRoot && folder.HasChain(found) {
 			return found, nil
 		}
 		if isRoot || filepath.Dir(at) == at {
@@ -46,8 +46,8 @@ func Find(dir string) (string, error) {
 // DefaultLocation returns where a new ledger for the folder dir belongs: in git's common directory,
 // which all worktrees share and no checkout touches, or outside a repository in dir/.record.
 func DefaultLocation(dir string) string {
-	if worktree, ok := gitdir.Find(dir); ok {
-		return filepath.Join(worktree.Common, nameInGit)
+	if common, ok := gitdir.Common(dir); ok {
+		return filepath.Join(common, nameInGit)
 	}
 	return filepath.Join(dir, folder.InProject)
 }

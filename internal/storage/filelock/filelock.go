@@ -28,7 +28,8 @@ const (
 
 // Acquire waits up to wait for the lock on path, and returns the function that frees it.
 func Acquire(ctx context.Context, path string, wait time.Duration) (func() error, error) {
-	lock := flock.New(path, flock.SetPermissions(0o666))
+	// NFS grants an exclusive lock only on a file that is open for writing.
+	lock := flock.New(path, flock.SetPermissions(0o666), flock.SetFlag(os.O_CREATE|os.O_RDWR))
 	got, err := lock.TryLock()
 	if err == nil && !got {
 		err = await(ctx, lock, wait)

@@ -61,6 +61,9 @@ func Open(dir string, options Options) *Folder {
 	if f.traits.Published = err != nil; f.traits.Published && IsRelease(dir) {
 		f.traits.ReadOnly = RefuseWrite()
 	}
+	if refusal := refuseRoot(dir); refusal != nil && f.traits.ReadOnly == nil {
+		f.traits.Published, f.traits.ReadOnly = true, refusal
+	}
 	f.packs.LeaveNoTrace = f.traits.Published
 	return f
 }

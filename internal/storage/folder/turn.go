@@ -103,7 +103,9 @@ func (t *fileTurn) Append(_ context.Context, lines []byte) error {
 	if at.segment == 0 || at.offset >= t.log.segmentLimit {
 		at.segment, at.offset = segment(first.Seq), 0
 	}
-	if written, err := t.log.write(at, lines); err != nil {
+	if written, err := t.log.write(at, lines); written == 0 && durable.IsReadOnly(err) {
+		return fmt.Errorf("nothing was written: %w", err)
+	} else if err != nil {
 		// After a failed fsync the bytes may be visible yet never reach the disk, so they must
 		// leave the chain even where there is no room to keep them.
 		_ = t.log.setAside(lines[:written], at.head)

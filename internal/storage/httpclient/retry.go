@@ -124,6 +124,10 @@ func (c *Client) explain(err error) error {
 
 // stranger describes an answer that did not come from record serve.
 func (c *Client) stranger(answer *http.Response, body []byte) error {
+	if answer.StatusCode == http.StatusRequestEntityTooLarge {
+		return c.Fail(wire.Error{Class: "bad-input", Code: "too-large", Message: "a proxy in front of " + c.URL +
+			" refuses a request of this size, so nothing was recorded; raise its limit, which in nginx is client_max_body_size"}, nil)
+	}
 	what := answer.Status
 	if to := answer.Header.Get("Location"); to != "" {
 		what += fmt.Sprintf(" to %.200q", to)

@@ -52,7 +52,10 @@ func parseConfig(url string) (config, error) {
 		return c, errors.New("stall_timeout must be a time from 1ms to 24h, such as 15s")
 	}
 
-	conn.RuntimeParams["application_name"] = take("application_name", "record")
+	conn.RuntimeParams["application_name"] = take("application_name", take("fallback_application_name", "record"))
+	if err := meetLibpq(conn, take); err != nil {
+		return c, err
+	}
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, connectTimeout)
 	conn.OnNotice = noteWarning
 	for _, other := range conn.Fallbacks {
@@ -60,7 +63,7 @@ func parseConfig(url string) (config, error) {
 			conn.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsPrimary
 		}
 	}
-	// One connection holds the turn while another reads.
+	// Reads and uploads go on while one connection waits for the turn.
 	pool.MaxConns = max(pool.MaxConns, 2)
 	// A request that meets a dead connection is sent again, so a ping would only add a round trip.
 	pool.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false }

@@ -107,6 +107,8 @@ func (db *DB) explain(err error) error {
 		return failf(ErrDenied, "%s is read-only, as a standby is; write to the primary", db.where)
 	case state == diskFull:
 		return failf(syscall.ENOSPC, "%s: %s", db.where, said)
+	case state == tooManyClients:
+		return failf(ErrUnreachable, "%s had no connection to spare in %s: %s; raise that limit or RECORD_LOCK_WAIT", db.where, db.wait, said)
 	case isInterruption(err):
 		return failf(ErrUnreachable, "cannot reach %s: %s; check that the server is up, and try again", db.where, said)
 	}

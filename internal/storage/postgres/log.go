@@ -73,19 +73,33 @@ func (db *DB) Read(ctx context.Context, from, through uint64) iter.Seq2[storage.
 			return
 		}
 		for page := int64(firstPage); from <= through; page = min(4*page, largestPage) {
-			row, err := db.queryRow(ctx, `
-				SELECT min(seq), max(seq), string_agg(line, '' ORDER BY seq) FROM (
-					SELECT seq, line, sum(length(line)) OVER (ORDER BY seq) - length(line) AS start
-					FROM (SELECT seq, line FROM @.events WHERE seq BETWEEN $1::bigint AND $2::bigint ORDER BY seq LIMIT $3::bigint) AS page
-				) AS placed WHERE start < 1048576`, bigint(from), bigint(through), bigint(page))
+			first, last, lines, err := db.page(ctx, from, through, page)
 			if err != nil {
 				yield(storage.Block{}, err)
 				return
 			}
-			if row[0] == nil || !yield(storage.Block{Source: db.source(), Line: int(integer(row[0])), Data: row[2]}, nil) {
+			if first == 0 || !yield(storage.Block{Source: db.source(), Line: int(first), Data: lines}, nil) {
 				return
 			}
-			from = uint64(integer(row[1])) + 1
+			from = uint64(last) + 1
 		}
 	}
+}
+
+// pageSQL takes how to give the lines, the first and the last seq, and the most events and bytes.
+const pageSQL = `
+	SELECT min(seq), max(seq), %s FROM (
+		SELECT seq, line, sum(length(line)) OVER (ORDER BY seq) - length(line) AS start
+		FROM (SELECT seq, line FROM @.events WHERE seq BETWEEN %d AND %d ORDER BY seq LIMIT %d) AS page
+	) AS placed WHERE start < %d`
+
+func (db *DB) page(ctx context.Context, from, through uint64, most int64) (first, last int64, lines []byte, err error) {
+	if db.held.Load() != nil {
+		return db.pageInTurn(ctx, from, through)
+	}
+	row, err := db.queryRow(ctx, fmt.Sprintf(pageSQL, "string_agg(line, '' ORDER BY seq)", from, through, most, 1<<20))
+	if err != nil {
+		return 0, 0, nil, err
+	}
+	return integer(row[0]), integer(row[1]), row[2], nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -68,7 +69,7 @@ func (db *DB) persist(ctx context.Context, window time.Duration, try func() erro
 	deadline := time.Now().Add(window)
 	for pause := time.Duration(0); ; pause = min(max(2*pause, firstPause), longestPause) {
 		err := try()
-		if !isInterruption(err) || !db.opened || (pause > 0 && time.Now().After(deadline)) {
+		if !isInterruption(err) || !db.opened && sqlState(err) != tooManyClients || (pause > 0 && time.Now().After(deadline)) {
 			return err
 		}
 		select {
@@ -96,6 +97,19 @@ func (db *DB) queryRow(ctx context.Context, sql string, args ...[]byte) (row [][
 		return result.Err
 	})
 	return row, err
+}
+
+// change runs a statement that writes and is safe to repeat, in a transaction of its own.
+func (db *DB) change(ctx context.Context, sql string, args ...[]byte) error {
+	return db.do(ctx, func(ctx context.Context, conn *pgconn.PgConn) error {
+		var batch pgconn.Batch
+		for statement := range strings.SplitSeq(strings.TrimSuffix(begin, ";"), ";") {
+			batch.ExecParams(statement, nil, nil, nil, nil)
+		}
+		batch.ExecParams(db.sql(sql), args, nil, []int16{binaryFormat}, nil)
+		batch.ExecParams("COMMIT", nil, nil, nil, nil)
+		return conn.ExecBatch(ctx, &batch).Close()
+	})
 }
 
 func bigint[N int64 | uint64](n N) []byte { return binary.BigEndian.AppendUint64(nil, uint64(n)) }

@@ -23,7 +23,9 @@ const (
 	largestInline = 64 << 10
 	inlineRoom    = 8 << 20
 
-	beginWrite = `BEGIN ISOLATION LEVEL READ COMMITTED; SELECT @.prepare_write();`
+	// A server's or a role's defaults would fail writers who only have to wait for each other.
+	begin      = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = 0;`
+	beginWrite = begin + ` SELECT @.prepare_write();`
 )
 
 // A staged object has its bytes either in data or in an upload.
@@ -62,7 +64,7 @@ func (db *DB) Stage(ctx context.Context, r io.Reader) (storage.Staged, error) {
 func (s *staged) send(ctx context.Context, r io.Reader) (err error) {
 	// Each upload clears away one that a dead process left.
 	id := rand.Text()
-	_, err = s.db.queryRow(ctx, `
+	err = s.db.change(ctx, `
 		WITH swept AS (DELETE FROM @.uploads WHERE id = (
 			SELECT id FROM @.uploads WHERE loose_since < now() - interval '1 day' LIMIT 1 FOR UPDATE SKIP LOCKED))
 		INSERT INTO @.uploads (id) VALUES ($1::text) ON CONFLICT DO NOTHING`, []byte(id))
@@ -87,7 +89,7 @@ type chunkWriter struct {
 // leaves the upload too short to be committed.
 func (w chunkWriter) Write(p []byte) (int, error) {
 	for chunk := range slices.Chunk(p, chunkSize) {
-		_, err := w.db.queryRow(w.ctx, `
+		err := w.db.change(w.ctx, `
 			WITH grown AS (UPDATE @.uploads SET size = size + length($3::bytea), loose_since = now() WHERE id = $1::text AND size = $2::bigint RETURNING id)
 			INSERT INTO @.chunks (upload, start, data) SELECT id, $2, $3 FROM grown`, []byte(w.upload), bigint(w.sent), chunk)
 		if err != nil {
@@ -141,8 +143,8 @@ func (s *staged) Discard() {
 		return
 	}
 	_ = s.db.once(context.Background(), s.db.patience(), func(ctx context.Context, conn *pgconn.PgConn) error {
-		_, err := script(ctx, conn, s.db.sql(fmt.Sprintf(
-			`DELETE FROM @.uploads WHERE loose_since IS NOT NULL AND (id = '%s' OR digest = decode('%s', 'hex'))`, s.upload, s.content.Digest)))
+		_, err := script(ctx, conn, s.db.sql(begin+fmt.Sprintf(
+			`DELETE FROM @.uploads WHERE loose_since IS NOT NULL AND (id = '%s' OR digest = decode('%s', 'hex')); COMMIT`, s.upload, s.content.Digest)))
 		return err
 	})
 }

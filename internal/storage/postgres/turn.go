@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -18,10 +19,11 @@ import (
 
 // A turn is a transaction that holds the lock on the table turn. Its commit frees the lock.
 type turn struct {
-	db   *DB
-	conn *pgxpool.Conn // nil once the transaction has ended
-	head chain.Head
-	now  time.Time
+	db    *DB
+	conn  *pgxpool.Conn // nil once the transaction has ended
+	using sync.Mutex    // guards conn, which readers borrow
+	head  chain.Head
+	now   time.Time
 
 	// What others wrote since the handle last looked came with the lock.
 	tail                  []byte
@@ -53,7 +55,7 @@ func (db *DB) lock(ctx context.Context, wait time.Duration) (*turn, error) {
 	seen := db.seen.Load().Seq
 	var row [][]byte
 	conn, err := db.hold(ctx, wait+db.stall, func(ctx context.Context, conn *pgconn.PgConn) (err error) {
-		row, err = script(ctx, conn, db.sql(fmt.Sprintf(`BEGIN ISOLATION LEVEL READ COMMITTED; SELECT * FROM @.take_turn(%d, %d, %d)`,
+		row, err = script(ctx, conn, db.sql(fmt.Sprintf(begin+` SELECT * FROM @.take_turn(%d, %d, %d)`,
 			wait.Milliseconds(), db.stall.Milliseconds(), seen)))
 		return err
 	})
@@ -118,7 +120,9 @@ func (t *turn) Append(ctx context.Context, lines []byte) error {
 			if again.head != t.head {
 				return errors.Join(fmt.Errorf("another writer has added to the chain after event %d", t.head.Seq), again.End())
 			}
+			t.using.Lock()
 			t.conn = again.conn
+			t.using.Unlock()
 		}
 		if lost, err := t.store(ctx, nil, lines); !lost || try == tries {
 			return err
@@ -197,8 +201,10 @@ func (t *turn) appendSQL(lines []byte) (end chain.Head, statements string, err e
 
 // finish sends the transaction's last statements, and gives the connection back.
 func (t *turn) finish(ctx context.Context, statements string) error {
+	t.using.Lock()
 	conn := t.conn
 	t.conn = nil
+	t.using.Unlock()
 	defer conn.Release()
 	// A large change gets a second more for each MiB.
 	limit := t.db.patience() + time.Duration(len(statements)>>20)*time.Second

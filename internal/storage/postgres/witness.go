@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -56,11 +55,11 @@ func (db *DB) lostWrite(ctx context.Context, head chain.Head) (chain.Head, error
 	}
 	held := *written == head
 	if written.Seq < head.Seq {
-		row, err := db.queryRow(ctx, `SELECT hash FROM @.events WHERE seq = $1::bigint`, bigint(int64(written.Seq)))
+		row, err := db.readText(ctx, fmt.Sprintf(`SELECT encode(hash, 'hex') FROM @.events WHERE seq = %d`, written.Seq))
 		if err != nil {
 			return chain.Head{}, err
 		}
-		held = row != nil && bytes.Equal(row[0], written.Hash[:])
+		held = row != nil && string(row[0]) == written.Hash.String()
 	}
 	if !held {
 		if !db.Rewound(ctx) {

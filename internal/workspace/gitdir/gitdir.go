@@ -69,6 +69,30 @@ func At(root string) (Worktree, bool) {
 	return w, true
 }
 
+// Common returns git's folder for all the worktrees of the repository around dir, which may be a bare one.
+func Common(dir string) (string, bool) {
+	dir, err := Real(dir)
+	for ; err == nil; dir = filepath.Dir(dir) {
+		if common, ok := CommonAt(dir); ok || filepath.Dir(dir) == dir {
+			return common, ok
+		}
+	}
+	return "", false
+}
+
+// CommonAt is Common for the very top of a worktree or of a bare repository.
+func CommonAt(dir string) (string, bool) {
+	if w, ok := At(dir); ok {
+		return w.Common, true
+	}
+	for _, part := range []string{"HEAD", "objects", "refs"} {
+		if _, err := os.Stat(filepath.Join(dir, part)); err != nil {
+			return "", false
+		}
+	}
+	return dir, true
+}
+
 func follow(from, pointer string) string {
 	pointer = filepath.FromSlash(strings.TrimRight(pointer, "\r\n"))
 	if filepath.IsAbs(pointer) {

@@ -1,0 +1,3 @@
+package folder
+
+func refuseRoot(string) error { return nil }
