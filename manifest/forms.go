@@ -16,6 +16,9 @@ type form func(line string) error
 
 // formOf tells a file's form by its first line.
 func (p *parser) formOf(first string) form {
+	if len(first) == len("sep=,") && strings.HasPrefix(first, "sep=") { // as Excel writes before a header
+		return func(string) error { return nil }
+	}
 	if t, ok := readTableHeader(first); ok {
 		p.table = true
 		p.form = func(line string) error { return p.readTableRow(t, line) }

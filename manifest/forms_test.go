@@ -81,7 +81,7 @@ func TestWhichDigestsCount(t *testing.T) {
 		{hex256("1") + " Ugone\n" + hex256("1") + " a", "", "Ugone:missing a:ok"},
 		{hex256("\x00\n") + " Ubin", "", "bin:changed"},
 		{"SHA256 hash of file b:\n" + hex256("1"), "", "file b:ok"},
-		{"#TYPE x\nPath;Hash\nC:\\My\\a;" + hex512("1") + "\n;\nC:\\My\\sub\\c;" + hex256("1"), "", "a:ok sub/c:missing"},
+		{"#TYPE x\nsep=;\nPath;Hash\nC:\\My\\a;" + hex512("1") + "\n;\nC:\\My\\sub\\c;" + hex256("1"), "", "a:ok sub/c:missing"},
 		{"Format: 1.8\nChanges:\n text\nChecksums-Sha256:\n " + hex256("1") + " 1 a\nFiles:\n " + hexMD5("1") + " 1 utils optional a", "", "a:ok"},
 	} {
 		expect(t, read(t, c.text, "SUMS", c.asked), dir, manifest.CheckOptions{}, c.want)

@@ -114,6 +114,10 @@ func printImport(a *app.App, path string, r importReport) {
 		a.Printf("nothing new in %s\n", path)
 		return
 	}
+	if r.Artifacts+r.ParentLinks+r.Needs+r.Claims+r.FailedAttempts+r.NeedsMade+r.ClaimsMade == 0 {
+		a.Printf("nothing new in %s for the lineage so far; what it reports is kept\n", path)
+		return
+	}
 	a.Printf("imported %s, %s, %s, %s and %s\n", app.Counted(r.Artifacts, "artifact"), app.Counted(r.ParentLinks, "parent link"),
 		app.Counted(r.Needs, "need"), app.Counted(r.Claims, "claim"), app.Counted(r.FailedAttempts, "failed attempt"))
 	if r.NeedsMade+r.ClaimsMade > 0 {

@@ -56,6 +56,8 @@ func (t *tree) making(n *lineage.Node) (notes []string) {
 		return append(notes, "command: "+t.commandOf(n.Attrs["command"]))
 	case step != nil && step.Namespace != "":
 		return append(notes, "job "+step.ID+": "+termtext.Clip(step.Label, 120)+map[bool]string{true: ", still running"}[step.Attrs[lineage.AttrRunning] != ""])
+	case step == nil && n.Namespace != "" && need != nil && need.Type == "source":
+		return append(notes, "as it was before any known job wrote it")
 	case step != nil:
 		return append(notes, "from the inputs listed as "+step.ID)
 	}

@@ -233,13 +233,13 @@ func (p *Project) findFolder(ctx context.Context, s *step, place string, e entry
 	listed := map[string]bool{}
 	for _, m := range members {
 		at, valid := below(place, m)
-		if !valid || p.space.FileOf(at) == "" {
+		if !valid {
 			return nil, nil, s.at.Errorf("the listing of %s names %.200q, which cannot be a file in it", place, m.Path)
 		}
 		// What a folder leaves out by default, such as a key, is no input of a step.
 		if ignored, err := p.space.Ignores(at); err != nil {
 			return nil, nil, err
-		} else if listed[at] = true; !ignored {
+		} else if listed[at] = true; !ignored && p.space.FileOf(at) != "" {
 			locked = append(locked, member{at, m.MD5})
 		}
 	}
