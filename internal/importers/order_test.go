@@ -165,6 +165,27 @@ func TestALateReportWashesNoVetoOff(t *testing.T) {
 	l.WantSound()
 }
 
+func TestAVetoOfOneDatasetSparesThoseOfTheSameEvent(t *testing.T) {
+	l := ledgertest.New(t)
+	send(t, l, event("COMPLETE", 1, "a", "in other", "left right"))
+	marks := func(vetoed string) (got string) {
+		_, err := l.As("ben").Veto(t.Context(), ledger.RemarkRequest{Artifact: vetoed, Reason: "wrong", Source: "the audit"})
+		ledgertest.Check(t, err)
+		for _, name := range []string{"in", "other", "left", "right"} {
+			a, err := l.GetArtifact(t.Context(), name)
+			ledgertest.Check(t, err)
+			got += fmt.Sprint(a.Marks())
+		}
+		return got
+	}
+	if got := marks("left"); got != "[][][vetoed][]" {
+		t.Errorf("got %s", got)
+	}
+	if got := marks("in"); got != "[vetoed][][vetoed tainted][tainted]" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestAStreamLinksToWhatIsWrittenWhileItRuns(t *testing.T) {
 	streaming := func(e string) string {
 		return strings.Replace(e, `"job":{`, `"job":{"facets":{"jobType":{"processingType":"STREAMING"}},`, 1)

@@ -34,7 +34,7 @@ func likenessesOf(v *rules.View, a work.Artifact) []likeness {
 		implicit, contest = n.Implicit, k.Contest
 	}
 	bytes := string(a.Digest[:])
-	all := []likeness{{byNeed, state.Long("bytes " + a.Need + " " + bytes), implicit && !contest}}
+	all := []likeness{{byNeed, state.Long("bytes " + a.Need + " " + bytes), implicit && !contest || a.Reported()}}
 	if a.Answer != "" {
 		all = append(all, likeness{byNeed, state.Long("answer " + a.Need + " " + a.Words()), false})
 	}
@@ -103,7 +103,7 @@ func copiesOf(v *rules.View, a work.Artifact) (hops []hop) {
 		return hops
 	}
 	for _, id := range work.ChildrenOf(v, a.ID) {
-		if child, _ := work.GetArtifact(v, id); child.Digest == a.Digest {
+		if child, _ := work.GetArtifact(v, id); child.Digest == a.Digest && !child.Reported() {
 			hops = append(hops, hop{id, routeToCopy(a, child)})
 		}
 	}
@@ -120,5 +120,5 @@ func routeToCopy(original, a work.Artifact) route {
 
 // isCopyOf is copiesOf seen from the copy. The two must have the same digest.
 func isCopyOf(v *rules.View, a work.Artifact, original string) bool {
-	return MarksOf(v, a.ID).Original == original || a.Size > 0 && work.HasParent(v, a, original)
+	return MarksOf(v, a.ID).Original == original || a.Size > 0 && !a.Reported() && work.HasParent(v, a, original)
 }

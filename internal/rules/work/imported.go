@@ -24,9 +24,13 @@ const OpenLineage = "openlineage"
 // Imported reports whether the thing is another tool's record.
 func (p Provenance) Imported() bool { return p.Origin != "" && p.Attrs[AttrSource] != "" }
 
+// Reported reports whether OpenLineage told of the thing. The bytes of such an artifact are those of an
+// event, which the datasets of one run share, so equal bytes do not make two of them one result.
+func (p Provenance) Reported() bool { return p.Imported() && p.Attrs[AttrSource] == OpenLineage }
+
 // RunsElsewhere reports whether the need stands for a job of another system, which no worker here can do.
 func (b NeedPosted) RunsElsewhere() bool {
-	return b.Imported() && b.Attrs[AttrSource] == OpenLineage && b.Mission == ""
+	return b.Reported() && b.Mission == ""
 }
 
 // MissingParents lists the source's ids of the parents that the ledger lacks.
