@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/record/record/internal/custody/backup"
+	"github.com/record/record/internal/custody/collect"
 	"github.com/record/record/internal/custody/release"
 	"github.com/record/record/internal/ops/imports"
 	"github.com/record/record/internal/ops/upkeep"
@@ -50,4 +51,15 @@ func (l *Ledger) Release(ctx context.Context, dir string, options ReleaseOptions
 // a folder is also raised by its first write. Upgrading again changes nothing.
 func (l *Ledger) Upgrade(ctx context.Context) (Upgraded, error) {
 	return upkeep.Upgrade.Call(ctx, l.handle(), struct{}{})
+}
+
+// GC lists the objects that nothing gives a reason to keep, and with options.Drop lets their bytes go. Their
+// records and lineage stay. If it is interrupted, the same call finishes the work.
+func (l *Ledger) GC(ctx context.Context, options GCOptions) (Collected, error) {
+	return collect.Run(ctx, l.handle(), options)
+}
+
+// Usage says where the ledger's room goes, and why each part is kept.
+func (l *Ledger) Usage(ctx context.Context, options UsageOptions) (Usage, error) {
+	return collect.Measure(ctx, l.handle(), options)
 }

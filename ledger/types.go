@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"github.com/record/record/internal/custody/backup"
+	"github.com/record/record/internal/custody/collect"
 	"github.com/record/record/internal/custody/provenance"
 	"github.com/record/record/internal/custody/release"
 	"github.com/record/record/internal/custody/signing"
@@ -20,6 +21,7 @@ import (
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/ops/releases"
 	"github.com/record/record/internal/ops/results"
+	"github.com/record/record/internal/ops/retention"
 	"github.com/record/record/internal/ops/scopes"
 	"github.com/record/record/internal/ops/steps"
 	"github.com/record/record/internal/ops/upkeep"
@@ -34,6 +36,11 @@ type List[T any] = op.List[T]
 //
 //nolint:revive // an alias has the comment of what it stands for
 type (
+	Collected                = collect.Collected
+	GCOptions                = collect.Options
+	RetentionPolicy          = retention.Policy
+	Usage                    = collect.Usage
+	UsageOptions             = collect.UsageOptions
 	DoctorCheck              = storage.Check
 	AcceptAgreementRequest   = agreements.AcceptAgreementRequest
 	Agreement                = agreements.Agreement

@@ -90,7 +90,7 @@ func TestAFlagsNameMeansOneThing(t *testing.T) {
 
 func TestListsTakeALimit(t *testing.T) {
 	for _, command := range allCommands() {
-		isList := command.Name() == "list" || slices.Contains([]string{"log", "search", "impact", "inbox", "who", "ls", "stale", "history"}, command.Name())
+		isList := command.Name() == "list" || slices.Contains([]string{"log", "search", "impact", "inbox", "who", "ls", "stale", "history", "gc"}, command.Name())
 		if hasLimit := command.Flag("limit") != nil; hasLimit != isList {
 			t.Errorf("%s: is a list: %t; has --limit: %t", command.CommandPath(), isList, hasLimit)
 		}

@@ -74,6 +74,7 @@ var mustPrint = map[string]string{
 	"docs/reference/imports.md":    "imported",
 	"docs/reference/lineage.md":    "tainted",
 	"docs/reference/manifests.md":  "/results.csv -text",
+	"docs/reference/storage.md":    "and 2 dropped",
 	"docs/reference/recovery.md":   "erased",
 	"docs/reference/run.md":        "total.txt",
 	"docs/reference/workers.md":    "part one",

@@ -7,9 +7,11 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/rulebook"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/storage"
@@ -33,6 +35,7 @@ type Change struct {
 	size    int
 	lines   [][]byte
 	objects []storage.Staged
+	revived []artifact.Digest // dropped bytes that its events name again
 	then    []func(context.Context) error
 	repeat  uint64
 }
@@ -66,7 +69,13 @@ func (c *Change) Emit(body rules.Body) error {
 		e.Request = c.request
 	}
 	event, err := rulebook.Decode(e)
+	var revived []artifact.Digest
 	if err == nil {
+		for _, object := range custody.Objects(event.Content) {
+			if custody.Dropped(&c.View, object.Digest) {
+				revived = append(revived, object.Digest)
+			}
+		}
 		err = replay.Apply(c.State, &event)
 	}
 	if errors.Is(err, chain.ErrNewer) && c.Format() > 0 && c.Format() < rules.Format {
@@ -74,6 +83,7 @@ func (c *Change) Emit(body rules.Body) error {
 	}
 	if err == nil {
 		c.events, c.size = append(c.events, event), c.size+len(encoded)
+		c.revived = append(c.revived, revived...)
 	}
 	return err
 }
@@ -87,10 +97,30 @@ func (c *Change) Then(step func(context.Context) error) { c.then = append(c.then
 // Repeat answers, in place of any event, with the earlier events from seq to the end of their change.
 func (c *Change) Repeat(seq uint64) { c.repeat = seq }
 
+// checkRevived refuses a change that counts on bytes being stored already, when they were dropped.
+func (c *Change) checkRevived() error {
+	if len(c.revived) == 0 {
+		return nil
+	}
+	brought := make(map[artifact.Digest]bool, len(c.objects))
+	for _, object := range c.objects {
+		brought[object.Content().Digest] = true
+	}
+	for _, d := range c.revived {
+		if !brought[d] {
+			return rules.Refuse("unstored", "the bytes with the digest %.12s were dropped by record gc; record them again first", d)
+		}
+	}
+	return nil
+}
+
 // seal ends the request and makes its lines. If join is set, a signed change may go on with another request.
 func (c *Change) seal(join bool) error {
 	if len(c.events) == 0 {
 		return nil
+	}
+	if err := c.checkRevived(); err != nil {
+		return err
 	}
 	last := &c.events[len(c.events)-1]
 	last.Done = join && last.Signer != "" && !rulebook.SignsItself(last.Content)

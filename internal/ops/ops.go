@@ -22,6 +22,7 @@ import (
 	"github.com/record/record/internal/ops/overview"
 	"github.com/record/record/internal/ops/releases"
 	"github.com/record/record/internal/ops/results"
+	"github.com/record/record/internal/ops/retention"
 	"github.com/record/record/internal/ops/scopes"
 	"github.com/record/record/internal/ops/steps"
 	"github.com/record/record/internal/ops/upkeep"
@@ -82,6 +83,8 @@ var All = sync.OnceValue(func() []op.Operation {
 		imports.ImportCommand.Listed(), imports.ImportSources.Listed(),
 
 		releases.Plan.Listed(), releases.Record.Listed(),
+
+		retention.List.Listed(), retention.Drop.Listed(), retention.Sweep.Listed(), retention.GetUsage.Listed(),
 
 		upkeep.Redact.Listed(), upkeep.Seal.Listed(), upkeep.Upgrade.Listed(),
 

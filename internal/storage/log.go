@@ -8,6 +8,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
 )
 
@@ -38,6 +39,9 @@ type Turn interface {
 	// Commit makes objects durable, then the lines that name them, and what the turn has only read. If
 	// lost is true, no line was stored and a new turn may succeed. format is the one in force at Head.
 	Commit(ctx context.Context, format int, objects []Staged, lines []byte) (lost bool, err error)
+	// Drop frees the room of objects. Their bytes may be recorded again, so it does nothing once the turn is
+	// lost. Only End may follow it.
+	Drop(ctx context.Context, digests []artifact.Digest) error
 	// End passes the turn on.
 	End() error
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"iter"
 
 	"github.com/record/record/artifact"
 )
@@ -19,6 +20,14 @@ type Store interface {
 	Open(ctx context.Context, d artifact.Digest) (io.ReadCloser, error)
 	// Erase removes every trace of bytes that were redacted. Bytes that are not there are no error.
 	Erase(ctx context.Context, digests ...artifact.Digest) error
+	// List yields what is stored, and may yield an object twice. Those that are cheap to drop together come together.
+	List(ctx context.Context) iter.Seq2[Listed, error]
+}
+
+// Listed is an object that a store has.
+type Listed struct {
+	Digest artifact.Digest
+	Size   int64
 }
 
 // Staged is bytes on their way into a store. Staging is the slow part, and needs no lock.

@@ -136,11 +136,14 @@ func printReport(a *app.App, report ledger.Report) error {
 func PrintAudit(a *app.App, report ledger.Report) {
 	printFaults(a, report.Faults)
 	objects := ""
-	if report.Objects > 0 || report.Redacted > 0 {
+	if report.Objects > 0 || report.Redacted > 0 || report.Dropped > 0 {
 		objects = ", " + app.Counted(report.Objects, "object")
 	}
 	if report.Redacted > 0 {
 		objects += fmt.Sprintf(" and %d redacted", report.Redacted)
+	}
+	if report.Dropped > 0 {
+		objects += fmt.Sprintf(" and %d dropped", report.Dropped)
 	}
 	if report.OK {
 		a.Printf("ok: %s%s, head %s\n", app.Counted(report.Events, "event"), objects, report.Head)

@@ -47,5 +47,8 @@ func gist(e ledger.Event) string {
 			parts = append(parts, value)
 		}
 	}
+	if digests, ok := body["digests"].([]any); ok {
+		parts = append(parts, app.Counted(len(digests), "object"))
+	}
 	return termtext.Clip(strings.Join(parts, " · "), 70)
 }

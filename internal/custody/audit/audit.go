@@ -53,6 +53,7 @@ type Result struct {
 	Objects  int        // hashed again
 	LeftOut  int
 	Redacted int
+	Dropped  int
 	Faults   []Fault
 	Unlisted int               // faults past maxFaults
 	Unerased []artifact.Digest // redacted, but still stored
@@ -110,6 +111,7 @@ func Run(ctx context.Context, o Options) (Result, error) {
 	through := tip.Head.Seq
 	if !o.Quick {
 		replayed.expect(through)
+		objects.through = through
 	}
 	if tip.Damage != nil {
 		through = storage.End

@@ -37,8 +37,15 @@ type objectCheck struct {
 	seen  map[[2]uint64]struct{}
 	seeds [2]maphash.Seed
 
+	dropped map[artifact.Digest]bool // as of the event that was seen last
+	// ahead has the drops of the whole chain, from when an object was first missed. Looking for each dropped
+	// object in vain would take far longer than that second reading.
+	ahead     atomic.Pointer[Drops]
+	readAhead sync.Once
+
 	passedOver bool // some event was changed, so what it says of objects counts for nothing
 
+	through uint64 // the last event of the audit; it is set before any is seen
 	queue   chan object
 	workers *errgroup.Group
 	cancel  context.CancelFunc
@@ -48,13 +55,12 @@ type objectCheck struct {
 	hashed, owed atomic.Int64 // bytes
 
 	mu       sync.Mutex
-	suspects []Fault // a redaction further on may explain them
-	leftOut  int
+	suspects []Fault // a redaction or a drop further on may explain them
 }
 
 func startObjectCheck(ctx context.Context, result *Result, o Options) *objectCheck {
 	c := &objectCheck{
-		Result: result, options: o, seen: map[[2]uint64]struct{}{},
+		Result: result, options: o, seen: map[[2]uint64]struct{}{}, dropped: map[artifact.Digest]bool{},
 		seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, queue: make(chan object, 4096),
 	}
 	ctx, c.cancel = context.WithCancel(ctx)
@@ -77,12 +83,18 @@ func (c *objectCheck) see(line *replay.Line, s standing) {
 		c.passedOver = true
 		return
 	}
+	if drop, ok := line.Content.(custody.ObjectsDropped); ok {
+		for _, d := range drop.Digests {
+			c.dropped[d] = true
+		}
+	}
 	_, isArtifact := line.Content.(work.ArtifactSubmitted)
 	for _, content := range custody.Objects(line.Content) {
 		key := [2]uint64{maphash.Comparable(c.seeds[0], content), maphash.Comparable(c.seeds[1], content)}
-		if _, seen := c.seen[key]; seen {
+		if _, seen := c.seen[key]; seen && !c.dropped[content.Digest] {
 			continue
 		}
+		delete(c.dropped, content.Digest)
 		c.seen[key] = struct{}{}
 		c.owed.Add(content.Size)
 		select {
@@ -109,7 +121,17 @@ func (c *objectCheck) work(ctx context.Context) error {
 }
 
 func (c *objectCheck) check(ctx context.Context, o object) error {
-	found, err := c.sum(ctx, o.Digest)
+	found, err := artifact.Content{}, artifact.ErrMissing
+	if ahead := c.ahead.Load(); ahead == nil || !ahead.Excuse(o.Digest, o.seq) {
+		found, err = c.sum(ctx, o.Digest)
+	}
+	if errors.Is(err, artifact.ErrMissing) {
+		c.readAhead.Do(func() {
+			if drops := (Drops{}); drops.Note(ctx, c.options.Log, 0, c.through) == nil {
+				c.ahead.Store(&drops)
+			}
+		})
+	}
 	var code, what string
 	_, ofTheFile := errors.AsType[*fs.PathError](err)
 	switch {
@@ -134,11 +156,7 @@ func (c *objectCheck) check(ctx context.Context, o object) error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if code == "missing-object" && c.options.LeftOut != nil && c.options.LeftOut(o.Digest) {
-		c.leftOut++
-	} else {
-		c.suspects = append(c.suspects, Fault{code, o.seq, o.Digest, fmt.Sprintf("object %s of %s %s", o.Digest, owner, what)})
-	}
+	c.suspects = append(c.suspects, Fault{code, o.seq, o.Digest, fmt.Sprintf("object %s of %s %s", o.Digest, owner, what)})
 	return nil
 }
 
@@ -171,7 +189,7 @@ func (m metered) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// finish waits for the workers. An object that is gone may have been redacted since the tip was
+// finish waits for the workers. An object that is gone may have been redacted or dropped since the tip was
 // pinned, so the newer events are read before it is called a fault.
 func (c *objectCheck) finish(ctx context.Context, redacted map[artifact.Digest]bool) error {
 	c.walked.Store(true)
@@ -186,19 +204,37 @@ func (c *objectCheck) finish(ctx context.Context, redacted map[artifact.Digest]b
 		}
 	}
 	c.Redacted = len(redacted)
+	drops := Drops{}
 	if slices.ContainsFunc(c.suspects, func(f Fault) bool { return !redacted[f.Digest] }) {
-		if _, err := Redactions(ctx, c.options.Log, c.Head.Seq, redacted); err != nil {
+		tip, err := Redactions(ctx, c.options.Log, c.Head.Seq, redacted)
+		if err != nil {
+			return err
+		}
+		known := uint64(0)
+		if ahead := c.ahead.Load(); ahead != nil {
+			drops, known = *ahead, c.through
+		}
+		if err := drops.Note(ctx, c.options.Log, known, max(tip.Head.Seq, c.Head.Seq)); err != nil {
 			return err
 		}
 	}
-	c.Objects, c.LeftOut = len(c.seen)-c.leftOut, c.leftOut
+	absent := c.dropped
+	maps.DeleteFunc(absent, func(d artifact.Digest, _ bool) bool { return redacted[d] })
+	c.Dropped = len(absent)
 	for _, suspect := range c.suspects {
-		if !redacted[suspect.Digest] {
+		switch {
+		case redacted[suspect.Digest]:
+			if suspect.Code == "missing-object" {
+				absent[suspect.Digest] = true
+			}
+		case drops.Excuse(suspect.Digest, suspect.Seq) && suspect.Code != "wrong-content":
+		case suspect.Code == "missing-object" && c.options.LeftOut != nil && c.options.LeftOut(suspect.Digest):
+			c.LeftOut++
+		default:
 			c.add(suspect)
-		} else if suspect.Code == "missing-object" {
-			c.Objects--
 		}
 	}
+	c.Objects = len(c.seen) - c.LeftOut - len(absent)
 	if c.passedOver {
 		c.checked("the objects of sound events against their BLAKE3, SHA-256 and size")
 		c.unchecked("any objects of the changed events")

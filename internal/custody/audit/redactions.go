@@ -36,6 +36,27 @@ func RedactionsBetween(ctx context.Context, log storage.Log, after, through uint
 	return nil
 }
 
+// Drops has the last event that dropped each object.
+type Drops map[artifact.Digest]uint64
+
+// Note adds the drops after one event and through another.
+func (drops Drops) Note(ctx context.Context, log storage.Log, after, through uint64) error {
+	for event, err := range sift(ctx, log, after, through, custody.ObjectsDropped{}) {
+		if err != nil {
+			return err
+		}
+		drop, _ := event.Content.(custody.ObjectsDropped)
+		for _, d := range drop.Digests {
+			drops[d] = event.Seq
+		}
+	}
+	return nil
+}
+
+// Excuse reports whether an object was dropped after an event that names it. A later event that names it again
+// answers for it from there on.
+func (drops Drops) Excuse(d artifact.Digest, named uint64) bool { return drops[d] > named }
+
 // FormatAt returns the format in force after an event. It reads no further than where the newest began.
 func FormatAt(ctx context.Context, log storage.Log, seq uint64) (format int, err error) {
 	for event, err := range sift(ctx, log, 0, seq, rules.LedgerCreated{}, rules.LedgerUpgraded{}) {

@@ -50,13 +50,20 @@ type Copier struct {
 
 	redacted map[artifact.Digest]bool // after the target's head; earlier ones are never named again
 	tip      storage.Tip
-	format   int // of the target, or 0 until it is needed
+	drops    audit.Drops // read only once an object is missed
+	format   int         // of the target, or 0 until it is needed
+}
+
+// named is an object, and an event that names it.
+type named struct {
+	digest artifact.Digest
+	seq    uint64
 }
 
 type batch struct {
 	lines    []byte
 	head     chain.Head
-	objects  []artifact.Content
+	objects  []named
 	size     int64
 	erase    []artifact.Digest
 	upgraded int // the format that it raises the ledger to, if any
@@ -69,6 +76,7 @@ func (c *Copier) Run(ctx context.Context) error {
 	if err = cmp.Or(err, target.Damage); err != nil {
 		return fmt.Errorf("in %s, %w", c.To.Name, err)
 	}
+	c.drops = nil
 	c.Head, c.redacted = target.Head, map[artifact.Digest]bool{}
 	if c.tip, err = audit.Redactions(ctx, c.From, c.Head.Seq, c.redacted); err != nil {
 		return err
@@ -150,7 +158,7 @@ func (c *Copier) copyThrough(ctx context.Context, through chain.Head) error {
 func (b *batch) add(line *replay.Line) {
 	b.lines, b.head = append(b.lines, line.Text...), line.Head
 	for _, object := range custody.Objects(line.Content) {
-		b.objects, b.size = append(b.objects, object), b.size+object.Size
+		b.objects, b.size = append(b.objects, named{object.Digest, line.Seq}), b.size+object.Size
 	}
 	if redaction, ok := line.Content.(custody.ArtifactRedacted); ok {
 		b.erase = append(b.erase, redaction.Digest)
@@ -210,22 +218,35 @@ func (c *Copier) store(ctx context.Context, b batch) (err error) {
 	return nil
 }
 
-// stage checks an object that is gone against the newest events, which may have redacted it.
-func (c *Copier) stage(ctx context.Context, objects []artifact.Content) ([]storage.Staged, error) {
+// stage checks an object that is gone against the newest events, which may have redacted or dropped it.
+func (c *Copier) stage(ctx context.Context, objects []named) ([]storage.Staged, error) {
+	excused := func(o named) bool { return c.redacted[o.digest] || c.drops.Excuse(o.digest, o.seq) }
 	var wanted []artifact.Digest
-	for _, object := range objects {
-		if !c.redacted[object.Digest] {
-			wanted = append(wanted, object.Digest)
+	for _, o := range objects {
+		if !excused(o) {
+			wanted = append(wanted, o.digest)
 		}
 	}
 	staged, lacking, err := stage(ctx, c.From, c.To, wanted)
 	if err == nil && len(lacking) > 0 {
-		c.tip, err = audit.Redactions(ctx, c.From, c.tip.Head.Seq, c.redacted)
+		err = c.readOn(ctx)
 	}
-	for _, d := range wanted {
-		if why := lacking[d]; err == nil && why != nil && !c.redacted[d] {
+	for _, o := range objects {
+		if why := lacking[o.digest]; err == nil && why != nil && !excused(o) {
 			err = fmt.Errorf("the copy stops at event %d until the source is repaired, or these bytes are redacted: %w", c.Head.Seq, why)
 		}
 	}
 	return staged, err
+}
+
+// readOn moves the tip to the source's end.
+func (c *Copier) readOn(ctx context.Context) (err error) {
+	known := c.tip.Head.Seq
+	if c.tip, err = audit.Redactions(ctx, c.From, known, c.redacted); err != nil {
+		return err
+	}
+	if c.drops == nil {
+		c.drops, known = audit.Drops{}, c.Head.Seq
+	}
+	return c.drops.Note(ctx, c.From, known, c.tip.Head.Seq)
 }

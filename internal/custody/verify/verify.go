@@ -24,6 +24,7 @@ type Report struct {
 	Anchored uint64        `json:"anchored"` // how many events a checkpoint or a noted head vouches for
 	Objects  int           `json:"objects"`
 	Redacted int           `json:"redacted"`          // objects that were erased on the record
+	Dropped  int           `json:"dropped,omitzero"`  // objects that gc has let go
 	LeftOut  int           `json:"left_out,omitzero"` // objects that are absent on purpose
 	Signed   audit.Signing `json:"signed,omitzero"`   // zero if the ledger is not signed
 	Faults   []Fault       `json:"faults"`
@@ -155,7 +156,7 @@ func errPublicKey() error {
 func ReportOf(result audit.Result) Report {
 	report := Report{
 		OK: len(result.Faults) == 0 && result.Newer == nil, Events: result.Events, Head: result.Head.Hash, Anchored: result.Anchored,
-		Objects: result.Objects, Redacted: result.Redacted, LeftOut: result.LeftOut, Signed: result.Signing, Checked: result.Checked, Unchecked: result.Unchecked,
+		Objects: result.Objects, Redacted: result.Redacted, Dropped: result.Dropped, LeftOut: result.LeftOut, Signed: result.Signing, Checked: result.Checked, Unchecked: result.Unchecked,
 	}
 	for _, fault := range result.Faults {
 		report.Faults = append(report.Faults, Fault(fault))

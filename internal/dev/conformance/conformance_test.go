@@ -25,7 +25,7 @@ var (
 var cases = map[string]func(*testing.T, conformance.Place){
 	"claim race": claimRace, "lease drill": leaseDrill, "retries": retries, "bytes": exactBytes,
 	"odd text": oddText, "broken source": brokenSource, "redaction": redaction, "operations": sameAnswers,
-	"keys": keys, "waking": waking,
+	"keys": keys, "retention": retention, "waking": waking,
 }
 
 func TestConformance(t *testing.T) {
@@ -192,5 +192,30 @@ func redaction(t *testing.T, place conformance.Place) {
 	report, err := l.Verify(t.Context(), ledger.VerifyOptions{})
 	if check(t, err); report.Redacted != 2 || len(report.Warnings) > 0 {
 		t.Errorf("after two redactions verify reports %+v", report)
+	}
+}
+
+func retention(t *testing.T, place conformance.Place) {
+	l, reader := place.Open(t, "ana"), place.Open(t, "ben")
+	source := add(t, l, ledger.File{Text: "source"})[0]
+	var versions []ledger.Artifact
+	for _, size := range []int{10, 3 << 19, 11} {
+		s, err := l.Add(t.Context(), ledger.AddRequest{Subject: "table", Parents: []string{source.ID}, Files: []ledger.File{{At: "table.csv", Reader: bytes.NewReader(randomBytes(size))}}})
+		check(t, err)
+		versions = append(versions, s.Artifacts[0])
+	}
+	c, err := l.GC(t.Context(), ledger.GCOptions{Dir: t.TempDir(), Drop: true})
+	if check(t, err); c.Objects != 2 || c.Freed != 10+3<<19 {
+		t.Errorf("gc reports %+v", c)
+	}
+	u, err := reader.Usage(t.Context(), ledger.UsageOptions{Dir: t.TempDir()})
+	if check(t, err); u.Objects != 2 || u.Bytes != 17 || u.Leftover.Objects != 0 {
+		t.Errorf("du reports %+v", u)
+	}
+	_, _, err = reader.OpenContent(t.Context(), versions[1].ID)
+	wantCode(t, err, "unstored")
+	add(t, l, ledger.File{Reader: bytes.NewReader(randomBytes(3 << 19))})
+	if !bytes.Equal(content(t, reader, versions[1].ID), randomBytes(3<<19)) {
+		t.Error("the bytes did not come back")
 	}
 }

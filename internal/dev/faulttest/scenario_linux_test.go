@@ -44,6 +44,7 @@ var scenarios = []scenario{
 	{"add-large-and-many", writeBulk, append([]string{"add", "--for", "bulk"}, bulkNames()...), checkBulk},
 	{"redact", nil, redactArgs, checkRedact},
 	{"redact-among-others", surroundSecret, redactArgs, checkRedact},
+	{"gc", addOldVersions, []string{"gc", "--yes"}, checkGC},
 	{"move", nil, []string{"copy", "ledger", "target", "--move"}, checkMove},
 	{"repair", damage, []string{"repair", "--from", "backup"}, checkRepair},
 }

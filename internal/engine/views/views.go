@@ -6,6 +6,7 @@ import (
 	"github.com/record/record/internal/engine/views/datasets"
 	"github.com/record/record/internal/engine/views/paths"
 	"github.com/record/record/internal/engine/views/recent"
+	"github.com/record/record/internal/engine/views/released"
 	"github.com/record/record/internal/engine/views/search"
 	"github.com/record/record/internal/engine/views/series"
 	"github.com/record/record/internal/engine/views/signers"
@@ -20,6 +21,7 @@ func Apply(s *state.State, e *rules.Event) {
 	datasets.Apply(s, e)
 	paths.Apply(s, e)
 	recent.Apply(s, e)
+	released.Apply(s, e)
 	search.Apply(s, e)
 	series.Apply(s, e)
 	sourceids.Apply(s, e)

@@ -13,6 +13,7 @@ import (
 	"github.com/record/record/internal/ops/results"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/contest"
+	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/work"
 )
 
@@ -124,7 +125,7 @@ var Graft = op.Def[GraftRequest, records.Artifact]{
 			Record: artifact.Record{
 				Need: need, Claim: k.ID, TokenHash: k.TokenHash, Content: original.Content, Name: original.Name, Type: original.Type, Parents: []string{onto.ID},
 			},
-			Status: work.Accepted, Statement: original.Statement, Placement: work.Placement{Unstored: original.Unstored},
+			Status: work.Accepted, Statement: original.Statement, Placement: work.Placement{Unstored: original.Unstored || custody.Dropped(&w.View, original.Digest)},
 		}); err != nil {
 			return err
 		}

@@ -30,6 +30,7 @@ type Artifact struct {
 	Path       string `json:"path,omitzero"` // from the top of the workspace
 	Executable bool   `json:"executable,omitzero"`
 	Unstored   bool   `json:"unstored,omitzero"` // it was recorded by its digests alone
+	Dropped    bool   `json:"dropped,omitzero"`  // gc has let its bytes go
 	// Inputs names the list that holds the parents of all the files that were submitted with it. In a reply
 	// that would repeat a long list many times, only the first of those files has it in Parents.
 	Inputs        string `json:"inputs,omitzero"`
@@ -64,7 +65,7 @@ func ArtifactView(v *rules.View, a work.Artifact) Artifact {
 		ID: a.ID, Status: a.Status, Content: a.Content, Need: a.Need, Claim: a.Claim, Name: a.Name, Type: a.Type,
 		Parents: parentsShown(v, a), Actor: a.Actor, Time: a.Time.Std(), Reason: a.Reason,
 		Answer: a.Answer, Source: a.Source, Vintage: a.Vintage, Fetched: a.Fetched.Std(), Replicates: a.Replicates,
-		Redacted: redacted, RedactedReason: redaction.Reason, Review: ReviewView(v, a), Signer: SignerOf(v, a.ID),
+		Dropped: !redacted && custody.Dropped(v, a.Digest), Redacted: redacted, RedactedReason: redaction.Reason, Review: ReviewView(v, a), Signer: SignerOf(v, a.ID),
 		Path: a.Path, Executable: a.Executable, Unstored: a.Unstored, Inputs: a.Inputs, InputsChanged: a.InputsChanged, Attrs: maps.Clone(a.Attrs),
 	}.withMarks(v, a)
 }

@@ -27,7 +27,10 @@ var Locate = op.Def[op.ID, records.Artifact]{
 		if err == nil {
 			err = custody.CheckKept(r.View, a.Digest)
 		}
-		if err == nil && a.Unstored && !isStored(r.View, a.Digest) {
+		if seq, dropped := custody.DroppedAt(r.View, a.Digest); err == nil && dropped {
+			err = apierr.New(apierr.BadInput, "unstored", "the bytes of %s were dropped by record gc at event %d; a backup from before then still has them", a.ID, seq)
+		}
+		if err == nil && a.Unstored && !custody.Stored(r.View, a.Digest) {
 			err = apierr.New(apierr.BadInput, "unstored", "%s was recorded by reference, so the ledger has its digests and not its bytes", a.ID)
 		}
 		if err != nil {
@@ -78,6 +81,11 @@ func resultOf(v *rules.View, need string) (work.Artifact, error) {
 // OpenContent is described at ledger.Ledger.OpenContent.
 func OpenContent(ctx context.Context, l *op.Handle, ref string) (records.Artifact, io.ReadCloser, error) {
 	a, err := Locate.Call(ctx, l, op.ID{ID: ref})
+	if apierr.Code(err) == "unstored" {
+		if a, content, ok := openDropped(ctx, l, ref); ok {
+			return a, content, nil
+		}
+	}
 	if err != nil {
 		return records.Artifact{}, nil, err
 	}
@@ -98,6 +106,19 @@ func OpenContent(ctx context.Context, l *op.Handle, ref string) (records.Artifac
 // LeftOut is the answer for an artifact whose bytes were never in a release.
 func LeftOut(id string) error {
 	return apierr.New(apierr.BadInput, "left-out", "this release leaves out the bytes of %s; ask its publisher for them", id)
+}
+
+// openDropped finds dropped bytes that are still there, as they are in a backup.
+func openDropped(ctx context.Context, l *op.Handle, ref string) (records.Artifact, io.ReadCloser, bool) {
+	a, err := GetArtifact.Call(ctx, l, op.ID{ID: ref})
+	if err != nil || !a.Dropped {
+		return a, nil, false
+	}
+	stored, err := l.Place().Open(ctx, a.Digest)
+	if err != nil {
+		return a, nil, false
+	}
+	return a, checkedContent{artifact.Checked(stored, a.Digest), stored}, true
 }
 
 type checkedContent struct {
@@ -124,13 +145,4 @@ var GetArtifact = op.Def[op.ID, records.Artifact]{
 		view.Parents = work.ParentsOf(r.View, a)
 		return view, nil
 	},
-}
-
-func isStored(v *rules.View, d artifact.Digest) bool {
-	for id := range work.WithDigest(v, d[:]) {
-		if a, _ := work.GetArtifact(v, id); !a.Unstored {
-			return true
-		}
-	}
-	return false
 }

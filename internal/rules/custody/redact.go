@@ -1,4 +1,4 @@
-// Package custody has the rules for keeping a ledger: erasing an artifact's bytes, and moving the
+// Package custody has the rules for keeping a ledger: erasing or dropping an artifact's bytes, and moving the
 // ledger to another place.
 package custody
 
@@ -62,16 +62,18 @@ func Named(v *rules.View, d artifact.Digest) bool {
 	for range work.WithDigest(v, d[:]) {
 		return true
 	}
-	held, _ := heldObjects.Get(v.State, state.Hash(d))
-	return held
+	return Held(v, d)
 }
 
-// KeepErased refuses an event that names redacted bytes.
+// KeepErased refuses an event that names redacted bytes. Dropped bytes that it names are stored again.
 func KeepErased(c *rules.Context, body rules.Body) error {
 	_, held := body.(Holder)
 	for _, object := range Objects(body) {
 		if err := CheckKept(&c.View, object.Digest); err != nil {
 			return err
+		}
+		if Dropped(&c.View, object.Digest) {
+			drops.Delete(c.State, state.Hash(object.Digest))
 		}
 		if held {
 			heldObjects.Put(c.State, state.Hash(object.Digest), true)

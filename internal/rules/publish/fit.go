@@ -32,5 +32,8 @@ func CheckFit(v *rules.View, a work.Artifact) error {
 	if r, redacted := custody.RedactionOf(v, a.Digest); redacted {
 		return rules.Refuse("redacted", "the bytes of %s were redacted at event %d, and are never published", a.ID, r.Seq)
 	}
+	if seq, dropped := custody.DroppedAt(v, a.Digest); dropped {
+		return rules.Refuse("unstored", "the bytes of %s were dropped at event %d; record them again first", a.ID, seq)
+	}
 	return nil
 }

@@ -61,6 +61,7 @@ var book = rules.Book{
 		rules.Type[contest.VetoLifted](1),
 
 		rules.Type[custody.ArtifactRedacted](1),
+		rules.Type[custody.ObjectsDropped](2),
 		rules.Type[custody.LedgerSealed](1),
 		rules.Type[custody.LedgerResumed](1),
 

@@ -120,3 +120,8 @@ func WithDigest(v *rules.View, start []byte) iter.Seq[string] {
 func SubmittedUnder(v *rules.View, claim string, d artifact.Digest) iter.Seq[string] {
 	return byDigest.Under(v.State, state.Hash(d)+state.ID(claim))
 }
+
+// ByDigest yields the id of every artifact in the order of their digests, from one digest on.
+func ByDigest(v *rules.View, from artifact.Digest) iter.Seq2[state.Key, string] {
+	return byDigest.From(v.State, "", state.Hash(from))
+}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/storage"
 	"github.com/record/record/internal/storage/durable"
@@ -146,4 +147,11 @@ func (t *fileTurn) Commit(ctx context.Context, format int, objects []storage.Sta
 		return false, fmt.Errorf("appending to the chain: %w", err)
 	}
 	return false, nil
+}
+
+func (t *fileTurn) Drop(ctx context.Context, digests []artifact.Digest) error {
+	if err := t.log.objects.packs.Drop(ctx, setOf(digests)); err != nil {
+		return err
+	}
+	return t.log.objects.removeFiles(digests)
 }

@@ -32,6 +32,11 @@ func (c *Client) Stage(context.Context, io.Reader) (storage.Staged, error) { ret
 // Keep implements [storage.Store], and refuses.
 func (c *Client) Keep(context.Context, int, []storage.Staged) error { return c.readOnly() }
 
+// List implements [storage.Store], and refuses.
+func (c *Client) List(context.Context) iter.Seq2[storage.Listed, error] {
+	return func(yield func(storage.Listed, error) bool) { yield(storage.Listed{}, c.readOnly()) }
+}
+
 // Erase implements [storage.Store], and refuses.
 func (c *Client) Erase(context.Context, ...artifact.Digest) error { return c.readOnly() }
 

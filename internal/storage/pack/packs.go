@@ -226,3 +226,18 @@ func (p *Packs) mendIndex(ctx context.Context, n number, d artifact.Digest) {
 		w.end()
 	}
 }
+
+// Each visits the whole frames, pack by pack, until visit says no.
+func (p *Packs) Each(visit func(d artifact.Digest, size int64) bool) error {
+	packs, err := p.list()
+	for i := 0; err == nil && i < len(packs); i++ {
+		var found scanned
+		found, err = p.contentsOf(packs[i])
+		for _, f := range found.frames {
+			if f.state == whole && !visit(f.digest, int64(f.size)) {
+				return nil
+			}
+		}
+	}
+	return err
+}

@@ -4,11 +4,14 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/storage"
 )
 
 // Open implements [storage.Store]. It holds one chunk at a time, and no connection in between.
@@ -67,18 +70,49 @@ func (db *DB) Erase(ctx context.Context, digests ...artifact.Digest) error {
 	if len(digests) == 0 {
 		return nil
 	}
-	return db.commitSlowly(ctx, db.sql(fmt.Sprintf(`%s
-		DELETE FROM @.objects WHERE digest IN (%[2]s);
-		DELETE FROM @.uploads WHERE digest IN (%[2]s);
-		COMMIT`, beginWrite, digestList(digests))))
+	return db.commitSlowly(ctx, db.sql(beginWrite)+db.deleteSQL(digests))
 }
 
-func digestList(digests []artifact.Digest) string {
+// Drop implements [storage.Turn]. It deletes in the turn's own transaction, so it cannot outlast the turn.
+func (t *turn) Drop(ctx context.Context, digests []artifact.Digest) error {
+	conn := t.conn
+	t.conn = nil
+	defer conn.Release()
+	return t.db.explain(within(ctx, longestWait, func(ctx context.Context) error { return commit(ctx, conn.Conn().PgConn(), t.db.deleteSQL(digests)) }))
+}
+
+func (db *DB) deleteSQL(digests []artifact.Digest) string {
 	list := make([]string, len(digests))
 	for i, d := range digests {
 		list[i] = fmt.Sprintf("decode('%s', 'hex')", d)
 	}
-	return strings.Join(list, ",")
+	return db.sql(fmt.Sprintf(`
+		DELETE FROM @.objects WHERE digest IN (%[1]s);
+		DELETE FROM @.uploads WHERE digest IN (%[1]s);
+		COMMIT`, strings.Join(list, ",")))
+}
+
+// List implements [storage.Store].
+func (db *DB) List(ctx context.Context) iter.Seq2[storage.Listed, error] {
+	const rowSize = len(artifact.Digest{}) + 8
+	return func(yield func(storage.Listed, error) bool) {
+		for after := []byte{0}; ; {
+			page, err := db.queryRow(ctx, `
+				SELECT string_agg(digest || int8send(size), ''::bytea ORDER BY digest)
+				FROM (SELECT digest, size FROM @.objects WHERE digest > $1::bytea ORDER BY digest LIMIT 10000) AS page`, after)
+			if err != nil {
+				yield(storage.Listed{}, err)
+			}
+			if err != nil || len(page[0]) == 0 {
+				return
+			}
+			for row := range slices.Chunk(page[0], rowSize) {
+				if after = row[:rowSize-8]; !yield(storage.Listed{Digest: artifact.Digest(after), Size: integer(row[rowSize-8:])}, nil) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // commitSlowly runs a transaction whose time grows with its objects.

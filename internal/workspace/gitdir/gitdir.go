@@ -3,6 +3,8 @@
 package gitdir
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -99,4 +101,26 @@ func follow(from, pointer string) string {
 		return pointer
 	}
 	return filepath.Join(from, pointer)
+}
+
+// Tops returns the tops of all the worktrees of w's repository that git knows of, which may be gone.
+func (w Worktree) Tops() ([]string, error) {
+	tops := []string{w.Root}
+	if main, ok := At(filepath.Dir(w.Common)); ok && main.Common == w.Common {
+		tops = append(tops, main.Root)
+	}
+	linked, err := os.ReadDir(filepath.Join(w.Common, "worktrees"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return tops, nil
+	}
+	for _, entry := range linked {
+		dir := filepath.Join(w.Common, "worktrees", entry.Name())
+		pointer, err := os.ReadFile(filepath.Join(dir, "gitdir"))
+		if err == nil {
+			tops = append(tops, filepath.Dir(follow(dir, string(pointer))))
+		} else if entry.IsDir() && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	return tops, err
 }
