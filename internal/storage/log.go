@@ -42,6 +42,8 @@ type Turn interface {
 	// Drop frees the room of objects. Their bytes may be recorded again, so it does nothing once the turn is
 	// lost. Only End may follow it.
 	Drop(ctx context.Context, digests []artifact.Digest) error
+	// Renew fails if the turn is lost. During long work elsewhere, it keeps the turn from being taken for stalled.
+	Renew(ctx context.Context) error
 	// End passes the turn on.
 	End() error
 }

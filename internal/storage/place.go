@@ -15,6 +15,10 @@ type Place interface {
 	Store
 	keyring.Store
 	Traits() Traits
+	// Bucket returns what SetBucket was given, or "" if the place keeps its objects itself.
+	Bucket(ctx context.Context) (string, error)
+	// SetBucket notes, in a place that has no events yet, where its objects are kept.
+	SetBucket(ctx context.Context, note string) error
 	// Restore replaces the stored events with the whole chain that mended yields during the writers'
 	// turn. It returns where it kept what it replaced.
 	Restore(ctx context.Context, mended func(Tip) iter.Seq2[[]byte, error]) (kept []string, err error)

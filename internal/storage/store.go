@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"os"
 
 	"github.com/record/record/artifact"
 )
@@ -35,6 +36,12 @@ type Staged interface {
 	Content() artifact.Content
 	// Discard frees what staging took, and leaves bytes that were kept alone.
 	Discard()
+}
+
+// A FileReader passes on the bytes of a file unchanged. A store that needs them twice may read the file again.
+type FileReader struct {
+	io.Reader
+	File *os.File
 }
 
 // ErrNotStaged is the answer to keeping bytes that the store does not have at hand.

@@ -42,6 +42,7 @@ short.`,
 			return a.CloseAfter(l, err)
 		},
 	}
+	command.Flags().Var(param.Text(&options.Objects), "objects", "keep the objects of a new TO at this `url`, s3://BUCKET/PREFIX")
 	command.Flags().BoolVar(&options.Move, "move", false, "seal FROM, so that work goes on only at TO")
 	return command
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/record/record/internal/cli/app"
 	"github.com/record/record/internal/cli/complete"
+	"github.com/record/record/internal/cli/param"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/workspace/gitdir"
 	"github.com/record/record/ledger"
@@ -25,12 +26,16 @@ func Init(a *app.App) *cobra.Command {
 worktrees share it, else in ./.record. A ledger that is there already is left as it is.
 
 Given a postgres:// URL, it makes the tables in the schema record, or in the one that ?schema=
-names. With --signed it then does what record trust init does.`,
+names. With --signed it then does what record trust init does.
+
+With --objects, the files' bytes go to a bucket that you have made. The store and the credentials
+come from AWS_ENDPOINT_URL, AWS_ACCESS_KEY_ID and the other usual variables, and are never stored.`,
 		Example: "  record init\n  record init --signed\n  record init --ledger ../survey --pressure novelty\n  record init --ledger postgres://ana@db.example.org/survey",
 		Args:    cobra.NoArgs,
 	}
 	command.Flags().StringVar(&settings.Pressure, "pressure", "", "the `order` of needs: urgency or novelty (default urgency)")
 	command.Flags().BoolVar(&signed, "signed", false, "let only granted keys write, with yours as the root")
+	command.Flags().Var(param.Text(&settings.Objects), "objects", "keep the objects at this `url`, s3://BUCKET/PREFIX")
 	complete.Suggest(command, "pressure", "urgency", "novelty")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		ctx := command.Context()

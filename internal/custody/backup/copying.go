@@ -19,6 +19,8 @@ import (
 type CopyOptions struct {
 	// Move seals the source, so that only the target takes writes and honours tokens afterwards.
 	Move bool
+	// Objects is s3://BUCKET/PREFIX, for a new target to keep its objects there.
+	Objects string
 }
 
 // A Copied says what a copy added to its target.
@@ -45,7 +47,7 @@ func Copy(ctx context.Context, l *op.Handle, location string, options CopyOption
 	if err := l.Authorize(ctx, what, access); err != nil {
 		return Copied{}, op.AsError(err)
 	}
-	target, err := openTarget(ctx, l, location)
+	target, err := openTarget(ctx, l, location, options.Objects)
 	if err != nil {
 		return Copied{}, op.AsError(err)
 	}
@@ -68,9 +70,19 @@ func placeOf(l *op.Handle) Place {
 	return Place{l.Location(), l.Place()}
 }
 
-func openTarget(ctx context.Context, l *op.Handle, location string) (*op.Handle, error) {
+func openTarget(ctx context.Context, l *op.Handle, location, objects string) (*op.Handle, error) {
 	if rules.Blank(location) {
 		return nil, rules.Invalid("the place to copy to is missing")
+	}
+	if objects != "" {
+		// A program that knows only format 1 would write its objects past the bucket.
+		identity, err := op.GetIdentity.Call(ctx, l, struct{}{})
+		if err == nil && identity.Format < 2 {
+			err = rules.Invalid("a ledger of format 1 cannot keep its objects in S3; run record upgrade on it first")
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
 	if !address.IsURL(location) && folder.Within(l.Location(), location) {
 		return nil, rules.Invalid("%s is the ledger itself, or inside it; copy to another place", location)
@@ -88,5 +100,5 @@ func openTarget(ctx context.Context, l *op.Handle, location string) (*op.Handle,
 	if address.Public(location) == l.Location() {
 		return nil, rules.Invalid("%s is the ledger itself; copy to another place", l.Location())
 	}
-	return op.LayOut(ctx, location, l.Options())
+	return op.LayOutWith(ctx, location, objects, l.Options())
 }

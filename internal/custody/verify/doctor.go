@@ -40,6 +40,9 @@ func Doctor(ctx context.Context, l *op.Handle, options DoctorOptions) ([]storage
 	if slices.ContainsFunc(checks, func(c storage.Check) bool { return c.Name == "lock" && c.Status == storage.Faulty }) {
 		return append(checks, storage.Warning.Says("chain", "not checked while the lock is stuck", "free the lock, and run record doctor again")), nil
 	}
+	if slices.ContainsFunc(checks, func(c storage.Check) bool { return c.Name == "bucket" && c.Status == storage.Faulty }) {
+		options.Quick = true
+	}
 	o := AuditOptions(l)
 	o.Quick, o.Checkpoint = options.Quick, signing.OwnCheckpoint(ctx, l)
 	result, err := audit.Run(ctx, o)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/record/record/internal/dev/pgtest"
+	"github.com/record/record/internal/dev/s3test"
 	"github.com/record/record/ledger"
 )
 
@@ -37,6 +38,20 @@ var BackEnds = map[string]BackEnd{
 	"postgres": {Start: func(t testing.TB) func(testing.TB) Place {
 		server := pgtest.Start(t)
 		return func(testing.TB) Place { return Place{Location: server.URL()} }
+	}},
+	"s3": {Start: func(t testing.TB) func(testing.TB) Place {
+		database, store := pgtest.Start(t), s3test.Start(t)
+		return func(t testing.TB) Place {
+			place := Place{Location: database.URL(), Env: func(string) map[string]string { return store.Env() }}
+			l, err := ledger.Init(t.Context(), place.Location, ledger.Settings{Objects: store.Prefix(s3test.Bucket)}, ledger.Options{Actor: "ana"})
+			if err == nil {
+				err = l.Close()
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			return place
+		}
 	}},
 	"http": {Start: func(testing.TB) func(testing.TB) Place {
 		return func(t testing.TB) Place { return served(t, inFolder(t)) }

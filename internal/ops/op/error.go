@@ -10,6 +10,7 @@ import (
 	"github.com/record/record/internal/storage/durable"
 	"github.com/record/record/internal/storage/filelock"
 	"github.com/record/record/internal/storage/postgres"
+	"github.com/record/record/internal/storage/s3"
 	"github.com/record/record/internal/text/apierr"
 )
 
@@ -25,6 +26,9 @@ var failures = []struct {
 	{postgres.ErrDenied, "denied", ""},
 	{postgres.ErrUnreachable, "unreachable", ""},
 	{postgres.ErrUnknown, "outcome-unknown", ""},
+	{s3.ErrDenied, "denied", ""},
+	{s3.ErrUnreachable, "unreachable", ""},
+	{s3.ErrWrongStore, "wrong-store", ""},
 	{context.Canceled, "cancelled", ""},
 	{context.DeadlineExceeded, "cancelled", ""},
 }

@@ -123,7 +123,11 @@ func (l *Handle) stage(ctx context.Context, files []File) ([]storage.Staged, map
 
 func (l *Handle) stageOne(ctx context.Context, r io.Reader) (staged storage.Staged, blank bool, err error) {
 	watched := &textfile.BlankWatcher{Reader: r}
-	staged, err = l.place.Stage(ctx, watched)
+	source := io.Reader(watched)
+	if file, ok := r.(*os.File); ok {
+		source = storage.FileReader{Reader: watched, File: file}
+	}
+	staged, err = l.place.Stage(ctx, source)
 	return staged, watched.Blank(), err
 }
 

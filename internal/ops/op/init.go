@@ -16,6 +16,9 @@ import (
 type Settings struct {
 	// Pressure is "urgency", the default, or "novelty", which favours needs with few attempts.
 	Pressure string
+	// Objects is s3://BUCKET/PREFIX, to keep the objects there. The store and the credentials come from the
+	// usual AWS variables.
+	Objects string
 }
 
 // Init is described at ledger.Init.
@@ -28,7 +31,7 @@ func Init(ctx context.Context, location string, settings Settings, options Optio
 	if strings.HasPrefix(address.Scheme(location), "http") {
 		return nil, exists(location)
 	}
-	l, err := LayOut(ctx, location, options)
+	l, err := LayOutWith(ctx, location, settings.Objects, options)
 	if err != nil {
 		return nil, err
 	}

@@ -55,6 +55,9 @@ func open(ctx context.Context, location string, options Options, create bool) (*
 	default:
 		err = apierr.Invalid("%s is no place for a ledger; give a folder, or a postgres://, http:// or https:// URL", address.Public(location))
 	}
+	if err == nil {
+		place, err = withBucket(ctx, place)
+	}
 	if err != nil {
 		return nil, AsError(err)
 	}

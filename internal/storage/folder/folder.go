@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -70,6 +71,22 @@ func Open(dir string, options Options) *Folder {
 
 // Traits implements [storage.Place].
 func (f *Folder) Traits() storage.Traits { return f.traits }
+
+const bucketFile = "bucket"
+
+// Bucket implements [storage.Place].
+func (f *Folder) Bucket(context.Context) (string, error) {
+	note, err := os.ReadFile(filepath.Join(f.dir, bucketFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return string(note), err
+}
+
+// SetBucket implements [storage.Place].
+func (f *Folder) SetBucket(_ context.Context, note string) error {
+	return durable.WriteNewFile(filepath.Join(f.dir, bucketFile), []byte(note), 0o666)
+}
 
 // Close implements [storage.Place].
 func (f *Folder) Close() error { return nil }

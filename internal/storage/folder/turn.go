@@ -93,6 +93,8 @@ func (t *fileTurn) Head() chain.Head { return t.end.head }
 func (t *fileTurn) Now() time.Time   { return t.log.options.Now() }
 func (t *fileTurn) End() error       { return t.unlock() }
 
+func (t *fileTurn) Renew(context.Context) error { return nil }
+
 func (t *fileTurn) Append(_ context.Context, lines []byte) error {
 	first, _ := chain.ParseLink(lines)
 	last := lastLine(lines)

@@ -32,6 +32,12 @@ func (c *Client) Stage(context.Context, io.Reader) (storage.Staged, error) { ret
 // Keep implements [storage.Store], and refuses.
 func (c *Client) Keep(context.Context, int, []storage.Staged) error { return c.readOnly() }
 
+// Bucket implements [storage.Place]. The server hands out the objects, wherever it keeps them.
+func (c *Client) Bucket(context.Context) (string, error) { return "", nil }
+
+// SetBucket implements [storage.Place], and refuses.
+func (c *Client) SetBucket(context.Context, string) error { return c.readOnly() }
+
 // List implements [storage.Store], and refuses.
 func (c *Client) List(context.Context) iter.Seq2[storage.Listed, error] {
 	return func(yield func(storage.Listed, error) bool) { yield(storage.Listed{}, c.readOnly()) }

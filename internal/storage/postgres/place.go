@@ -36,3 +36,25 @@ func (db *DB) Traits() storage.Traits { return storage.Traits{Address: db.url, I
 func (db *DB) Restore(context.Context, func(storage.Tip) iter.Seq2[[]byte, error]) ([]string, error) {
 	return nil, fmt.Errorf("%w, and a database changes no stored event; repair a backup from it instead, and copy that backup to a new database", chain.ErrDamaged)
 }
+
+// Bucket implements [storage.Place].
+func (db *DB) Bucket(ctx context.Context) (string, error) {
+	if !db.hasBucket {
+		return "", nil
+	}
+	row, err := db.queryRow(ctx, `SELECT note FROM @.bucket`)
+	if err == nil && row == nil {
+		err = fmt.Errorf("%w: the table %s.bucket has lost its row", chain.ErrDamaged, db.schema)
+	}
+	if err != nil {
+		return "", err
+	}
+	return string(row[0]), nil
+}
+
+// SetBucket implements [storage.Place].
+func (db *DB) SetBucket(ctx context.Context, note string) error {
+	err := db.commitSlowly(ctx, db.sql(fmt.Sprintf(`%s CREATE TABLE @.bucket AS SELECT convert_from(decode('%x', 'hex'), 'UTF8') AS note; COMMIT`, beginWrite, note)))
+	db.hasBucket = err == nil
+	return err
+}

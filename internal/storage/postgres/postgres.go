@@ -39,6 +39,7 @@ type DB struct {
 	where                 string // for messages
 	wait                  time.Duration
 	instance              string // tells this schema from an earlier one of the same name
+	hasBucket             bool   // the table bucket is there
 	opened                bool   // from then on, a server that is away is waited for
 	timeline              timelineNote
 	witness               witness
@@ -88,7 +89,7 @@ func (db *DB) Close() error {
 func (db *DB) sql(text string) string { return strings.ReplaceAll(text, "@.", `"`+db.schema+`".`) }
 
 func (db *DB) check(ctx context.Context) error {
-	row, err := db.queryRow(ctx, `SELECT layout::bigint, instance::text FROM @.turn`)
+	row, err := db.queryRow(ctx, `SELECT layout::bigint, instance::text, to_regclass('@.bucket')::text FROM @.turn`)
 	switch {
 	case err != nil:
 		return err
@@ -97,7 +98,7 @@ func (db *DB) check(ctx context.Context) error {
 	case integer(row[0]) != layout:
 		return fmt.Errorf("%w: the tables in %s have layout %d, and this release knows %d", chain.ErrNewer, db.where, integer(row[0]), layout)
 	}
-	db.instance = string(row[1])
+	db.instance, db.hasBucket = string(row[1]), len(row[2]) > 0
 	return nil
 }
 

@@ -104,6 +104,17 @@ func (t *turn) End() error {
 	return nil
 }
 
+// Renew implements [storage.Turn].
+func (t *turn) Renew(ctx context.Context) error {
+	if t.conn == nil {
+		return t.cutOff(errors.New("it has ended"))
+	}
+	if err := within(ctx, t.db.patience(), t.conn.Conn().PgConn().Ping); err != nil {
+		return t.cutOff(err)
+	}
+	return nil
+}
+
 // Append implements [storage.Turn]. Each call is a transaction. The turn is taken anew for the next,
 // which fails if another writer has come in between.
 func (t *turn) Append(ctx context.Context, lines []byte) error {
