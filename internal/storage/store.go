@@ -42,6 +42,8 @@ type Staged interface {
 type FileReader struct {
 	io.Reader
 	File *os.File
+	// Known is what the file held when it was last hashed, if it was. If its BLAKE3 is the same, so is its SHA-256.
+	Known artifact.Content
 }
 
 // ErrNotStaged is the answer to keeping bytes that the store does not have at hand.

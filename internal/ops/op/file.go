@@ -37,6 +37,8 @@ type File struct {
 	Executable bool   `json:"executable,omitzero"`
 	// Ref records the file by these digests alone. No bytes are read or stored.
 	Ref *artifact.Content `json:"ref,omitzero"`
+	// Known is what the file at Path held a moment ago, which may spare one of its hashes.
+	Known artifact.Content `json:"-"`
 	// From is the id of an artifact that this file is a copy or an edit of, and becomes a parent.
 	From string `json:"from,omitzero"`
 
@@ -104,7 +106,7 @@ func (l *Handle) stage(ctx context.Context, files []File) ([]storage.Staged, map
 				return err
 			}
 			defer r.Close()
-			staged[i], isBlank[i], err = l.stageOne(ctx, r)
+			staged[i], isBlank[i], err = l.stageOne(ctx, r, f.Known)
 			return err
 		})
 	}
@@ -121,11 +123,11 @@ func (l *Handle) stage(ctx context.Context, files []File) ([]storage.Staged, map
 	return staged, blank, nil
 }
 
-func (l *Handle) stageOne(ctx context.Context, r io.Reader) (staged storage.Staged, blank bool, err error) {
+func (l *Handle) stageOne(ctx context.Context, r io.Reader, known artifact.Content) (staged storage.Staged, blank bool, err error) {
 	watched := &textfile.BlankWatcher{Reader: r}
 	source := io.Reader(watched)
 	if file, ok := r.(*os.File); ok {
-		source = storage.FileReader{Reader: watched, File: file}
+		source = storage.FileReader{Reader: watched, File: file, Known: known}
 	}
 	staged, err = l.place.Stage(ctx, source)
 	return staged, watched.Blank(), err

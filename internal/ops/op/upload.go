@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/storage"
 )
@@ -144,11 +145,11 @@ func (in *intake) take(ctx context.Context, upload File) error {
 	f := &File{Name: upload.Name}
 	in.files = append(in.files, f)
 	if large {
-		f.staged, f.blank, err = in.ledger.stageOne(ctx, io.MultiReader(bytes.NewReader(start), r))
+		f.staged, f.blank, err = in.ledger.stageOne(ctx, io.MultiReader(bytes.NewReader(start), r), artifact.Content{})
 		return err
 	}
 	in.group.Go(func() (err error) {
-		f.staged, f.blank, err = in.ledger.stageOne(ctx, bytes.NewReader(start))
+		f.staged, f.blank, err = in.ledger.stageOne(ctx, bytes.NewReader(start), artifact.Content{})
 		return err
 	})
 	return nil

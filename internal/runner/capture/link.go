@@ -160,7 +160,7 @@ func (r *run) recordNew(ctx context.Context, newcomers []newcomer, byRef func(wo
 		if n.withheld || byRef(n.sight) {
 			file.Ref = &n.sight.Content
 		} else if !strings.HasSuffix(n.Path, "/") {
-			file.Path = r.Space.FileOf(n.sight.Place)
+			file.Path, file.Known = r.Space.FileOf(n.sight.Place), n.sight.Content
 		}
 		req.Files, req.Digests = append(req.Files, file), append(req.Digests, n.sight.Content.Digest)
 	}

@@ -47,7 +47,7 @@ func (f *Objects) Path(d artifact.Digest) string {
 // Stage implements [storage.Store].
 func (f *Objects) Stage(ctx context.Context, r io.Reader) (storage.Staged, error) {
 	var file *stagedFile
-	held, err := f.holder.Take(storage.Cancellable(ctx, r), func(all io.Reader) (err error) {
+	held, err := f.holder.Take(ctx, r, func(all io.Reader) (err error) {
 		file, err = f.stageFile(all)
 		return err
 	})

@@ -2,6 +2,7 @@ package pack
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/storage"
 	"github.com/record/record/internal/storage/durable"
 )
 
@@ -54,14 +56,16 @@ type spool struct {
 var buffers = sync.Pool{New: func() any { return new([ObjectLimit]byte) }}
 
 // Take reads r. It holds the bytes if they are few enough for a pack, and otherwise gives all of them to large.
-func (h *Holder) Take(r io.Reader, large func(io.Reader) error) (*Held, error) {
+func (h *Holder) Take(ctx context.Context, r io.Reader, large func(io.Reader) error) (*Held, error) {
+	from, _ := r.(storage.FileReader)
+	r = storage.Cancellable(ctx, r)
 	buffer := buffers.Get().(*[ObjectLimit]byte)
 	defer buffers.Put(buffer)
 	// io.ReadFull would hide a reader's own io.ErrUnexpectedEOF, and so accept half an upload.
 	for size := 0; size < ObjectLimit; {
 		n, err := r.Read(buffer[size:])
 		if size += n; err == io.EOF && size < ObjectLimit {
-			return h.hold(buffer[:size])
+			return h.hold(buffer[:size], from.Known)
 		} else if err == io.EOF {
 			return nil, large(bytes.NewReader(buffer[:]))
 		} else if err != nil {
@@ -71,8 +75,11 @@ func (h *Holder) Take(r io.Reader, large func(io.Reader) error) (*Held, error) {
 	return nil, large(io.MultiReader(bytes.NewReader(buffer[:]), r))
 }
 
-func (h *Holder) hold(data []byte) (*Held, error) {
-	held := &Held{holder: h, content: artifact.SumBytes(data)}
+func (h *Holder) hold(data []byte, known artifact.Content) (*Held, error) {
+	held := &Held{holder: h, content: known}
+	if known == (artifact.Content{}) || known.Size != int64(len(data)) || !matches(data, known.Digest) {
+		held.content = artifact.SumBytes(data)
+	}
 	full, err := h.place(held, data)
 	// A full spool is synced here, while no lock is held and other objects are being read.
 	if full != nil {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/storage"
 )
 
 type store struct {
@@ -52,7 +53,7 @@ func only(text string) map[artifact.Digest]bool {
 
 func (s store) hold(texts ...string) (held []*Held) {
 	for _, text := range texts {
-		h, err := s.holder.Take(strings.NewReader(text), nil)
+		h, err := s.holder.Take(s.t.Context(), strings.NewReader(text), nil)
 		check(s.t, err)
 		held = append(held, h)
 	}
@@ -198,7 +199,7 @@ func TestTakeTellsSizesApartAndPassesFailuresOn(t *testing.T) {
 	s := newStore(t)
 	for _, size := range []int{0, ObjectLimit - 1, ObjectLimit, ObjectLimit + 1} {
 		var passed int64
-		held, err := s.holder.Take(iotest.DataErrReader(bytes.NewReader(make([]byte, size))), func(r io.Reader) (err error) {
+		held, err := s.holder.Take(t.Context(), iotest.DataErrReader(bytes.NewReader(make([]byte, size))), func(r io.Reader) (err error) {
 			passed, err = io.Copy(io.Discard, r)
 			return err
 		})
@@ -206,8 +207,18 @@ func TestTakeTellsSizesApartAndPassesFailuresOn(t *testing.T) {
 			t.Errorf("%d bytes: passed %d on, %v", size, passed, err)
 		}
 	}
-	if _, err := s.holder.Take(io.MultiReader(strings.NewReader("half"), iotest.ErrReader(io.ErrUnexpectedEOF)), nil); err == nil {
+	if _, err := s.holder.Take(t.Context(), io.MultiReader(strings.NewReader("half"), iotest.ErrReader(io.ErrUnexpectedEOF)), nil); err == nil {
 		t.Error("half an upload was taken")
+	}
+}
+
+func TestWhatWasKnownOfAFileCountsOnlyWhileItHolds(t *testing.T) {
+	s, known := newStore(t), artifact.SumBytes([]byte("then"))
+	for _, text := range []string{"then", "now!", ""} {
+		held, err := s.holder.Take(t.Context(), storage.FileReader{Reader: strings.NewReader(text), Known: known}, nil)
+		if check(t, err); held.Content() != artifact.SumBytes([]byte(text)) {
+			t.Errorf("%q was taken as %+v", text, held.Content())
+		}
 	}
 }
 

@@ -46,7 +46,7 @@ func (s *Store) Stage(ctx context.Context, r io.Reader) (storage.Staged, error) 
 	}
 	file, start := rereadable(r)
 	var u *upload
-	held, err := s.holder.Take(storage.Cancellable(ctx, r), func(all io.Reader) (err error) {
+	held, err := s.holder.Take(ctx, r, func(all io.Reader) (err error) {
 		if file == nil {
 			if file, err = os.CreateTemp("", "record-upload-"); err != nil {
 				return err
