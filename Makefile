@@ -22,7 +22,7 @@ CLI = github.com/record/record/internal/cli/keep
 STAMP = -X $(CLI).stampedVersion=$(VERSION)$(DIRTY) -X $(CLI).stampedCommit=$(COMMIT)
 RELEASE = record-$(VERSION)$(DIRTY)
 
-.PHONY: build demo test test-clients race lint cross dist bench clean
+.PHONY: build demo test test-clients race lint python cross dist bench clean
 
 build:
 	go build -ldflags '$(STAMP)' -o bin/ ./cmd/...
@@ -54,6 +54,13 @@ lint: bin/golangci-lint node_modules
 	bin/golangci-lint run
 	cd bench && ../bin/golangci-lint run
 	npm run check
+
+# Checks the Python client, and builds its wheel. Its tests are among those of internal/cli.
+python:
+	cd clients/python && ruff check --no-cache && ruff format --no-cache --check && mypy --cache-dir ../../bin/mypy
+	rm -f dist/record_ledger-*.whl
+	pyproject-build --wheel --no-isolation --outdir dist clients/python
+	python3 -I -B -c 'import sys; sys.path.insert(0, sys.argv[1]); import record_ledger' dist/record_ledger-*.whl
 
 # With -trimpath, this shares its compiled packages with dist.
 cross:

@@ -52,7 +52,7 @@ func groups() []group {
 			agents.Scope, agents.Tell, agents.Wait, agents.Who,
 		}},
 		{"Keep a ledger", nil, []builder{
-			keep.Completion, keep.Copy, keep.Demo, keep.Doctor, keep.DU, keep.GC, helpCommand, keep.Init, keep.Key,
+			keep.Call, keep.Completion, keep.Copy, keep.Demo, keep.Doctor, keep.DU, keep.GC, helpCommand, keep.Init, keep.Key,
 			keep.Redact, keep.Repair, keep.Serve, keep.Trust, keep.Upgrade, keep.Version,
 		}},
 	}

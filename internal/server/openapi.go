@@ -59,8 +59,8 @@ func describeOperation(s components, op ledger.Operation) tree {
 	if slices.ContainsFunc(fields, holdsFiles) {
 		accepted["multipart/form-data"] = tree{"schema": tree{
 			"type": "object", "required": []string{wire.RequestPart}, "description": "The request must come first. The files are streamed.",
-			"properties": tree{wire.RequestPart: request, "file": tree{"type": "array", "items": tree{"type": "string", "format": "binary"}}},
-		}}
+			"properties": formParts{request, tree{"type": "array", "items": tree{"type": "string", "format": "binary"}}},
+		}, "encoding": tree{wire.RequestPart: tree{"contentType": "application/json"}}}
 	}
 	post["requestBody"] = tree{"required": true, "content": accepted}
 	methods := tree{"post": post}
@@ -75,6 +75,12 @@ func describeOperation(s components, op ledger.Operation) tree {
 		method.(tree)["tags"], method.(tree)["description"] = []ledger.Access{op.Access}, "Needs a key with at least the role "+string(op.Access)+"."
 	}
 	return methods
+}
+
+// formParts keeps its order in JSON, and a generated client sends the parts in that order.
+type formParts struct {
+	Request any `json:"request"`
+	File    any `json:"file"`
 }
 
 func holdsFiles(m apijson.Member) bool {
@@ -94,6 +100,7 @@ func otherPaths(s components) tree {
 	offset := input("query", "offset", "How many stored bytes to leave out, to resume a transfer.", count)
 	probe := route("health", "Say whether the server can reach a sound chain. It answers 503 if not.", body("Healthy.", "application/json", s.of(reflect.TypeFor[health]())))
 	probe["security"] = []any{}
+	probe["responses"].(tree)["503"] = body("Damaged or unreachable.", "application/json", s.of(reflect.TypeFor[health]()))
 	events := func(id, summary string, schema tree) tree {
 		post := route(id, summary, body("What was added.", "application/json", s.of(reflect.TypeFor[ledger.Imported]())))
 		post["requestBody"] = body("As OpenLineage specifies. It may be compressed with gzip.", "application/json", schema)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
+	"github.com/record/record/internal/ops/steps"
 	"github.com/record/record/internal/text/apijson"
 	"github.com/record/record/ledger"
 	"github.com/record/record/manifest"
@@ -92,6 +93,9 @@ func componentName(t reflect.Type) (name string) {
 	from := path.Base(t.PkgPath())
 	if from == "ledger" || strings.Contains(t.PkgPath(), "/internal/") && !strings.Contains(t.PkgPath(), "/rules/") {
 		from = ""
+	}
+	if t == reflect.TypeFor[steps.File]() {
+		from = "step" // File is what a request carries
 	}
 	for word := range strings.FieldsSeq(from + " " + argument[strings.LastIndexByte(argument, '.')+1:] + " " + own) {
 		name += strings.ToUpper(word[:1]) + word[1:]

@@ -19,7 +19,8 @@ const (
 
 // Codex starts a server with hardly any variables but those that its entry lists.
 var passedOn = slices.Concat(secrets, []string{
-	"RECORD_ACTOR", "RECORD_CA", "RECORD_CACHE", "RECORD_CONFIG", "RECORD_LOCK_WAIT", "XDG_CACHE_HOME", "XDG_CONFIG_HOME",
+	"RECORD_ACTOR", "RECORD_CA", "RECORD_CACHE", "RECORD_CONFIG", "RECORD_LOCK_WAIT", "RECORD_WORKSPACE",
+	"XDG_CACHE_HOME", "XDG_CONFIG_HOME",
 	"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "PGHOST", "PGPORT", "PGUSER", "PGDATABASE", "PGPASSFILE", "PGSSLMODE", "PGSSLROOTCERT",
 })
 

@@ -51,6 +51,8 @@ that fails leaves a failed artifact with the end of its stderr, and its exit cod
 	param.CostFlag(command, &req.Cost)
 	flags.BoolVar(&req.Partial, "partial", false, "with --need, keep the claim: more steps are to come")
 	flags.BoolVar(&req.UnchangedOK, "unchanged-ok", false, "also record outputs that the command left as they were")
+	flags.BoolVar(&req.Block, "block", false, "run nothing: COMMAND is the caller, which runs the step itself and reports on stdin")
+	command.MarkFlagsMutuallyExclusive("block", "trace")
 	for _, other := range []string{"need", "token", "partial"} {
 		command.MarkFlagsMutuallyExclusive("for", other)
 	}
@@ -73,6 +75,9 @@ that fails leaves a failed artifact with the end of its stderr, and its exit cod
 		}
 		if a.JSON {
 			req.Out = os.Stderr
+		}
+		if req.Block {
+			req.Streams, req.Await = capture.Streams{Err: os.Stderr}, capture.AwaitBlock(os.Stdout, os.Stdin)
 		}
 		req.Warn = func(format string, args ...any) { a.Hint("record: "+format, args...) }
 		survey, err := a.Survey(l)

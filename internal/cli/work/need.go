@@ -14,6 +14,7 @@ import (
 	"github.com/record/record/internal/cli/describe"
 	"github.com/record/record/internal/cli/param"
 	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/pipeline"
 	"github.com/record/record/ledger"
 )
 
@@ -142,6 +143,18 @@ func inputsOf(ctx context.Context, a *app.App, l *ledger.Ledger, args []string) 
 		}
 	}
 	files, err = app.FilesOf(paths)
+	// A copy of a tracked file has that file's version as its parent.
+	for i := 0; i < len(files) && err == nil; i++ {
+		if info, _ := os.Stat(files[i].Path); info == nil || !info.Mode().IsRegular() {
+			continue
+		}
+		var f pipeline.File
+		if f, err = a.Version(ctx, l, files[i].Path); f.Recorded() {
+			files[i].From = f.ID
+		} else {
+			files[i].From = f.Replaced()
+		}
+	}
 	return ids, files, err
 }
 

@@ -54,7 +54,7 @@ var BackEnds = map[string]BackEnd{
 		}
 	}},
 	"http": {Start: func(testing.TB) func(testing.TB) Place {
-		return func(t testing.TB) Place { return served(t, inFolder(t)) }
+		return func(t testing.TB) Place { return Served(t, inFolder(t)) }
 	}, Unfit: map[string]string{"trust.txtar": "each writer signs for itself, which a server's clients do not"}},
 }
 

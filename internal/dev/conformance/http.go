@@ -12,8 +12,8 @@ import (
 	"github.com/record/record/ledger"
 )
 
-// served puts a server before a place. Each actor has an admin's key of its own.
-func served(t testing.TB, behind Place) Place {
+// Served puts a server before a place. Each actor has an admin's key of its own.
+func Served(t testing.TB, behind Place) Place {
 	s := servertest.Start(t, behind.Open(t, "ana"), server.Config{})
 	var keys sync.Map
 	keyOf := func(actor string) string {

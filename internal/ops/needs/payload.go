@@ -5,6 +5,7 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/work"
 )
@@ -24,20 +25,18 @@ func emitPayload(w op.Writing, of work.NeedPosted, files []op.File) ([]string, e
 	if len(files) == 0 {
 		return inputs, nil
 	}
-	proof := artifact.Record{Need: w.NextID('n'), TokenHash: op.HashToken(op.RandomToken()), Type: inputKind}
-	if err := w.Emit(work.NeedPosted{Kind: inputKind, Subject: of.Subject, Urgency: op.DefaultUrgency, Attempts: op.DefaultAttempts, Implicit: true}); err != nil {
-		return nil, err
-	}
-	proof.Claim = w.NextID('c')
-	if err := w.Emit(work.ClaimGranted{Need: proof.Need, TokenHash: proof.TokenHash, Expires: w.Now.Add(op.DefaultLease)}); err != nil {
+	body, err := beginPayload(w, of)
+	if err != nil {
 		return nil, err
 	}
 	for i, f := range files {
-		if f.Ref != nil || f.At != "" || f.From != "" {
-			return nil, rules.Invalid("a file that is posted with a need has only a name and its bytes; record it with add, and list it in inputs")
+		if f.Ref != nil || f.At != "" {
+			return nil, rules.Invalid("a file that is posted with a need is stored, and has no path; record it with add, and list it in inputs")
 		}
-		body := work.ArtifactSubmitted{Record: proof}
-		body.Name, body.Content, body.Status = strings.ToValidUTF8(f.Name, "\uFFFD"), w.Staged[i].Content(), work.Accepted
+		body.Name, body.Content, body.Parents = strings.ToValidUTF8(f.Name, "\uFFFD"), w.Staged[i].Content(), nil
+		if f.From != "" {
+			body.Parents = []string{records.CleanID(f.From)}
+		}
 		if len(files) > 1 {
 			body.Part, body.Parts = i+1, len(files)
 		}
@@ -48,4 +47,22 @@ func emitPayload(w op.Writing, of work.NeedPosted, files []op.File) ([]string, e
 		w.Store(w.Staged[i])
 	}
 	return inputs, nil
+}
+
+// beginPayload returns what the events of the files have in common. A mission's worker may record nothing
+// outside its claim, so its files are partial results of that. Anyone else's get a need of their own.
+func beginPayload(w op.Writing, of work.NeedPosted) (body work.ArtifactSubmitted, err error) {
+	if of.Under != nil {
+		k, _ := work.ByToken(&w.View, of.Under.TokenHash)
+		n, err := work.GetNeed(&w.View, k.Need)
+		body.Record = artifact.Record{Need: n.ID, Claim: k.ID, TokenHash: of.Under.TokenHash, Type: inputKind}
+		body.Mode, body.Status = work.Partial, work.Judge(k, n, w.Actor, work.Partial)
+		return body, err
+	}
+	body.Record, body.Status = artifact.Record{Need: w.NextID('n'), TokenHash: op.HashToken(op.RandomToken()), Type: inputKind}, work.Accepted
+	if err := w.Emit(work.NeedPosted{Kind: inputKind, Subject: of.Subject, Urgency: op.DefaultUrgency, Attempts: op.DefaultAttempts, Implicit: true}); err != nil {
+		return body, err
+	}
+	body.Claim = w.NextID('c')
+	return body, w.Emit(work.ClaimGranted{Need: body.Need, TokenHash: body.TokenHash, Expires: w.Now.Add(op.DefaultLease)})
 }

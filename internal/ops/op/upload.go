@@ -60,7 +60,7 @@ func (f fileField) set(files []File) {
 // receive stages a stream of files and puts them in the request. The caller discards what it returns.
 func (d *Def[Request, Reply]) receive(ctx context.Context, l *Handle, request *Request, uploads iter.Seq2[File, error]) ([]storage.Staged, error) {
 	field, ok := fileFieldOf(request)
-	if !ok || l.traits.Served {
+	if !ok {
 		return nil, rules.Invalid("%s takes no stream of files", d.Name)
 	}
 	listed := field.get()
@@ -80,6 +80,7 @@ func (d *Def[Request, Reply]) receive(ctx context.Context, l *Handle, request *R
 		if i < len(listed) {
 			described := listed[i]
 			described.Name, described.staged, described.blank = cmp.Or(described.Name, f.Name), f.staged, f.blank
+			described.Path = f.Path
 			*f = described
 		}
 		files, staged = append(files, *f), append(staged, f.staged)
@@ -124,6 +125,13 @@ func (in *intake) take(ctx context.Context, upload File) error {
 	}
 	if at := len(in.files); at < len(in.listed) && in.listed[at].Ref != nil {
 		in.files = append(in.files, &File{})
+		return nil
+	}
+	if in.ledger.traits.Served {
+		if upload.Path == "" {
+			return rules.Invalid("only files on disk can be passed on to a server")
+		}
+		in.files = append(in.files, &upload)
 		return nil
 	}
 	r, err := upload.open()

@@ -21,8 +21,10 @@ func checkNoWayOut(c *rules.Context, b work.NeedPosted) error {
 	if some, _ := anyMission.Get(c.State, ""); !some || c.Format() < 2 {
 		return nil
 	}
-	if m := missionAbove(&c.View, b.Parent); m.ID != "" && m.ID != b.Mission {
-		return rules.Refuse("gated", "%s is in the mission %s, and work below it must be too; give the token of a claim in %[2]s, or have %s add the need: record mission amend %[2]s", b.Parent, m.ID, m.Actor)
+	for _, above := range append([]string{b.Parent}, b.Payload...) {
+		if m := missionAbove(&c.View, above); m.ID != "" && m.ID != b.Mission {
+			return rules.Refuse("gated", "%s is in the mission %s, and work below it must be too; give the token of a claim in %[2]s, or have %s add the need: record mission amend %[2]s", above, m.ID, m.Actor)
+		}
 	}
 	// A need with an owner is a commitment, which other voices have agreed to.
 	if b.Under != nil || b.Owner != "" || b.Implicit && slices.Contains(givenKinds, b.Kind) {

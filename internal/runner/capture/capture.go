@@ -43,6 +43,9 @@ type Request struct {
 	// InCompany says that other steps run meanwhile, so that a changed file tells nothing about this one.
 	InCompany bool
 
+	// Await stands in for running the command, if the action is a block. It returns when that has ended.
+	Await func(context.Context) proc.Result
+
 	Streams
 	Warn func(format string, args ...any)
 }
@@ -153,7 +156,7 @@ func (r *run) look(ctx context.Context) error {
 	if filepath.Base(program) != program && !filepath.IsAbs(program) {
 		program = filepath.Join(r.Space.Dir, program)
 	}
-	if _, err := exec.LookPath(program); err != nil {
+	if _, err := exec.LookPath(program); err != nil && !r.Block {
 		return apierr.Invalid("cannot run %s: %v", r.Command[0], errors.Unwrap(err))
 	}
 	if r.Trace {
@@ -196,6 +199,9 @@ func (r *run) begin(ctx context.Context) (steps.BegunRun, error) {
 func (r *run) execute(ctx context.Context) (proc.Result, error) {
 	r.before.Settle()
 	r.snapshot.Settle()
+	if r.Block {
+		return r.Await(ctx), nil
+	}
 	command := proc.Command{Args: r.Command, Stdout: r.Out, Stderr: r.Err, Interactive: !r.InCompany}
 	if r.In != nil {
 		command.Stdin = r.In

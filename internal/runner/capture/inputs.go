@@ -113,6 +113,9 @@ func (r *run) namedInArguments() (paths []string) {
 		if i == 0 && !strings.ContainsAny(argument, `/\`) {
 			continue // it is looked for on PATH
 		}
+		if r.Block && i > 1 {
+			break // what follows the script may be for its other blocks
+		}
 		words := strings.FieldsFunc(argument, func(c rune) bool { return strings.ContainsRune(" \t\n=,;|&<>()'\"`", c) })
 		for _, word := range append([]string{argument}, words...) {
 			if path, ok := r.Space.PathOf(word); ok && !seen[path] && !isOutput(path) {

@@ -21,6 +21,8 @@ func repeatable(step steps.Step, r recipe.Recipe, unknown error) error {
 		return refuse("no-command", "its command cannot be read: %v", unknown)
 	case step.Attrs[capture.StdinAttr] != "":
 		return refuse("stdin", "it read a stdin that was not recorded; run it again yourself")
+	case r.Block:
+		return refuse("block", "it was one block of that program, which would do more than this step; run the program again yourself")
 	case r.Lossy():
 		return refuse("no-command", "an argument was not UTF-8, so it could not be recorded exactly; run it again yourself")
 	case !workspace.IsPath(r.Folder):

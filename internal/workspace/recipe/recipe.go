@@ -52,6 +52,8 @@ type Action struct {
 	Type        string `json:"type,omitzero"` // of the outputs
 	UnchangedOK bool   `json:"unchanged_ok,omitzero"`
 	Trace       bool   `json:"trace,omitzero"`
+	// Block says that the step was only a part of what Command does, so that it cannot be run by itself.
+	Block bool `json:"block,omitzero"`
 }
 
 // Outside is an input that was read outside the workspace.
