@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/record/record/internal/engine/excerpt"
 	"github.com/record/record/internal/text/termtext"
 	"github.com/record/record/lineage"
 )
@@ -128,6 +129,9 @@ func (t *tree) attempts(n *lineage.Node) []string {
 func (t *tree) otherAttempts(need, own *lineage.Node) (notes []string) {
 	for _, a := range need.Attempts {
 		notes = append(notes, withReason(fmt.Sprintf("✗ claim %s [%s] by %s", a.Claim, a.Status, a.Actor), a.Reason))
+	}
+	if count := need.Attrs[excerpt.OtherAttempts]; count != "" {
+		notes = append(notes, "· other attempts, which the release leaves out: "+count)
 	}
 	// A reproduction is told with its step.
 	reproductions := map[string]bool{}

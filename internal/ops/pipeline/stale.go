@@ -172,6 +172,9 @@ func (r *run) readsOutside() bool {
 
 // changedSets lists the files that have joined or left the folders and globs that a step read.
 func (s *Survey) changedSets(ctx context.Context, r *run) (changed []string) {
+	if s.Space.Released {
+		return nil // its folders hold what was chosen, and not what was there
+	}
 	var present []workspace.Pattern
 	outside := map[string]bool{}
 	if r.readsOutside() {
