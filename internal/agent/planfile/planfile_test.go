@@ -41,15 +41,15 @@ func TestSpellingsReadAlike(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for words, text := range map[string]string{
-		"it is empty":                    "# nothing\n",
-		`line 10: unknown key "windows"`: sample + "windows: 1h\n",
-		"text is given twice":            sample + "Text: again\n",
-		"a second document":              sample + "---\n" + sample,
-		`the window "soon"`:              "window: soon",
-		"expected a text":                "text: [a]",
-		"expected the keys depends_on":   "commitments: [a]",
-		"an alias":                       "commitments: [&a {id: a}, *a]",
-		"more than 1048576 bytes":        strings.Repeat("#", maxSize+1),
+		"it is empty":                          "# nothing\n",
+		`line 10: unknown key "windows"`:       sample + "windows: 1h\n",
+		"text is given twice":                  sample + "Text: again\n",
+		"a second document":                    sample + "---\n" + sample,
+		`the window "soon"`:                    "window: soon",
+		"expected a text":                      "text: [a]",
+		"expected the keys commit, depends_on": "commitments: [a]",
+		"an alias":                             "commitments: [&a {id: a}, *a]",
+		"more than 1048576 bytes":              strings.Repeat("#", maxSize+1),
 	} {
 		if _, err := Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want %q", err, words)
