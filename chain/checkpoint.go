@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	tlogformat "github.com/transparency-dev/formats/log"
 	"golang.org/x/mod/sumdb/note"
@@ -16,7 +17,7 @@ import (
 //	<size>
 //	<root in base64>
 //
-//	— record <key hash and signature in base64>
+//	— record/<ledger id> <key hash and signature in base64>
 type Checkpoint struct {
 	Origin string
 	Size   uint64
@@ -34,7 +35,7 @@ func SignCheckpoint(c Checkpoint, privateKey string) ([]byte, error) {
 }
 
 // OpenCheckpoint reads a checkpoint, which must be signed by publicKey. Other signatures, such as
-// those of witnesses, are passed over.
+// those of witnesses, are passed over. A key that is named for an origin vouches for no other.
 func OpenCheckpoint(signed []byte, publicKey string) (Checkpoint, error) {
 	verifier, err := note.NewVerifier(publicKey)
 	if err != nil {
@@ -50,7 +51,11 @@ func OpenCheckpoint(signed []byte, publicKey string) (Checkpoint, error) {
 	if err != nil {
 		return Checkpoint{}, errNoCheckpoint
 	}
-	return parseCheckpoint(n.Text)
+	c, err := parseCheckpoint(n.Text)
+	if name := verifier.Name(); err == nil && strings.HasPrefix(name, generalKey+"/") && name != c.Origin {
+		return Checkpoint{}, fmt.Errorf("the checkpoint is of the ledger %.80q, and the trusted key is that of %q", c.Origin, name)
+	}
+	return c, err
 }
 
 // ParseCheckpoint reads a signed checkpoint and checks no signature.

@@ -53,7 +53,7 @@ func groups() []group {
 		}},
 		{"Keep a ledger", nil, []builder{
 			keep.Call, keep.Completion, keep.Copy, keep.Demo, keep.Doctor, keep.DU, keep.GC, helpCommand, keep.Init, keep.Key,
-			keep.Redact, keep.Repair, keep.Serve, keep.Trust, keep.Upgrade, keep.Version,
+			keep.Redact, keep.Repair, keep.Serve, keep.Trust, keep.Upgrade, keep.Version, keep.Witness,
 		}},
 	}
 }

@@ -26,6 +26,7 @@ import (
 	"github.com/record/record/internal/ops/scopes"
 	"github.com/record/record/internal/ops/steps"
 	"github.com/record/record/internal/ops/upkeep"
+	"github.com/record/record/internal/ops/witnesses"
 	"github.com/record/record/internal/rules"
 )
 
@@ -88,7 +89,7 @@ var All = sync.OnceValue(func() []op.Operation {
 
 		upkeep.Redact.Listed(), upkeep.Seal.Listed(), upkeep.Upgrade.Listed(),
 
-		grants.List.Listed(),
+		grants.List.Listed(), witnesses.Latest.Listed(),
 
 		keys.AddKey.Listed(), keys.ListKeys.Listed(), keys.RevokeKey.Listed(),
 	}

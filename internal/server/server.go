@@ -12,9 +12,11 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/record/record/internal/custody/signing"
 	"github.com/record/record/internal/ops/keys"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/ledger"
@@ -24,6 +26,7 @@ import (
 const (
 	DefaultMaxUpload      = 16 << 30
 	DefaultMaxConnections = 1024
+	DefaultWitnessEvery   = 10 * time.Second
 	defaultStall          = time.Minute
 )
 
@@ -41,6 +44,7 @@ type Config struct {
 	MaxUpload      int64 // bytes in one request with files
 	MaxConnections int
 	Stall          time.Duration // how long a client may send or take nothing
+	WitnessEvery   time.Duration // how often the user's witnesses are sent a checkpoint of new events
 	TLS            *tls.Config
 	Log            *slog.Logger // told of failures; of each request too, at the level debug
 }
@@ -63,8 +67,13 @@ func Serve(ctx context.Context, listener net.Listener, l *ledger.Ledger, config 
 	config.MaxConnections = cmp.Or(config.MaxConnections, DefaultMaxConnections)
 	config.Stall = cmp.Or(config.Stall, defaultStall)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	var witnessing sync.WaitGroup
+	defer witnessing.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	witnessing.Go(func() {
+		signing.KeepWitnessed(ctx, handle(l), cmp.Or(config.WitnessEvery, DefaultWitnessEvery), config.Log)
+	})
 	s := &server{Config: config, ledger: l, heads: newHeads(handle(l)), stopping: ctx.Done(), largeJSON: make(chan struct{}, largeAtOnce)}
 	s.metrics = newMetrics(s)
 

@@ -59,6 +59,7 @@ and other work stay behind unless a --with flag adds them. To see all that would
 		if err != nil {
 			return err
 		}
+		defer adviseCosigned(a, r.Witnesses)
 		return printRelease(a, r, options)
 	})
 	return command

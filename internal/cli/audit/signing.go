@@ -57,6 +57,14 @@ func printSigned(a *app.App, output string, value any, text, publicKey, what, fl
 	})
 }
 
+func adviseCosigned(a *app.App, witnesses []ledger.Cosigning) {
+	for _, w := range witnesses {
+		if w.Cosigned && !a.JSON {
+			a.Advise("cosigned by %s at %s", w.Name, app.Moment(w.Time))
+		}
+	}
+}
+
 func Checkpoint(a *app.App) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "checkpoint",
@@ -65,7 +73,8 @@ func Checkpoint(a *app.App) *cobra.Command {
 where the ledger's writers cannot change them: record verify then exposes a cut tail or a rewrite.
 
 The private key is made on first use, in your configuration folder. A ledger that does not extend
-the last checkpoint that this key signed is refused.`,
+the last checkpoint that this key signed, or that one of your witnesses saw, is refused. A witness
+that is down only gets a warning.`,
 		Example: "  record checkpoint -o monday.checkpoint",
 		Args:    cobra.NoArgs,
 	}
@@ -75,6 +84,7 @@ the last checkpoint that this key signed is refused.`,
 		if err != nil {
 			return err
 		}
+		defer adviseCosigned(a, c.Witnesses)
 		return printSigned(a, signing.output, c, c.Text, c.PublicKey, "a checkpoint of "+app.Counted(c.Size, "event"), "--checkpoint")
 	})
 	return command

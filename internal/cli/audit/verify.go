@@ -28,6 +28,7 @@ const (
 type verifyFlags struct {
 	quick                          bool
 	head, checkpoint, proof, trust string
+	demand                         ledger.WitnessDemand
 	signedBy                       string
 }
 
@@ -40,7 +41,8 @@ func Verify(a *app.App) *cobra.Command {
 with the chain. All faults are listed, and then the exit code is 1. Nothing is written, and writers go on.
 
 The ledger alone cannot show that its tail was cut off, or that all of it was rewritten. For that,
-give a checkpoint or an event's hash that was kept elsewhere.
+give a checkpoint or an event's hash that was kept elsewhere, or demand witnesses. They also say by
+when the events existed.
 
 If DIR is a release, its files are checked against its manifest, the manifest against its last
 event, and its events against its own checkpoint.`,
@@ -60,7 +62,7 @@ event, and its events against its own checkpoint.`,
 				return err
 			}
 			if f.proof != "" {
-				return verifyProof(a, f.proof, options.Trust, path)
+				return verifyProof(a, f.proof, options, path)
 			}
 			return verifyLedger(command.Context(), a, path, options)
 		},
@@ -72,6 +74,8 @@ event, and its events against its own checkpoint.`,
 	flags.Var(param.Text(&f.proof), "proof", "a proof `file` to check in place of a ledger")
 	flags.Var(param.Text(&f.trust), "trust", "the public `key` that must have signed it, or a file that holds the key")
 	flags.Var(param.Text(&f.signedBy), "signed-by", "the public `key` that the ledger must have as its root, or a file that holds it")
+	flags.StringArrayVar(&f.demand.Witnesses, "witness", nil, "the public `key` of a witness that must have cosigned, or a file that holds it; repeat it for more")
+	flags.Var(param.Count(&f.demand.Quorum), "quorum", "how many of those witnesses are enough (default all)")
 	for _, other := range []string{"quick", "head", "checkpoint", "signed-by"} {
 		command.MarkFlagsMutuallyExclusive("proof", other)
 	}
@@ -80,7 +84,12 @@ event, and its events against its own checkpoint.`,
 
 func (f verifyFlags) options() (options ledger.VerifyOptions, err error) {
 	options.Quick, options.Trust, options.SignedBy = f.quick, app.KeyOrFile(f.trust), app.KeyOrFile(f.signedBy)
-	if f.trust == "" && f.checkpoint+f.proof != "" {
+	options.Demand.Quorum = f.demand.Quorum
+	for _, key := range f.demand.Witnesses {
+		options.Demand.Witnesses = append(options.Demand.Witnesses, app.KeyOrFile(key))
+	}
+	// A witness cosigns only for the keys that its operator has registered.
+	if f.trust == "" && (f.proof != "" || f.checkpoint != "" && len(f.demand.Witnesses) == 0) {
 		return options, app.Usagef("anyone can sign, so name the signer: --trust PUBLIC_KEY, as record checkpoint printed it")
 	}
 	if f.head != "" {

@@ -15,7 +15,7 @@ func verifyRelease(ctx context.Context, a *app.App, dir string, options ledger.V
 		a.Hint("a release is always checked in full")
 	}
 	report, err := ledger.VerifyRelease(ctx, dir, ledger.VerifyReleaseOptions{
-		Trust: options.Trust, SignedBy: options.SignedBy, Head: options.Head, Checkpoint: options.Checkpoint, Progress: a.Progress.Update,
+		Trust: options.Trust, SignedBy: options.SignedBy, Demand: options.Demand, Head: options.Head, Checkpoint: options.Checkpoint, Progress: a.Progress.Update,
 	})
 	if err != nil && ledger.Code(err) != "needs-upgrade" {
 		return err
@@ -47,7 +47,7 @@ func printReleaseReport(a *app.App, report ledger.ReleaseReport) {
 	}
 }
 
-func verifyProof(a *app.App, path, publicKey, artifactPath string) error {
+func verifyProof(a *app.App, path string, options ledger.VerifyOptions, artifactPath string) error {
 	text, err := readSigned(path, largestProof)
 	if err != nil {
 		return err
@@ -66,7 +66,7 @@ func verifyProof(a *app.App, path, publicKey, artifactPath string) error {
 		defer f.Close()
 		content = f
 	}
-	report, err := ledger.VerifyProof(text, ledger.VerifyProofOptions{Trust: publicKey, Content: content})
+	report, err := ledger.VerifyProof(text, ledger.VerifyProofOptions{Trust: options.Trust, Demand: options.Demand, Content: content})
 	if err != nil {
 		return err
 	}

@@ -34,11 +34,12 @@ const (
 type serveFlags struct {
 	listen, certificate, key, maxUpload string
 	maxConnections                      int
+	witnessEvery                        time.Duration
 	link, verbose                       bool
 }
 
 func Serve(a *app.App) *cobra.Command {
-	f := serveFlags{maxConnections: server.DefaultMaxConnections}
+	f := serveFlags{maxConnections: server.DefaultMaxConnections, witnessEvery: server.DefaultWitnessEvery}
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Offer the ledger over HTTP, with a live page",
@@ -56,6 +57,7 @@ The first start prints a link that signs one browser in. An interrupt lets reque
 	flags.Var(param.Text(&f.key), "tls-key", "the PEM `file` of its private key")
 	flags.StringVar(&f.maxUpload, "max-upload", humanize.IBytes(server.DefaultMaxUpload), "the largest `size` of one request with files")
 	flags.Var(param.Count(&f.maxConnections), "max-connections", "the most connections at once")
+	flags.Var(param.Duration(&f.witnessEvery), "witness-every", "how often to have new events cosigned, if you have added witnesses")
 	flags.BoolVar(&f.link, "new-link", false, "print a new sign-in link, as the first start does")
 	flags.BoolVar(&f.verbose, "verbose", false, "log every request")
 	command.MarkFlagsRequiredTogether("tls-cert", "tls-key")
@@ -89,7 +91,7 @@ func (f serveFlags) config() (server.Config, error) {
 	if f.verbose {
 		level = slog.LevelDebug
 	}
-	config := server.Config{MaxConnections: f.maxConnections, Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))}
+	config := server.Config{MaxConnections: f.maxConnections, WitnessEvery: f.witnessEvery, Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))}
 	size, err := humanize.ParseBytes(strings.TrimSpace(f.maxUpload))
 	if err != nil || size == 0 || size > math.MaxInt64 || strings.Contains(f.maxUpload, ",") {
 		return config, app.Usagef("--max-upload %s: give a size above zero, such as 500MB or 1.5GiB", f.maxUpload)

@@ -62,6 +62,10 @@ before() {
 		RECORD_SIGNING_KEY=cy.key record trust id >cy.pub
 		record trust grant bo "$BO_KEY"
 		;;
+	witness*)
+		WITNESS_KEY=$(record checkpoint --key witness.key --json | jq -r .public_key) # any Ed25519 key will do
+		record witness add https://witness.example.org "$WITNESS_KEY"
+		;;
 	repair) record copy .record ../backup ;;
 	completion) mkdir -p ~/.config/fish/completions ;;
 	"manifest check" | "manifest diff")

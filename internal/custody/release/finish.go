@@ -48,6 +48,12 @@ func (r *releasing) finish(ctx context.Context, draft *Draft) error {
 	if err != nil {
 		return err
 	}
+	exact := signing.Checkpoint{Origin: latest.Origin, Size: r.event.Seq, PublicKey: r.key.Public, Text: string(signed)}
+	if err := exact.Cosign(ctx, r.Handle, tiles); err != nil {
+		return err
+	}
+	exact.Warn(r.Handle)
+	signed, r.witnesses = []byte(exact.Text), exact.Witnesses
 	err = errors.Join(draft.Write(folder.ReleaseFile, bytes.Join(own, nil)), draft.Write(folder.ProofFile, proof.Format()), draft.Write(folder.CheckpointFile, signed))
 	if err == nil {
 		err = r.checkNoneRedacted(ctx)

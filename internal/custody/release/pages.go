@@ -21,11 +21,11 @@ var mostNodesDrawn = lineage.MaxPictureNodes
 // preparePages makes all that lies beside the files and is bound by the release's event. It reads only the
 // excerpt, as a stranger would, so none of it can tell of other work.
 func (r *releasing) preparePages(ctx context.Context, dir string) (err error) {
-	if r.key, err = signing.LoadKey(r.Handle, r.options.KeyFile); err != nil {
+	if r.key, err = signing.LoadKey(ctx, r.Handle, r.options.KeyFile); err != nil {
 		return err
 	}
-	// A chain that this key would not sign is refused now, while nothing is on the record.
-	if _, _, err := signing.SignOnward(ctx, r.Handle, r.options.SignOptions); err != nil {
+	// A chain that this key or a witness would not sign is refused now, while nothing is on the record.
+	if err := signing.Rehearse(ctx, r.Handle, r.options.SignOptions); err != nil {
 		return err
 	}
 	view := op.OnPlace(r.excerpt.Place(dir, r.commands, folder.Options{}), r.Options())

@@ -58,6 +58,7 @@ type Release struct {
 	Commands  int                     `json:"commands"` // the steps whose commands leave
 	Text      []string                `json:"text,omitempty"`
 	PublicKey string                  `json:"public_key,omitzero"`
+	Witnesses []signing.Cosigning     `json:"witnesses,omitempty"`
 }
 
 // Publish is described at ledger.Ledger.Release.
@@ -72,7 +73,7 @@ func Publish(ctx context.Context, l *op.Handle, dir string, options ReleaseOptio
 	}
 	return Release{
 		ReleaseEvent: r.event, Dir: dir, Files: r.plan.Files, Omitted: r.plan.Omitted, Lacks: r.plan.Lacks,
-		Objects: len(r.objects()), Events: events, Commands: len(r.commands), Text: r.text, PublicKey: r.key.Public,
+		Objects: len(r.objects()), Events: events, Commands: len(r.commands), Text: r.text, PublicKey: r.key.Public, Witnesses: r.witnesses,
 	}, nil
 }
 
@@ -87,10 +88,11 @@ type releasing struct {
 	commandLines []byte
 	taken        map[artifact.Digest]bool // the objects that the release has something of
 
-	key   signing.Key
-	pages map[string][]byte
-	text  []string
-	event releases.ReleaseEvent
+	key       signing.Key
+	witnesses []signing.Cosigning
+	pages     map[string][]byte
+	text      []string
+	event     releases.ReleaseEvent
 }
 
 // run leaves to after the event only what needs the event, since the event cannot be taken back.

@@ -13,6 +13,7 @@ import (
 	"github.com/record/record/internal/custody/verify"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/releases"
+	"github.com/record/record/internal/ops/witnesses"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/storage"
 	"github.com/record/record/internal/storage/folder"
@@ -32,6 +33,8 @@ type VerifyReleaseOptions struct {
 	Trust string
 	// SignedBy is the public key that the release's ledger must have as its root.
 	SignedBy string
+	// Demand names the witnesses that must have cosigned the release's own checkpoint.
+	Demand witnesses.Demand
 	// Head and Checkpoint are as in VerifyOptions: anchors from elsewhere, beside the release's own.
 	Head       chain.Hash
 	Checkpoint []byte
@@ -46,6 +49,10 @@ func VerifyRelease(ctx context.Context, dir string, options VerifyReleaseOptions
 	}
 	if options.Progress == nil {
 		options.Progress = func(string, int64, int64) {}
+	}
+	policy, err := options.Demand.Policy()
+	if err != nil {
+		return ReleaseReport{}, op.AsError(err)
 	}
 	check := checkWholeChain
 	if folder.HasExcerpt(dir) {
@@ -64,6 +71,14 @@ func VerifyRelease(ctx context.Context, dir string, options VerifyReleaseOptions
 	}
 	report.Warnings = append(report.Warnings, found.Warnings...)
 	report.describe(recorded)
+	if len(report.Faults) == 0 && policy.Quorum > 0 {
+		signed, err := ReadCheckpoint(dir)
+		if err != nil {
+			return ReleaseReport{}, op.AsError(err)
+		}
+		report.Witnessed, report.Faults = verify.Witness(policy, signed)
+		report.Checked = append(report.Checked, report.Witnessed.Checked()...)
+	}
 	report.OK = newer == nil && len(report.Faults) == 0
 	if report.Trusted = report.OK && options.Trust != ""; len(report.Faults) > 0 {
 		return report, nil

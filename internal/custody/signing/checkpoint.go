@@ -35,33 +35,54 @@ type Checkpoint struct {
 	Head      chain.Hash `json:"head"` // of event Size
 	PublicKey string     `json:"public_key"`
 	Text      string     `json:"checkpoint"` // in the C2SP format
+	// Witnesses are the answers of those that the user has added.
+	Witnesses []Cosigning `json:"witnesses,omitempty"`
 }
 
 // Sign is described at ledger.Ledger.Checkpoint.
 func Sign(ctx context.Context, l *op.Handle, options SignOptions) (Checkpoint, error) {
-	c, _, err := sign(ctx, l, options, false)
+	c, _, err := sign(ctx, l, options, cosigned)
+	c.Warn(l)
 	return c, op.AsError(err)
 }
 
+// Warn tells the user of each witness that did not cosign.
+func (c *Checkpoint) Warn(l *op.Handle) {
+	for _, sentence := range Missing(c.Witnesses) {
+		l.Options().Notify(sentence)
+	}
+}
+
+// Rehearse refuses a ledger that the key or a witness would not sign, at the cost of [SignOnward].
+func Rehearse(ctx context.Context, l *op.Handle, options SignOptions) error {
+	_, _, err := sign(ctx, l, options, onward|cosigned)
+	return op.AsError(err)
+}
+
+// A way is a set of things that signing may do.
+type way int
+
+const (
+	onward   way = 1 << iota // start from the kept tiles
+	cosigned                 // ask the witnesses
+)
+
 // SignOnward is Sign at the cost of what was added since the key last signed. It takes the older part of the
-// tree from the tiles that it kept then, so it would not notice damage to those events.
+// tree from the tiles that it kept then, so it would not notice damage to those events. It asks no witness.
 func SignOnward(ctx context.Context, l *op.Handle, options SignOptions) (Checkpoint, *excerpt.Tiles, error) {
-	c, tiles, err := sign(ctx, l, options, true)
+	c, tiles, err := sign(ctx, l, options, onward)
 	return c, tiles, op.AsError(err)
 }
 
-func sign(ctx context.Context, l *op.Handle, options SignOptions, onward bool) (c Checkpoint, tiles *excerpt.Tiles, err error) {
+func sign(ctx context.Context, l *op.Handle, options SignOptions, how way) (c Checkpoint, tiles *excerpt.Tiles, err error) {
 	if err := l.RefuseExcerpt("signing"); err != nil {
 		return c, nil, err
 	}
-	key, err := LoadKey(l, options.KeyFile)
+	key, err := LoadKey(ctx, l, options.KeyFile)
 	if err != nil {
 		return c, nil, err
 	}
-	origin, err := Origin(ctx, l)
-	if err != nil {
-		return c, nil, err
-	}
+	origin := key.Origin
 	memory, err := memoryOf(origin, key)
 	if err == nil {
 		err = durable.Mkdir(filepath.Dir(memory))
@@ -84,7 +105,7 @@ func sign(ctx context.Context, l *op.Handle, options SignOptions, onward bool) (
 	if err != nil {
 		return c, nil, err
 	}
-	if tiles = new(excerpt.Tiles); onward {
+	if tiles = new(excerpt.Tiles); how&onward != 0 {
 		tiles = keptTiles(memory, last)
 	}
 	resumed := tiles.Size() > 0
@@ -102,6 +123,11 @@ func sign(ctx context.Context, l *op.Handle, options SignOptions, onward bool) (
 	}
 	root := tiles.Root()
 	signed, err := chain.SignCheckpoint(chain.Checkpoint{Origin: origin, Size: head.Seq, Root: root}, key.Private)
+	c = Checkpoint{Origin: origin, Size: head.Seq, Root: root[:], Head: head.Hash, PublicKey: key.Public, Text: string(signed)}
+	// What a witness refuses is not remembered, so that the key can sign the true ledger once that is back.
+	if err == nil && how&cosigned != 0 {
+		err = c.Cosign(ctx, l, tiles)
+	}
 	if err == nil {
 		err = durable.WriteFile(memory, signed, 0o666)
 	}
@@ -109,23 +135,28 @@ func sign(ctx context.Context, l *op.Handle, options SignOptions, onward bool) (
 		err = durable.WriteFile(place, []byte(origin), 0o666)
 	}
 	if err != nil {
-		return c, nil, err
+		return Checkpoint{}, nil, err
 	}
 	keepTiles(memory, tiles)
-	c = Checkpoint{Origin: origin, Size: head.Seq, Root: root[:], Head: head.Hash, PublicKey: key.Public, Text: string(signed)}
 	return c, tiles, nil
 }
 
+// Origin returns the name under which checkpoints know the ledger.
 func Origin(ctx context.Context, l *op.Handle) (string, error) {
+	first, err := firstLine(ctx, l)
+	return audit.Origin(first), err
+}
+
+func firstLine(ctx context.Context, l *op.Handle) ([]byte, error) {
 	for line, err := range replay.Lines(ctx, l.Place(), 1, 1, replay.Links) {
 		if err != nil {
-			return "", err
+			return nil, err
 		}
-		if origin := audit.Origin(line.Text); line.Broken == nil && origin != "" {
-			return origin, nil
+		if line.Broken == nil && audit.Origin(line.Text) != "" {
+			return line.Text, nil
 		}
 	}
-	return "", fmt.Errorf("%w at event 1", chain.ErrDamaged)
+	return nil, fmt.Errorf("%w at event 1", chain.ErrDamaged)
 }
 
 // grow adds every durable event that the tiles lack.

@@ -25,7 +25,7 @@ func memoryOf(origin string, key Key) (string, error) {
 // under a new id would otherwise pass for a first signing. If the key has signed nothing here yet, it
 // returns the file in which to note the origin.
 func checkPlace(l *op.Handle, origin string, key Key) (string, error) {
-	path, err := memoryOf("at "+l.Location(), key)
+	path, err := memoryOf("at "+l.Location(), Key{Public: key.general})
 	if err != nil {
 		return "", err
 	}
@@ -60,9 +60,8 @@ func OwnCheckpoint(ctx context.Context, l *op.Handle) (last chain.Checkpoint) {
 	if _, err := os.Stat(path); err != nil {
 		return last
 	}
-	key, _ := LoadKey(l, path)
-	origin, _ := Origin(ctx, l)
-	if memory, err := memoryOf(origin, key); err == nil {
+	key, _ := LoadKey(ctx, l, path)
+	if memory, err := memoryOf(key.Origin, key); err == nil {
 		last, _ = lastSigned(memory, key)
 	}
 	return last

@@ -9,19 +9,21 @@ import (
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/witnesses"
 	"github.com/record/record/internal/rules/rulebook"
 	"github.com/record/record/internal/rules/work"
 )
 
 // A ProofReport is what the check of a proof found.
 type ProofReport struct {
-	OK        bool      `json:"ok"`
-	Origin    string    `json:"origin,omitzero"` // of the checkpoint, and its size
-	Size      uint64    `json:"size,omitzero"`
-	Event     *op.Event `json:"event,omitzero"` // once it is proven
-	Faults    []Fault   `json:"faults"`
-	Checked   []string  `json:"checked"`
-	Unchecked []string  `json:"unchecked"`
+	OK        bool       `json:"ok"`
+	Origin    string     `json:"origin,omitzero"` // of the checkpoint, and its size
+	Size      uint64     `json:"size,omitzero"`
+	Event     *op.Event  `json:"event,omitzero"`     // once it is proven
+	Witnessed *Witnessed `json:"witnessed,omitzero"` // if witnesses were demanded
+	Faults    []Fault    `json:"faults"`
+	Checked   []string   `json:"checked"`
+	Unchecked []string   `json:"unchecked"`
 }
 
 // VerifyProofOptions say what to check a proof against.
@@ -30,10 +32,16 @@ type VerifyProofOptions struct {
 	Trust string
 	// Content, if set, must have the bytes of the artifact that the proof is of.
 	Content io.Reader
+	// Demand names the witnesses that must have cosigned the proof's checkpoint.
+	Demand witnesses.Demand
 }
 
 // VerifyProof is described at ledger.VerifyProof.
 func VerifyProof(text []byte, options VerifyProofOptions) (ProofReport, error) {
+	policy, err := options.Demand.Policy()
+	if err != nil {
+		return ProofReport{}, op.AsError(err)
+	}
 	proof, err := chain.ParseProof(text)
 	var c chain.Checkpoint
 	if err == nil {
@@ -63,6 +71,10 @@ func VerifyProof(text []byte, options VerifyProofOptions) (ProofReport, error) {
 	}
 	if err := report.checkContent(e, options.Content); err != nil {
 		return ProofReport{}, op.AsError(err)
+	}
+	if report.OK {
+		report.Witnessed, report.Faults = Witness(policy, proof.Checkpoint)
+		report.OK, report.Checked = len(report.Faults) == 0, append(report.Checked, report.Witnessed.Checked()...)
 	}
 	return report, nil
 }

@@ -12,22 +12,24 @@ import (
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/custody/audit"
 	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/witnesses"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/storage/signkey"
 )
 
 // A Report is what an audit found.
 type Report struct {
-	OK       bool          `json:"ok"`
-	Events   uint64        `json:"events"`
-	Head     chain.Hash    `json:"head"`
-	Anchored uint64        `json:"anchored"` // how many events a checkpoint or a noted head vouches for
-	Objects  int           `json:"objects"`
-	Redacted int           `json:"redacted"`          // objects that were erased on the record
-	Dropped  int           `json:"dropped,omitzero"`  // objects that gc has let go
-	LeftOut  int           `json:"left_out,omitzero"` // objects that are absent on purpose
-	Signed   audit.Signing `json:"signed,omitzero"`   // zero if the ledger is not signed
-	Faults   []Fault       `json:"faults"`
+	OK        bool          `json:"ok"`
+	Events    uint64        `json:"events"`
+	Head      chain.Hash    `json:"head"`
+	Anchored  uint64        `json:"anchored"` // how many events a checkpoint or a noted head vouches for
+	Objects   int           `json:"objects"`
+	Redacted  int           `json:"redacted"`           // objects that were erased on the record
+	Dropped   int           `json:"dropped,omitzero"`   // objects that gc has let go
+	LeftOut   int           `json:"left_out,omitzero"`  // objects that are absent on purpose
+	Signed    audit.Signing `json:"signed,omitzero"`    // zero if the ledger is not signed
+	Witnessed *Witnessed    `json:"witnessed,omitzero"` // if witnesses were demanded
+	Faults    []Fault       `json:"faults"`
 
 	// These are sentences for people.
 	Checked   []string `json:"checked"`
@@ -55,12 +57,24 @@ type VerifyOptions struct {
 	Trust string
 	// SignedBy is the public key that the ledger must have as its root. It cannot go with Quick.
 	SignedBy string
+	// Demand names the witnesses that must have cosigned Checkpoint. With no Checkpoint, the latest one that
+	// they cosigned is looked for among those that are kept.
+	Demand witnesses.Demand
 }
 
 // Ledger is described at ledger.Ledger.Verify.
 func Ledger(ctx context.Context, l *op.Handle, options VerifyOptions) (Report, error) {
 	if err := l.RefuseExcerpt("the audit of a ledger"); err != nil {
 		return Report{}, op.AsError(err)
+	}
+	if options.Checkpoint == nil && len(options.Demand.Witnesses) > 0 {
+		var err error
+		if options.Checkpoint, err = findWitnessed(ctx, l, options); err != nil {
+			return Report{}, op.AsError(err)
+		}
+		if options.Checkpoint == nil {
+			options.Trust = ""
+		}
 	}
 	report, err := Audit(ctx, AuditOptions(l), options)
 	if err == nil && !options.Quick && l.Traits().ReadOnly == nil {
@@ -107,6 +121,10 @@ func Audit(ctx context.Context, o audit.Options, options VerifyOptions) (Report,
 	if o.Root, err = options.Root(); err != nil {
 		return Report{}, op.AsError(err)
 	}
+	policy, err := options.Demand.Policy()
+	if err != nil {
+		return Report{}, op.AsError(err)
+	}
 	o.Quick, o.Head, o.Checkpoint = options.Quick, options.Head, checkpoint
 	result, err := audit.Run(ctx, o)
 	if err != nil {
@@ -120,6 +138,10 @@ func Audit(ctx context.Context, o audit.Options, options VerifyOptions) (Report,
 		report.Checked = append(report.Checked, "that the trusted key signed the checkpoint")
 	case options.Checkpoint != nil:
 		report.Unchecked = append(report.Unchecked, "the signer of the checkpoint, since no key was given to trust")
+	}
+	if len(report.Faults) == 0 {
+		report.Witnessed, report.Faults = Witness(policy, options.Checkpoint)
+		report.Checked = append(report.Checked, report.Witnessed.Checked()...)
 	}
 	if len(report.Faults) > 0 {
 		report.OK = false
@@ -150,7 +172,7 @@ func (o VerifyOptions) OpenCheckpoint() (c chain.Checkpoint, fault, err error) {
 
 // errPublicKey does not quote the text, which may be a private key.
 func errPublicKey() error {
-	return rules.Invalid("the key to trust is malformed; give the public key that record checkpoint printed, of the form record+1a2b3c4d+…")
+	return rules.Invalid("the key to trust is malformed; give the public key that record checkpoint printed, of the form record/ID+1a2b3c4d+…")
 }
 
 func ReportOf(result audit.Result) Report {

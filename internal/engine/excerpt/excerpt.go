@@ -110,18 +110,18 @@ func Prove(ctx context.Context, log storage.Log, tiles *Tiles, lines [][]byte, s
 	return proof, tree.Root(), err
 }
 
-// Path returns one event's line, and its proof in the order of [chain.Tree.Path].
-func (t *Tiles) Path(ctx context.Context, log storage.Log, seq uint64) (line []byte, path [][32]byte, err error) {
+// Path returns one event's line, and its proof in the tree of a size, in the order of [chain.Tree.Path].
+func (t *Tiles) Path(ctx context.Context, log storage.Log, seq, size uint64) (line []byte, path [][32]byte, err error) {
 	lines, err := Fetch(ctx, log, []uint64{seq})
 	if err != nil {
 		return nil, nil, err
 	}
-	proof, _, err := Prove(ctx, log, t, lines, t.Size())
+	proof, _, err := Prove(ctx, log, t, lines, size)
 	if err != nil {
 		return nil, nil, err
 	}
 	tree := chain.Tree{Watch: seq}
-	err = proof.grow(&tree, lines, t.Size())
+	err = proof.grow(&tree, lines, size)
 	return lines[0], tree.Path(), err
 }
 
