@@ -40,7 +40,7 @@ func TestALedgersKeyVouchesForThatLedgerAlone(t *testing.T) {
 // Others trust the derived key, so a user's one key must always give the same.
 func TestTheKeyOfAnOriginIsFrozen(t *testing.T) {
 	general, _, _ := note.GenerateKey(bytes.NewReader(make([]byte, 32)), generalKey)
-	if got := must(PublicKey(must(KeyOfOrigin(general, "record/own")))); got != "FROZEN" {
+	if got := must(PublicKey(must(KeyOfOrigin(general, "record/own")))); got != "record/own+a1235bcf+ATiBHnfHxB8OOdZ/KuNWVrcmhV66Ct+T+/J59244bHQr" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -17,7 +17,7 @@ import (
 type App struct {
 	Location, Actor, RequestID string
 	JSON                       bool
-	SigningKey                 string // a file, from the commands that take --key
+	SigningKey                 string // a file, from the commands that take --signing-key
 
 	Stdout   *bufio.Writer
 	Started  bool // a command's own code is running

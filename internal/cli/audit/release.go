@@ -47,7 +47,7 @@ and other work stay behind unless a --with flag adds them. To see all that would
 	flags.Var(param.Text(&options.License), "license", "an SPDX `identifier` such as CC-BY-4.0, or a URL")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "list every file whose bytes would leave, and write nothing")
 	flags.BoolVar(&options.ShowText, "show-text", false, "in a dry run, also print all the text that would leave")
-	keyFlag(command, &options.KeyFile)
+	param.KeyFlag(command, &options.KeyFile)
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
 		if dir := args[0]; strings.IndexByte("an", app.IDLetter(dir)) >= 0 && !isFolder(dir) {
 			return app.Usagef("the folder comes first: record release DIR %s; for a folder of that name, write ./%[1]s", dir)

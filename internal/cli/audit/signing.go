@@ -26,12 +26,8 @@ type signing struct {
 func signingFlags(command *cobra.Command) *signing {
 	s := new(signing)
 	param.OutputFlag(command, &s.output)
-	keyFlag(command, &s.KeyFile)
+	param.KeyFlag(command, &s.KeyFile)
 	return s
-}
-
-func keyFlag(command *cobra.Command, path *string) {
-	command.Flags().Var(param.Text(path), "key", "the private key's `file`, made on first use (default: in your configuration folder)")
 }
 
 // printSigned puts signed text into a file or on stdout, and says how to check it.

@@ -37,8 +37,9 @@ func Verify(a *app.App) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "verify [DIR | --proof FILE [ARTIFACT_FILE]]",
 		Short: "Check every hash, link, rule and object",
-		Long: `Check every hash, link and signature, replay every rule, hash every object again and compare the index
-with the chain. All faults are listed, and then the exit code is 1. Nothing is written, and writers go on.
+		Long: `Check every hash, link and signature, replay every rule, hash every object again and compare the
+index with the chain. All faults are listed, and then the exit code is 1. Nothing is written, and
+writers go on.
 
 The ledger alone cannot show that its tail was cut off, or that all of it was rewritten. For that,
 give a checkpoint or an event's hash that was kept elsewhere, or demand witnesses. They also say by

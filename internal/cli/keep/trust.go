@@ -21,7 +21,7 @@ func Trust(a *app.App) *cobra.Command {
 }
 
 func signingKeyFlag(a *app.App, command *cobra.Command) {
-	command.Flags().Var(param.Text(&a.SigningKey), "key", "the `file` of the private key to sign with (default: RECORD_SIGNING_KEY, or your own)")
+	command.Flags().Var(param.Text(&a.SigningKey), "signing-key", "the `file` of the private key to sign with (default: RECORD_SIGNING_KEY, or your own)")
 }
 
 func trustInitCommand(a *app.App) *cobra.Command {
@@ -31,7 +31,7 @@ func trustInitCommand(a *app.App) *cobra.Command {
 		Long: `Make the ledger signed. From then on only granted keys can write, each under its own name, and every
 command signs by itself. This cannot be undone.
 
-Your key becomes the root, which others demand with record verify --signed-by. A recovery key is made
+Others can demand your key as the root, with record verify --signed-by. A recovery key is made
 too: keep it away from this machine, for the day when every admin's key is lost or stolen.`,
 		Example: "  record trust init",
 		Args:    cobra.NoArgs,
@@ -62,7 +62,8 @@ func trustIDCommand(a *app.App) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "id",
 		Short: "Print your public key, and make one if need be",
-		Long: `Print the public key that you sign events with, for an admin to grant. One key serves all your ledgers.
+		Long: `Print the public key that you sign events with, for an admin to grant. One key serves all your
+ledgers.
 
 With --use, you sign with an OpenSSH Ed25519 key from now on. If it has a passphrase, ssh-agent must
 hold it.`,
@@ -102,8 +103,8 @@ func trustGrantCommand(a *app.App) *cobra.Command {
 		Long: `Let a key write as NAME, and as NAME/WORKER. PUBLIC_KEY is what record trust id printed, an OpenSSH
 Ed25519 public key, or a file that holds either. Grant the same key again to change its role.
 
-The role write works and judges. The role server also signs for the clients of record serve, and forces,
-redacts and moves the ledger. The role admin also grants and revokes.`,
+The role write works and judges. The role server also signs for the clients of record serve, and
+forces, redacts and moves the ledger. The role admin also grants and revokes.`,
 		Example:           "  record trust grant bo \"$BO_KEY\"\n  record trust grant cy cy.pub --role admin",
 		Args:              cobra.MinimumNArgs(2),
 		ValidArgsFunction: complete.Args(a, complete.IDOf(complete.Actors), complete.Path),
@@ -147,13 +148,14 @@ func trustRevokeCommand(a *app.App) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "revoke NAME|PUBLIC_KEY",
 		Short: "End a key from now on",
-		Long: `End a key from now on. What it signed before stays signed, and is shown as the work of a revoked key.
-A name will do if it has only one key in force. The last key that can grant cannot be revoked.`,
+		Long: `End a key from now on. What it signed before stays signed, and is shown as the work of a revoked
+key. A name will do if it has only one key in force. The last key that can grant cannot be
+revoked.`,
 		Example:           `  record trust revoke bo --reason "laptop lost"`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: complete.Args(a, complete.IDOf(complete.Actors)),
 	}
-	command.Flags().StringVar(&req.Reason, "reason", "", "why, for the record")
+	param.ReasonFlag(command, &req.Reason)
 	signingKeyFlag(a, command)
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		// A file that holds no key is only a namesake of the actor.

@@ -20,15 +20,15 @@ func witnessAddCommand(a *app.App) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "add URL KEY",
 		Short: "Ask a witness to cosign from now on",
-		Long: `Add a C2SP witness, by its URL and its public key or a file that holds the key. From then on your
-record checkpoint, prove and release collect its cosignature, and your record serve does so on a timer.
+		Long: `Add a C2SP witness, by its URL and its public key or a file that holds the key. From then on the
+commands checkpoint, prove and release collect its cosignature, and serve does so on a timer.
 
-A witness dates each checkpoint, and cosigns only one that extends the last that it saw. Its operator
-must first register the origin and the public key that this command prints.`,
+A witness dates each checkpoint, and cosigns only one that extends the last that it saw. Its
+operator must first register the origin and the public key that this command prints.`,
 		Example: `  record witness add https://witness.example.org "$WITNESS_KEY"`,
 		Args:    cobra.ExactArgs(2),
 	}
-	command.Flags().Var(param.Text(&options.KeyFile), "key", "the `file` of the private key that you sign checkpoints with (default: in your configuration folder)")
+	param.KeyFlag(command, &options.KeyFile)
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
 		w, err := l.AddWitness(ctx, args[0], app.KeyOrFile(args[1]), options)
 		return a.AnswerUnless(err, w, func() {

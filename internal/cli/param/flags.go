@@ -46,6 +46,11 @@ func ReasonFlag(command *cobra.Command, reason *string) {
 	command.Flags().StringVar(reason, "reason", "", "the `reason`, which goes on the record for all to read")
 }
 
+// KeyFlag adds --key, for the key that signs checkpoints.
+func KeyFlag(command *cobra.Command, path *string) {
+	command.Flags().Var(Text(path), "key", "the private key's `file`, made on first use (default: in your configuration folder)")
+}
+
 func CostFlag(command *cobra.Command, cost *ledger.Amount) {
 	command.Flags().Var(Amount(cost), "cost", "what all the work under the claim has cost; a mission charges a claim that reports nothing its whole reservation")
 }

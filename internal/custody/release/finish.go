@@ -15,6 +15,7 @@ import (
 	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/ops/releases"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/trust"
 	"github.com/record/record/internal/storage/folder"
 )
 
@@ -64,18 +65,17 @@ func (r *releasing) finish(ctx context.Context, draft *Draft) error {
 	return draft.Finish()
 }
 
-// ownLines returns the release's events, after the upgrade that a server may have made to write them.
+// ownLines returns the release's events, after any upgrade, grant or revocation since the plan was made.
 func (r *releasing) ownLines(ctx context.Context) ([][]byte, error) {
 	var seqs []uint64
 	first := r.event.Seq + 1 - uint64(releases.CountEvents(r.excerpt.Published))
-	if r.plan.Format < rules.Format {
-		for line, err := range replay.Lines(ctx, r.Place(), r.plan.At+1, first, replay.Bodies) {
-			if err != nil {
-				return nil, err
-			}
-			if _, upgraded := line.Content.(rules.LedgerUpgraded); upgraded {
-				seqs = append(seqs, line.Seq)
-			}
+	for line, err := range replay.Lines(ctx, r.Place(), r.plan.At+1, first, replay.Bodies) {
+		if err != nil {
+			return nil, err
+		}
+		switch line.Content.(type) {
+		case rules.LedgerUpgraded, trust.Granted, trust.Revoked:
+			seqs = append(seqs, line.Seq)
 		}
 	}
 	for seq := first; seq <= r.event.Seq; seq++ {

@@ -24,7 +24,8 @@ type ReleaseReport struct {
 	verify.Report
 	Release releases.ReleaseEvent `json:"release,omitzero"` // the event that the chain ends with
 	Files   int                   `json:"files"`
-	Trusted bool                  `json:"trusted"` // there is no fault, and the key to trust signed it
+	Makers  []Maker               `json:"makers,omitempty"` // if its ledger is signed
+	Trusted bool                  `json:"trusted"`          // there is no fault, and the key to trust signed it
 }
 
 // VerifyReleaseOptions say whom and what to trust. Each may be left zero.

@@ -47,7 +47,8 @@ func checkExcerpt(ctx context.Context, dir string, options VerifyReleaseOptions)
 		return r, recorded, err
 	}
 	r.Objects, r.Checked = len(x.Names()), slices.Insert(r.Checked, 0, "each event of the excerpt against its hash, and those against the checkpoint")
-	if r.checkWhole(x); recorded.sums == nil {
+	r.checkWhole(x)
+	if r.nameMakers(x); recorded.sums == nil {
 		return r, recorded, nil
 	}
 	return r, recorded, r.checkContents(ctx, dir, x)

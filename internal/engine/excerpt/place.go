@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/publish"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
@@ -31,6 +32,12 @@ type Place struct {
 func OpenPlace(dir string, options folder.Options) (*Place, error) {
 	var commands map[string][]byte
 	r, err := ReadFolder(dir)
+	if err == nil {
+		// Readers are told who signed, so that must hold too.
+		if forged := CheckSigners(r.Lines, r.Events, func(*rules.View, *rules.Event) {}); forged != nil {
+			err = fault("bad-signature", "in the excerpt, %v", forged)
+		}
+	}
 	if err == nil {
 		commands, err = r.ReadCommands(dir)
 	}

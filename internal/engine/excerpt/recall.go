@@ -40,6 +40,9 @@ func Recall(s *state.State, events []rules.Event, summary publish.Summary) {
 	}
 	for _, e := range events {
 		r.Context = contextOf(s, &e)
+		if e.Sig == nil {
+			e.Signer = "" // the signature that covers it is not here
+		}
 		e.Content = r.recall(e.Content)
 		views.Apply(s, &e)
 		rules.Skip(s, e.Event)

@@ -7,6 +7,7 @@ import (
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/contest"
 	"github.com/record/record/internal/rules/custody"
+	"github.com/record/record/internal/rules/publish"
 	"github.com/record/record/internal/rules/trust"
 	"github.com/record/record/internal/rules/work"
 )
@@ -15,7 +16,7 @@ import (
 // events that must prove their author in an excerpt, where the rest of their change is left out.
 func SignsItself(body rules.Body) bool {
 	switch body.(type) {
-	case work.ArtifactSubmitted, work.InputsListed, trust.Granted, trust.Revoked,
+	case work.ArtifactSubmitted, work.InputsListed, trust.Granted, trust.Revoked, publish.ReleasePublished,
 		contest.ArtifactConfirmed, contest.ArtifactDisputed, contest.ArtifactVetoed, contest.VetoLifted:
 		return true
 	}
@@ -44,7 +45,7 @@ func Authorize(c *rules.Context, body rules.Body) error {
 // isUpkeep lists the events of the operations that take an admin's key at a server.
 func isUpkeep(body rules.Body) bool {
 	switch b := body.(type) {
-	case rules.LedgerUpgraded, custody.LedgerSealed, custody.LedgerResumed, custody.ArtifactRedacted, work.ClaimRevoked:
+	case rules.LedgerUpgraded, custody.LedgerSealed, custody.LedgerResumed, custody.ArtifactRedacted, custody.ObjectsDropped, work.ClaimRevoked:
 		return true
 	case contest.NeedUnheld:
 		return b.Force

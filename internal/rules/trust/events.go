@@ -98,7 +98,7 @@ func checkKey(key chain.Signer) error {
 func checkChange(c *rules.Context, old, g Grant) error {
 	by, _ := GrantOf(&c.View, c.Signer)
 	if (old.Role == Recovery || g.Role == Recovery) && by.Role != Recovery {
-		return rules.Refuse(Forbidden, "only a recovery key can grant, change or revoke a recovery key; sign with it: --key FILE")
+		return rules.Refuse(Forbidden, "only a recovery key can grant, change or revoke a recovery key; sign with it: --signing-key FILE")
 	}
 	if !old.canGrant() || g.canGrant() {
 		return nil

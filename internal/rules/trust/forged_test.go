@@ -121,6 +121,7 @@ func TestAForgedEventFailsVerifyAndStopsWriters(t *testing.T) {
 		}},
 		"a second revocation":    {"broken-rule", "no key in force", func(s *scene) { s.as("ana", s.ana, trust.Revoked{Key: s.gone.Public}) }},
 		"upkeep by a writer":     {"untrusted-key", "role admin", func(s *scene) { s.as("bo", s.bo, custody.LedgerSealed{To: "/elsewhere"}) }},
+		"a drop by a writer":     {"untrusted-key", "role admin", func(s *scene) { s.as("bo", s.bo, custody.ObjectsDropped{}) }},
 		"work by a recovery key": {"untrusted-key", "only grants and revokes", func(s *scene) { s.as("ana", s.recovery, seen) }},
 	} {
 		t.Run(name, func(t *testing.T) {
