@@ -120,12 +120,11 @@ func worktrees(l *op.Handle, dir string) (tops []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if space.Top == "" {
-			continue
+		if space.Top != "" {
+			tops = append(tops, space.Top)
 		}
-		tops = append(tops, space.Top)
-		if w, ok := gitdir.At(space.Top); ok {
-			all, err := w.Tops()
+		if common, ok := gitdir.Common(start); ok {
+			all, err := gitdir.Tops(common)
 			if err != nil {
 				return nil, err
 			}

@@ -2,11 +2,11 @@ package retention_test
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -138,23 +138,25 @@ func TestBytesThatAreRecordedAgainMustBeThere(t *testing.T) {
 	ledgertest.WantCode(t, err, "missing-object")
 }
 
+// The sweeper's clock is read just after each look at the chain, and another writer acts then.
 func TestASweepSparesWhatIsRecordedMeanwhile(t *testing.T) {
-	s := newScene(t)
-	other := s.Another()
-	for round := range 20 {
-		text := fmt.Sprint("round", round)
-		s.drop(s.old(text))
-		var racers sync.WaitGroup
-		racers.Go(func() {
-			if _, err := other.Add(t.Context(), ledger.AddRequest{Subject: "again", Files: []ledger.File{{Text: text}}}); err != nil {
-				t.Error(err)
+	for moment := range int32(2) {
+		s := newScene(t)
+		s.drop(s.old("wanted again"))
+		var looks atomic.Int32
+		sweeper, err := ledger.Open(t.Context(), s.Location(), ledger.Options{Actor: "ana", Now: func() time.Time {
+			if looks.Add(1) == moment+1 {
+				s.add("again.csv", "wanted again")
 			}
-		})
-		_, err := retention.Sweep.Call(t.Context(), s.handle(), struct{}{})
-		racers.Wait()
+			return time.Now()
+		}})
 		ledgertest.Check(t, err)
+		freed, err := retention.Sweep.Call(t.Context(), (*op.Handle)(sweeper), struct{}{})
+		if ledgertest.Check(t, errors.Join(err, sweeper.Close())); freed.Objects != 0 || looks.Load() != 2 {
+			t.Errorf("freed %+v after %d looks", freed, looks.Load())
+		}
+		s.WantSound()
 	}
-	s.WantSound()
 }
 
 func TestNoChangeCountsOnDroppedBytes(t *testing.T) {

@@ -47,8 +47,12 @@ func (f *Objects) eachFile(visit func(d artifact.Digest, size int64) bool) error
 		}
 		for _, file := range files {
 			d, nameErr := artifact.ParseDigest(sub.Name() + file.Name())
-			if info, err := file.Info(); nameErr == nil && err == nil && !visit(d, info.Size()) {
-				return nil
+			info, err := file.Info()
+			if nameErr != nil || errors.Is(err, fs.ErrNotExist) {
+				continue
+			}
+			if err != nil || !visit(d, info.Size()) {
+				return err
 			}
 		}
 	}

@@ -75,8 +75,7 @@ func (db *DB) Erase(ctx context.Context, digests ...artifact.Digest) error {
 
 // Drop implements [storage.Turn]. It deletes in the turn's own transaction, so it cannot outlast the turn.
 func (t *turn) Drop(ctx context.Context, digests []artifact.Digest) error {
-	conn := t.conn
-	t.conn = nil
+	conn := t.takeConn()
 	defer conn.Release()
 	return t.db.explain(within(ctx, longestWait, func(ctx context.Context) error { return commit(ctx, conn.Conn().PgConn(), t.db.deleteSQL(digests)) }))
 }

@@ -106,6 +106,8 @@ func (t *turn) End() error {
 
 // Renew implements [storage.Turn].
 func (t *turn) Renew(ctx context.Context) error {
+	t.using.Lock()
+	defer t.using.Unlock()
 	if t.conn == nil {
 		return t.cutOff(errors.New("it has ended"))
 	}
@@ -212,12 +214,18 @@ func (t *turn) appendSQL(lines []byte) (end chain.Head, statements string, err e
 
 // finish sends the transaction's last statements, and gives the connection back.
 func (t *turn) finish(ctx context.Context, statements string) error {
-	t.using.Lock()
-	conn := t.conn
-	t.conn = nil
-	t.using.Unlock()
+	conn := t.takeConn()
 	defer conn.Release()
 	// A large change gets a second more for each MiB.
 	limit := t.db.patience() + time.Duration(len(statements)>>20)*time.Second
 	return within(ctx, limit, func(ctx context.Context) error { return commit(ctx, conn.Conn().PgConn(), statements) })
+}
+
+// takeConn returns the turn's connection for its last statements, once no reader has it.
+func (t *turn) takeConn() *pgxpool.Conn {
+	t.using.Lock()
+	defer t.using.Unlock()
+	conn := t.conn
+	t.conn = nil
+	return conn
 }

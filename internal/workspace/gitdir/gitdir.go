@@ -103,18 +103,17 @@ func follow(from, pointer string) string {
 	return filepath.Join(from, pointer)
 }
 
-// Tops returns the tops of all the worktrees of w's repository that git knows of, which may be gone.
-func (w Worktree) Tops() ([]string, error) {
-	tops := []string{w.Root}
-	if main, ok := At(filepath.Dir(w.Common)); ok && main.Common == w.Common {
+// Tops returns the tops of the worktrees that a repository's common folder knows of, which may be gone.
+func Tops(common string) (tops []string, err error) {
+	if main, ok := At(filepath.Dir(common)); ok && main.Common == common {
 		tops = append(tops, main.Root)
 	}
-	linked, err := os.ReadDir(filepath.Join(w.Common, "worktrees"))
+	linked, err := os.ReadDir(filepath.Join(common, "worktrees"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return tops, nil
 	}
 	for _, entry := range linked {
-		dir := filepath.Join(w.Common, "worktrees", entry.Name())
+		dir := filepath.Join(common, "worktrees", entry.Name())
 		pointer, err := os.ReadFile(filepath.Join(dir, "gitdir"))
 		if err == nil {
 			tops = append(tops, filepath.Dir(follow(dir, string(pointer))))
