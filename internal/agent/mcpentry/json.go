@@ -12,7 +12,10 @@ import (
 const section, pointer = "mcpServers", "/mcpServers/" + name
 
 // secrets are the variables that may look like credentials, which a runtime withholds unless the entry asks for them.
-var secrets = []string{"RECORD_LEDGER", "RECORD_KEY", "RECORD_SIGNING_KEY", "SSH_AUTH_SOCK", "PGPASSWORD"}
+var secrets = []string{
+	"RECORD_LEDGER", "RECORD_KEY", "RECORD_SIGNING_KEY", "SSH_AUTH_SOCK", "PGPASSWORD",
+	"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_SHARED_CREDENTIALS_FILE",
+}
 
 // inJSON is the format of Claude Code and Gemini CLI.
 type inJSON struct {

@@ -22,6 +22,7 @@ var passedOn = slices.Concat(secrets, []string{
 	"RECORD_ACTOR", "RECORD_CA", "RECORD_CACHE", "RECORD_CONFIG", "RECORD_LOCK_WAIT", "RECORD_WORKSPACE",
 	"XDG_CACHE_HOME", "XDG_CONFIG_HOME",
 	"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "PGHOST", "PGPORT", "PGUSER", "PGDATABASE", "PGPASSFILE", "PGSSLMODE", "PGSSLROOTCERT",
+	"AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_REGION", "AWS_DEFAULT_REGION", "AWS_PROFILE", "AWS_CA_BUNDLE", "AWS_EC2_METADATA_DISABLED",
 })
 
 // inTOML is the format of Codex. The entry is a block of lines between two comments, so that no other line changes.
