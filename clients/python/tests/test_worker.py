@@ -1,3 +1,4 @@
+import asyncio
 import threading
 import time
 from datetime import datetime, timedelta
@@ -140,7 +141,17 @@ class Workers:
 
 
 class OnAFolder(Workers, support.InFolder):
-    pass
+    def test_an_async_worker_runs_where_a_loop_does_already(self):
+        self.ledger.post("job", "in a notebook")
+
+        @self.ledger.worker()
+        async def job(task):
+            await asyncio.sleep(0)
+
+        async def cell():
+            return job.run(once=True)
+
+        self.assertEqual([outcome.status for outcome in asyncio.run(cell())], ["accepted"])
 
 
 class ThroughAServer(Workers, support.Served):

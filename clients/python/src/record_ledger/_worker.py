@@ -116,7 +116,7 @@ class Worker(Generic[R]):
     def run(self, *, once: bool = False, jobs: int = 1) -> list[Outcome]:
         """Work as ACTOR/1 to ACTOR/jobs until stopped. With `once`, work until nothing fits, and return the outcomes.
 
-        Ctrl-C gives the claims back. With more than one job, the function runs in threads.
+        Ctrl-C gives the claims back. With more than one job, or in a notebook, the function runs in threads.
         """
         if jobs < 1:
             raise BadInput("invalid", "a worker needs at least one job")
@@ -135,7 +135,7 @@ class Worker(Generic[R]):
 
         threads = [threading.Thread(target=serve, args=[seat], daemon=True) for seat in seats]
         try:
-            if jobs == 1:
+            if jobs == 1 and not _in_event_loop():
                 self._serve(seats[0], once, outcomes, stopping)
             else:
                 for thread in threads:
@@ -236,6 +236,13 @@ class Worker(Generic[R]):
             )
         except (BadInput, Refused, TypeError, ValueError, ArithmeticError) as error:
             return _fail(task, "the function's result could not be recorded", error)
+
+
+def _in_event_loop() -> bool:
+    """Report whether this thread runs a loop, as a notebook's does. An async function cannot start another there."""
+    with suppress(RuntimeError):
+        return asyncio.get_running_loop().is_running()
+    return False
 
 
 def _as_result(value: Any) -> Result:
