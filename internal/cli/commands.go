@@ -28,7 +28,7 @@ type group struct {
 func groups() []group {
 	return []group{
 		{"Files and steps", []string{"run", "stale", "rerun"}, []builder{
-			files.Run, files.Stale, files.Rerun, files.Diff, files.History, files.List, files.Restore,
+			files.Run, files.Stale, files.Rerun, files.Diff, files.History, files.List, files.Restore, files.Pull,
 		}},
 		{"Audit, lineage and manifests", []string{"verify", "lineage", "why", "release"}, []builder{
 			audit.Verify, audit.Checkpoint, audit.Lineage, audit.Why, audit.Impact, audit.Manifest,

@@ -69,6 +69,7 @@ var mustPrint = map[string]string{
 	"docs/guides/protecting.md":    "the ledger is damaged",
 	"docs/guides/publishing.md":    "files/sorted.txt: OK",
 	"docs/guides/sharing-work.md":  "it counts dry wells",
+	"docs/guides/two-people.md":    "tainted",
 	"docs/guides/signing.md":       "refused, with exit code 4",
 	"docs/reference/audit.md":      "a4",
 	"docs/reference/imports.md":    "imported",

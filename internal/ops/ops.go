@@ -20,6 +20,7 @@ import (
 	"github.com/record/record/internal/ops/needs"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/overview"
+	"github.com/record/record/internal/ops/pulls"
 	"github.com/record/record/internal/ops/releases"
 	"github.com/record/record/internal/ops/results"
 	"github.com/record/record/internal/ops/retention"
@@ -82,6 +83,8 @@ var All = sync.OnceValue(func() []op.Operation {
 		imports.Import.Listed(), imports.NotImported.Listed(),
 		imports.ImportRuns.Listed(), imports.RunsNotImported.Listed(),
 		imports.ImportCommand.Listed(), imports.ImportSources.Listed(),
+
+		pulls.Find.Listed(), pulls.Record.Listed(),
 
 		releases.Plan.Listed(), releases.Record.Listed(),
 

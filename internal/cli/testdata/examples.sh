@@ -66,6 +66,7 @@ before() {
 		WITNESS_KEY=$(record checkpoint --key witness.key --json | jq -r .public_key) # any Ed25519 key will do
 		record witness add https://witness.example.org "$WITNESS_KEY"
 		;;
+	pull) mkdir ../theirs && (cd ../theirs && record init && echo 7 >survey.csv && record add survey.csv --for "a survey" --as cy) ;;
 	repair) record copy .record ../backup ;;
 	completion) mkdir -p ~/.config/fish/completions ;;
 	"manifest check" | "manifest diff")

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/record/record/internal/engine/excerpt"
+	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/text/termtext"
 	"github.com/record/record/lineage"
 )
@@ -19,6 +20,9 @@ import (
 func (t *tree) notes(n *lineage.Node) (notes []string) {
 	if n.Reason != "" {
 		notes = append(notes, "reason: "+reason(n.Reason))
+	}
+	if id := n.Attrs[work.AttrPulledID]; id != "" && n.Agent != "" {
+		notes = append(notes, "first recorded there as "+termtext.Clip(id, 20)+", "+termtext.Clip(n.Attrs[work.AttrPulledTime], 30))
 	}
 	for _, r := range n.Remarks {
 		notes = append(notes, remark(r))
@@ -174,6 +178,9 @@ func by(n *lineage.Node) string {
 	}
 	if n.Agent == "" {
 		return who
+	}
+	if ledger := n.Attrs[work.AttrPulledFrom]; ledger != "" {
+		return termtext.Clip(n.Agent, 60) + " in " + termtext.Clip(ledger, 60) + ", pulled by " + who
 	}
 	return termtext.Clip(n.Agent, 60) + ", imported by " + who
 }

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"time"
+
+	"github.com/record/record/chain"
 )
 
 var common = members{
@@ -39,6 +42,7 @@ var situations = map[string]func(*tour) members{
 	"import.step": func(*tour) members {
 		return members{"origin": "a stage", "files": []members{{"name": "command.json", "text": "{}"}, {"name": "n.txt", "path": "n.txt", "text": "one"}}}
 	},
+	"pull.record": (*tour).pulledWork,
 	"import.runs": (*tour).jobRun, "import.runs.check": (*tour).jobRun,
 	"unveto":  after((*tour).fulfilled, "veto"),
 	"resolve": after((*tour).fulfilled, "veto"),
@@ -91,6 +95,17 @@ func after(situation func(*tour) members, operation string) func(*tour) members 
 }
 
 func firstArtifact(submission members) any { return submission["artifacts"].([]any)[0].(members)["id"] }
+
+// pulledWork is one artifact of a ledger that is nowhere.
+func (r *tour) pulledWork() members {
+	digest := strings.Repeat("1", 64)
+	line, err := chain.FormatLine(&chain.Event{
+		Link: chain.Link{Head: chain.Head{Seq: 4}}, Time: time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC), Actor: "cy", Type: "artifact.submitted",
+		Body: fmt.Appendf(nil, `{"need":"n2","claim":"c3","token_hash":%q,"digest":%[1]q,"sha256":%[1]q,"size":3,"status":"accepted"}`, digest),
+	})
+	check(r.t, err)
+	return members{"results": []members{{"subject": "words", "pieces": []members{{"ledger": "record/afar", "line": []string{string(line)}}}}}}
+}
 
 func (*tour) jobRun() members {
 	report := members{"phase": "COMPLETE", "time": "2026-03-01T10:00:00.000000000Z", "outputs": []members{{"namespace": "db", "name": "t"}}, "file": 0}

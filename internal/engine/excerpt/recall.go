@@ -13,6 +13,7 @@ import (
 	"github.com/record/record/internal/rules/foreign"
 	"github.com/record/record/internal/rules/mission"
 	"github.com/record/record/internal/rules/publish"
+	"github.com/record/record/internal/rules/pulled"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/trust"
 	"github.com/record/record/internal/rules/work"
@@ -86,6 +87,10 @@ func (r *recalling) recall(body rules.Body) rules.Body {
 		if r.has('a', b.Child) || r.has('i', b.Child) {
 			b.Add = r.some('a', b.Add)
 			b.Recall(r.Context)
+		}
+	case pulled.Fetched:
+		if b.Admit(r.Context) == nil { // it rests on its artifact alone
+			return b
 		}
 	case custody.ArtifactRedacted:
 		b.Recall(r.Context)
@@ -169,6 +174,11 @@ func (r *recalling) remark(body rules.Body) bool {
 		return r.say(contest.Remark{Word: contest.Veto, Artifact: b.Artifact, Text: b.Reason, Source: b.Source})
 	case contest.VetoLifted:
 		r.end(b.Veto, contest.Lifted, b.Reason)
+	case pulled.Veto:
+		first, _ := b.Line.Read()
+		veto, ok := first.Content.(contest.ArtifactVetoed)
+		r.Author = contest.AuthorAfar(b.Ledger, first.Actor)
+		return ok && r.say(contest.Remark{Word: contest.Veto, Artifact: b.Artifact, Text: veto.Reason, Source: veto.Source, Ledger: b.Ledger})
 	case contest.ArtifactPruned:
 		return r.say(contest.Remark{Word: contest.Prune, Artifact: b.Artifact, Text: b.Reason})
 	case contest.ArtifactGrafted:

@@ -68,6 +68,9 @@ func artifactNode(v *rules.View, stored work.Artifact) lineage.Node {
 		Marks: lineage.Marks{Vetoed: a.Vetoed, Tainted: a.Tainted, Disputed: a.Disputed, Contested: a.Contested, Held: a.Held, Pruned: a.Pruned},
 		Attrs: withFacts(a.Attrs, "source", a.Source, "vintage", a.Vintage, "replicates", a.Replicates),
 	}
+	if stored.Pulled() {
+		node.Agent = a.Attrs[work.AttrPulledActor]
+	}
 	if a.Status == work.Rejected {
 		k, _ := work.GetClaim(v, a.Claim)
 		node.Reason = k.Reason // what the gate's verifiers objected to

@@ -180,7 +180,11 @@ func (p *planning) sources(l publish.Lineage, chosen []candidate) (sources []can
 		if passOver[a.ID] || p.isOutput(a) || isFolder(a) {
 			continue
 		}
-		if why := p.whyUnfit(a); why != "" {
+		why := p.whyUnfit(a)
+		if a.Pulled() {
+			why = "pulled" // it is another's to publish, unless it is named
+		}
+		if why != "" {
 			p.Lacks = append(p.Lacks, Omission{a.ID, a.Path, why})
 		} else {
 			sources = append(sources, candidate{Artifact: a, source: true, marks: publish.Marks(p.View, a)})

@@ -73,7 +73,7 @@ func (f ReleasedFile) Stated() publish.File {
 type Omission struct {
 	ID     string `json:"id"`
 	Path   string `json:"path,omitzero"`
-	Reason string `json:"reason"` // absent, unstored, pruned, redacted, not-accepted, or its marks
+	Reason string `json:"reason"` // absent, unstored, pruned, redacted, not-accepted, pulled, or its marks
 }
 
 // Planned is all that a release takes from the ledger's state.
@@ -130,7 +130,7 @@ func (p *planning) run() error {
 		return err
 	}
 	if len(chosen) == 0 {
-		return apierr.New(apierr.BadInput, "no-result", "there is no accepted work to release (%d left out); sources and imported work go only when they are named", len(p.Omitted))
+		return apierr.New(apierr.BadInput, "no-result", "there is no accepted work to release (%d left out); sources, and pulled or imported work, go only when they are named", len(p.Omitted))
 	}
 	lineage := publish.LineageOf(p.View, idsOf(chosen))
 	if p.req.WithSources {

@@ -48,6 +48,7 @@ type Remark struct {
 	Source   string
 	Related  []string
 	Briefing Briefing
+	Ledger   string // where a pulled veto was made
 
 	EndedBy   string
 	Ended     rules.Time

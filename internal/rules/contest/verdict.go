@@ -173,7 +173,7 @@ func (b VetoLifted) Admit(c *rules.Context) error {
 	if r.Word != Veto || r.Status != Standing {
 		return rules.Refuse("not-vetoed", "%s is no standing veto", r.ID)
 	}
-	if !c.SameVoice(r.Author, c.Author) {
+	if r.Ledger != "" || !c.SameVoice(r.Author, c.Author) {
 		return rules.Refuse("not-author", "the veto on %s is by %s, and only its author or a resolution lifts it: record resolve %s --pick %[1]s --reason R", r.Artifact, r.Actor, r.Need)
 	}
 	if _, err := since2(c, work.Touch, unheld)(c, r.Need); err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/record/record/internal/rules/mail"
 	"github.com/record/record/internal/rules/mission"
 	"github.com/record/record/internal/rules/publish"
+	"github.com/record/record/internal/rules/pulled"
 	"github.com/record/record/internal/rules/scope"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/trust"
@@ -68,6 +69,12 @@ var book = rules.Book{
 		rules.Type[foreign.ParentsLinked](2),
 		rules.Type[foreign.RunReported](2),
 		rules.Type[foreign.DatasetAliased](2),
+
+		rules.Type[pulled.Work](2),
+		rules.Type[pulled.Fetched](2),
+		rules.Type[pulled.Veto](2),
+		rules.Type[pulled.Reach](2),
+		rules.Type[pulled.Lift](2),
 
 		rules.Type[mail.Sent](1),
 		rules.Type[mail.Read](1),

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/record/record/internal/ops/steps"
+	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/runner/capture"
 	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/internal/workspace"
@@ -34,6 +35,9 @@ func repeatable(step steps.Step, r recipe.Recipe, unknown error) error {
 // trusted refuses to run what someone else wrote. The name alone would not do, since on a folder or a
 // database anyone can write under any name.
 func trusted(step steps.Step, r recipe.Recipe, actor string) error {
+	if ledger := step.Attrs[work.AttrPulledFrom]; ledger != "" {
+		return refuse("not-yours", "it was pulled from %.80s; read it, and give --yes to run it", ledger)
+	}
 	person := func(name string) string { base, _, _ := strings.Cut(name, "/"); return base }
 	if person(step.Actor) != person(actor) {
 		return refuse("not-yours", "it is a command of %s; read it, and give --yes to run it", step.Actor)

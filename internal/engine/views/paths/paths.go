@@ -9,6 +9,7 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/pulled"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 )
@@ -60,6 +61,8 @@ func Apply(s *state.State, e *rules.Event) {
 		if b.Path != "" {
 			noteVersion(&rules.View{State: s}, b, e.Seq)
 		}
+	case pulled.Fetched:
+		noteFetched(&rules.View{State: s}, b.Artifact)
 	case work.InputsListed:
 		noteInputs(&rules.View{State: s}, b, e.Seq)
 	}
@@ -82,12 +85,33 @@ func noteVersion(v *rules.View, b work.ArtifactSubmitted, seq uint64) {
 		version.EditOf = cmp.Or(earlier.Step, earlier.EditOf)
 	}
 	head, _ := HeadOf(v, b.Path)
-	heads.Put(v.State, state.Key(b.Path), head.with(b.Path, version))
+	next := head.with(b.Path, version)
+	if b.Pulled() && !head.Newest.Refused {
+		// An old version that is pulled late replaces nothing.
+		if newest, _ := work.GetArtifact(v, head.Newest.ID); b.Predates(newest) {
+			next.Newest = head.Newest
+		}
+	}
+	heads.Put(v.State, state.Key(b.Path), next)
 	history.Put(v.State, state.Long(b.Path)+state.Num(^seq), version.ID)
 	byBytes.Put(v.State, bytesKey(b.Path, b.Digest)+state.Num(^seq), version)
 	if version.Step != "" && !head.Made {
 		made.Put(v.State, state.Key(b.Path), true)
 		madeIn.Put(v.State, state.Text(FolderOf(b.Path)), true)
+	}
+}
+
+func noteFetched(v *rules.View, id string) {
+	a, _ := work.GetArtifact(v, id)
+	version, ok := VersionOf(v, a)
+	if !ok {
+		return
+	}
+	version.Unstored = false
+	byBytes.Put(v.State, bytesKey(a.Path, a.Digest)+state.Num(^state.Seq(id)), version)
+	if head, _ := HeadOf(v, a.Path); head.Newest.ID == id {
+		head.Newest = version
+		heads.Put(v.State, state.Key(a.Path), head)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/record/record/internal/rules/contest"
 	"github.com/record/record/internal/rules/foreign"
 	"github.com/record/record/internal/rules/mission"
+	"github.com/record/record/internal/rules/pulled"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/trust"
 )
@@ -18,7 +19,7 @@ const Ledger = ""
 var events = state.NewList[uint64]("trail") // subject, seq
 
 // Apply notes an event under its subject: the ledger, a veto, the first file of a judged result, or what
-// gained a parent.
+// gained a parent or was pulled.
 func Apply(s *state.State, e *rules.Event) {
 	var subject string
 	switch b := e.Content.(type) {
@@ -28,6 +29,12 @@ func Apply(s *state.State, e *rules.Event) {
 		subject = b.Veto
 	case foreign.ParentsLinked:
 		subject = b.Child
+	case pulled.Work:
+		subject = b.Artifact
+	case pulled.Fetched:
+		subject = b.Artifact
+	case pulled.Lift:
+		subject = b.Veto
 	case mission.Judged:
 		subject = b.Result
 	default:

@@ -1,0 +1,184 @@
+package pulls
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/record/record/artifact"
+	"github.com/record/record/chain"
+	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/records"
+	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/contest"
+	"github.com/record/record/internal/rules/custody"
+	"github.com/record/record/internal/rules/pulled"
+	"github.com/record/record/internal/rules/state"
+	"github.com/record/record/internal/rules/work"
+	"github.com/record/record/internal/storage"
+)
+
+// reachedPerEvent keeps an event under the limit of a line.
+const reachedPerEvent = 20_000
+
+// RecordRequest is what a pull takes. It names an artifact or a veto by its id here, or else by the hash of
+// the event that first recorded it. Whatever is here already is passed over.
+type RecordRequest struct {
+	Results []Result  `json:"results,omitempty"` // parents first
+	Fetch   []string  `json:"fetch,omitempty"`   // pulled artifacts whose bytes now come
+	Vetoes  []Veto    `json:"vetoes,omitempty"`
+	Files   []op.File `json:"files,omitempty"` // in any order; work whose bytes are not among them stays unstored
+}
+
+// Uploads implements the carrying of files.
+func (req RecordRequest) Uploads() []op.File { return req.Files }
+
+// A Veto is another ledger's veto, and what it marks.
+type Veto struct {
+	pulled.First
+	Own       string      `json:"own,omitzero"` // its id, if it was made here
+	Artifacts []string    `json:"artifacts"`
+	Lift      pulled.Line `json:"lift,omitempty"`
+}
+
+// Recorded is what a pull changed.
+type Recorded struct {
+	Artifacts []records.Artifact `json:"artifacts"` // the new work
+	Fetched   []string           `json:"fetched"`   // earlier work that now has its bytes
+	Vetoes    []records.Remark   `json:"vetoes"`    // those that are new or mark more, as they now stand
+	Lifts     []records.Remark   `json:"lifts"`     // the vetoes that their own ledgers have lifted
+}
+
+var Record = op.Def[RecordRequest, Recorded]{
+	Name: "pull.record", Summary: "Record another ledger's work, vetoes and lifts, in one change.", Access: op.WriteAccess,
+	Plan: func(w op.Writing, req RecordRequest) error {
+		r := recorder{Writing: w, staged: map[artifact.Digest]storage.Staged{}, stored: map[artifact.Digest]bool{}}
+		for _, object := range w.Staged {
+			r.staged[object.Content().Digest] = object
+		}
+		if slices.ContainsFunc(req.Files, func(f op.File) bool { return f.Ref != nil }) {
+			return rules.Invalid("a pull's files must have their bytes; leave out those that do not")
+		}
+		if err := each(req.Results, r.result); err != nil {
+			return err
+		}
+		if err := each(req.Fetch, r.fetch); err != nil {
+			return err
+		}
+		return each(req.Vetoes, r.veto)
+	},
+	Reply: func(v *rules.View, _ RecordRequest, events []rules.Event) (done Recorded, _ error) {
+		var vetoes, lifts []string
+		for _, e := range events {
+			switch b := e.Content.(type) {
+			case pulled.Work:
+				a, _ := work.GetArtifact(v, b.Artifact)
+				done.Artifacts = append(done.Artifacts, records.ArtifactView(v, a))
+			case pulled.Fetched:
+				done.Fetched = append(done.Fetched, b.Artifact)
+			case pulled.Veto:
+				vetoes = append(vetoes, state.MakeID('r', e.Seq))
+			case pulled.Reach:
+				vetoes = append(vetoes, b.Veto)
+			case pulled.Lift:
+				lifts = append(lifts, b.Veto)
+			}
+		}
+		done.Vetoes, done.Lifts = remarks(v, vetoes), remarks(v, lifts)
+		return done, nil
+	},
+}
+
+func remarks(v *rules.View, ids []string) (all []records.Remark) {
+	for _, id := range records.Distinct(ids) {
+		r, _ := contest.GetRemark(v, id)
+		all = append(all, records.RemarkView(r))
+	}
+	return all
+}
+
+func each[T any](items []T, do func(T) error) error {
+	for _, item := range items {
+		if err := do(item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type recorder struct {
+	op.Writing
+	staged map[artifact.Digest]storage.Staged
+	stored map[artifact.Digest]bool
+}
+
+// id leaves a hash that is not known as it is, for a rule to refuse.
+func (r recorder) id(ref string) string {
+	if hash, err := chain.ParseHash(ref); err == nil {
+		if id, known := pulled.Find(&r.View, hash); known {
+			return id
+		}
+	}
+	return ref
+}
+
+func (r recorder) ids(refs []string) []string {
+	ids := make([]string, len(refs))
+	for i, ref := range refs {
+		ids[i] = r.id(ref)
+	}
+	return records.Distinct(ids)
+}
+
+// store reports whether some bytes came, and may be kept.
+func (r recorder) store(c artifact.Content) (bool, error) {
+	object := r.staged[c.Digest]
+	if _, redacted := custody.RedactionOf(&r.View, c.Digest); object == nil || redacted {
+		return false, nil
+	}
+	if object.Content() != c {
+		return false, rules.Refuse("tampered", "the bytes with the digest %.12s have another size or SHA-256 than their record states, so nothing was pulled", c.Digest)
+	}
+	if !r.stored[c.Digest] {
+		r.stored[c.Digest] = true
+		r.Store(object)
+	}
+	return true, nil
+}
+
+func (r recorder) fetch(ref string) error {
+	a, err := work.GetArtifact(&r.View, r.id(ref))
+	if err != nil || !a.Unstored {
+		return err
+	}
+	if came, err := r.store(a.Content); !came {
+		return err
+	}
+	return r.Emit(pulled.Fetched{Artifact: a.ID, Content: a.Content})
+}
+
+func (r recorder) veto(v Veto) error {
+	ids := r.ids(v.Artifacts)
+	id, known := pulled.Find(&r.View, v.Line.Head().Hash)
+	if id = cmp.Or(v.Own, id); !known && v.Own == "" {
+		if len(ids) == 0 {
+			return rules.Invalid("a veto must reach an artifact")
+		}
+		id = r.NextID('r')
+		if err := r.Emit(pulled.Veto{Artifact: ids[0], First: v.First}); err != nil {
+			return err
+		}
+	}
+	if len(v.Lift) > 0 && pulled.AwaitsLift(&r.View, id) {
+		return r.Emit(pulled.Lift{Veto: id, Line: v.Lift})
+	}
+	remark, err := contest.GetRemark(&r.View, id)
+	if err != nil || remark.Status != contest.Standing {
+		return err
+	}
+	for some := range slices.Chunk(contest.Unreached(&r.View, id, ids), reachedPerEvent) {
+		if err := r.Emit(pulled.Reach{Veto: id, Artifacts: some}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
