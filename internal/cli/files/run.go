@@ -89,6 +89,9 @@ that fails leaves a failed artifact with the end of its stderr, and its exit cod
 			return err
 		}
 		result, err := capture.Run(ctx, l, req)
+		if result.Quiet && err == nil && !a.JSON && result.Failure == "" {
+			return nil
+		}
 		if result.UpToDate != nil && err == nil {
 			return printSkipped(a, req.Space, *result.UpToDate)
 		}

@@ -122,7 +122,7 @@ func (c *objectCheck) work(ctx context.Context) error {
 
 func (c *objectCheck) check(ctx context.Context, o object) error {
 	found, err := artifact.Content{}, artifact.ErrMissing
-	if ahead := c.ahead.Load(); ahead == nil || !ahead.Excuse(o.Digest, o.seq) {
+	if ahead := c.ahead.Load(); ahead == nil || !ahead.DroppedAfter(o.Digest, o.seq) {
 		found, err = c.sum(ctx, o.Digest)
 	}
 	if errors.Is(err, artifact.ErrMissing) {
@@ -227,7 +227,7 @@ func (c *objectCheck) finish(ctx context.Context, redacted map[artifact.Digest]b
 			if suspect.Code == "missing-object" {
 				absent[suspect.Digest] = true
 			}
-		case drops.Excuse(suspect.Digest, suspect.Seq) && suspect.Code != "wrong-content":
+		case drops.DroppedAfter(suspect.Digest, suspect.Seq) && suspect.Code != "wrong-content":
 		case suspect.Code == "missing-object" && c.options.LeftOut != nil && c.options.LeftOut(suspect.Digest):
 			c.LeftOut++
 		default:

@@ -53,9 +53,9 @@ func (drops Drops) Note(ctx context.Context, log storage.Log, after, through uin
 	return nil
 }
 
-// Excuse reports whether an object was dropped after an event that names it. A later event that names it again
+// DroppedAfter reports whether an object was dropped after an event that names it. A later event that names it again
 // answers for it from there on.
-func (drops Drops) Excuse(d artifact.Digest, named uint64) bool { return drops[d] > named }
+func (drops Drops) DroppedAfter(d artifact.Digest, named uint64) bool { return drops[d] > named }
 
 // FormatAt returns the format in force after an event. It reads no further than where the newest began.
 func FormatAt(ctx context.Context, log storage.Log, seq uint64) (format int, err error) {

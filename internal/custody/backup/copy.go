@@ -220,7 +220,7 @@ func (c *Copier) store(ctx context.Context, b batch) (err error) {
 
 // stage checks an object that is gone against the newest events, which may have redacted or dropped it.
 func (c *Copier) stage(ctx context.Context, objects []named) ([]storage.Staged, error) {
-	excused := func(o named) bool { return c.redacted[o.digest] || c.drops.Excuse(o.digest, o.seq) }
+	excused := func(o named) bool { return c.redacted[o.digest] || c.drops.DroppedAfter(o.digest, o.seq) }
 	var wanted []artifact.Digest
 	for _, o := range objects {
 		if !excused(o) {

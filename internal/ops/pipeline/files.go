@@ -104,8 +104,8 @@ func (s *Survey) file(ctx context.Context, path string) File {
 // current chooses among versions with equal bytes: one whose step is not stale, and then the newest.
 func (s *Survey) current(ctx context.Context, versions []steps.Version) steps.Version {
 	if len(versions) > 1 && versions[0].Step != "" {
-		for _, v := range versions {
-			if v.Step != "" && v.Refused == versions[0].Refused && !s.judge(ctx, v.Step).Stale() {
+		for i, v := range versions {
+			if v.Step != "" && v.Refused == versions[0].Refused && !s.judge(ctx, v.Step).Stale() && !s.knewLess(ctx, v, versions[:i]) {
 				return v
 			}
 		}
@@ -175,4 +175,25 @@ func (s *Survey) Named(ctx context.Context, place string) ([]File, error) {
 		err = apierr.New(apierr.BadInput, "not-found", "%s has no recorded version; see: record ls", s.Space.Shown(place))
 	}
 	return files, err
+}
+
+// knewLess reports whether a later run of a version's command read all that it read, and another file that
+// is here. The earlier run has then only failed to declare that file, and proves nothing.
+func (s *Survey) knewLess(ctx context.Context, v steps.Version, later []steps.Version) bool {
+	r := s.step(ctx, v.Step)
+	return slices.ContainsFunc(later, func(other steps.Version) bool {
+		if other.Step == "" {
+			return false
+		}
+		more := s.step(ctx, other.Step)
+		if len(more.Inputs) <= len(r.Inputs) || more.recipe.Folder != r.recipe.Folder || !slices.Equal(more.recipe.Command, r.recipe.Command) {
+			return false
+		}
+		readOtherwise := func(input steps.File) bool { also, _ := more.input(input.Path); return also.Digest != input.Digest }
+		unknown := func(input steps.File) bool {
+			_, read := r.input(input.Path)
+			return !read && s.sight(ctx, input.Path).Present
+		}
+		return !slices.ContainsFunc(r.Inputs, readOtherwise) && slices.ContainsFunc(more.Inputs, unknown)
+	})
 }

@@ -126,7 +126,8 @@ func (s *Survey) rewrittenFrom(ctx context.Context, now steps.Held, earlier arti
 
 // staleMaker returns the step that some bytes of a reader's input come from, if that step is stale.
 func (s *Survey) staleMaker(ctx context.Context, reader *run, held steps.Held) (maker string) {
-	for _, v := range s.match(ctx, held).Versions {
+	versions := s.match(ctx, held).Versions
+	for i, v := range versions {
 		if v.Step == "" && maker == "" {
 			return ""
 		}
@@ -138,7 +139,7 @@ func (s *Survey) staleMaker(ctx context.Context, reader *run, held steps.Held) (
 		if before, _ := r.input(held.Path); r.judging || before.Digest == held.Digest && r.key == reader.key {
 			continue
 		}
-		if !s.judge(ctx, v.Step).Stale() {
+		if !s.judge(ctx, v.Step).Stale() && (maker == "" || !s.knewLess(ctx, v, versions[:i])) {
 			return ""
 		}
 		if maker == "" {

@@ -2,11 +2,13 @@ package results
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/record/record/internal/ops/needs"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/contest"
 	"github.com/record/record/internal/rules/mission"
 	"github.com/record/record/internal/rules/work"
 )
@@ -42,11 +44,38 @@ var Add = op.Def[AddRequest, Submission]{
 		if err != nil {
 			return err
 		}
-		return PlanSubmit(w, SubmitRequest{Need: need, Token: token, Files: req.Files, Parents: req.Parents, Type: req.Type, Attrs: req.Attrs})
+		return PlanSubmit(w, SubmitRequest{Need: need, Token: token, Files: withOriginals(w, req.Files), Parents: req.Parents, Type: req.Type, Attrs: req.Attrs})
 	},
 	Reply: func(v *rules.View, _ AddRequest, events []rules.Event) (Submission, error) {
 		return submissionView(v, events)
 	},
+}
+
+// SmallestCopy is the size from which files are not equal by chance.
+const SmallestCopy = 1 << 10
+
+// withOriginals gives a file that is a copy of a step's output, or of marked work, that as a parent.
+func withOriginals(w op.Writing, files []op.File) []op.File {
+	files = slices.Clone(files)
+	for i, f := range files {
+		content := w.Staged[i].Content()
+		if f.At == "" || f.From != "" || content.Size < SmallestCopy {
+			continue
+		}
+		var original string
+		for id := range work.WithDigest(&w.View, content.Digest[:]) {
+			a, _ := work.GetArtifact(&w.View, id)
+			if a.Path == f.At {
+				original = ""
+				break
+			}
+			if marks := contest.MarksOf(&w.View, id); a.Path != "" && a.Attrs[CommandAttr] != "" || marks.Vetoed() || marks.Tainted() {
+				original = id
+			}
+		}
+		files[i].From = original
+	}
+	return files
 }
 
 // PostAndClaim begins work that the same change finishes.

@@ -5,14 +5,12 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/results"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 )
-
-// Smaller files than this are equal by chance.
-const smallestCopy = 1 << 10
 
 // A RunInput is a file that a command reads.
 type RunInput struct {
@@ -85,7 +83,7 @@ func twinsOf(v *rules.View) func(artifact.Digest) twins {
 			if a.Path == "" {
 				t.byName[a.Name], t.byBase[path.Base(a.Name)] = t.byName[a.Name].or(c), t.byBase[path.Base(a.Name)].or(c)
 			}
-			if a.Size >= smallestCopy {
+			if a.Size >= results.SmallestCopy {
 				t.large = t.large.or(c)
 			}
 		}

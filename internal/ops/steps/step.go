@@ -22,6 +22,7 @@ type StepRequest struct {
 type Step struct {
 	ID      string    `json:"id"`
 	Need    string    `json:"need"`
+	Mission string    `json:"mission,omitzero"` // of its need
 	Claim   string    `json:"claim"`
 	Actor   string    `json:"actor"`
 	Time    time.Time `json:"time"`
@@ -60,6 +61,8 @@ func stepView(v *rules.View, req StepRequest) (Step, error) {
 		ID: list.ID, Need: command.Need, Claim: list.Claim, Actor: command.Actor, Time: command.Time.Std(), Command: command.ID,
 		Changed: list.Changed, Inputs: inputsOf(v, list.ID, req.Brief),
 	}
+	n, _ := work.GetNeed(v, command.Need)
+	step.Mission = n.Mission
 	for id := range work.Linked(v, list.ID, work.Derives) {
 		a, _ := work.GetArtifact(v, id)
 		if step.Status == "" {

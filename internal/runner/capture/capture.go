@@ -46,6 +46,9 @@ type Request struct {
 	// Await stands in for running the command, if the action is a block. It returns when that has ended.
 	Await func(context.Context) proc.Result
 
+	// BeforeWrite is told of each path that a traced command is about to change.
+	BeforeWrite func(path string)
+
 	Streams
 	Warn func(format string, args ...any)
 }
@@ -60,8 +63,9 @@ type Input struct {
 	Path string `json:"path,omitzero"`
 	New  bool   `json:"new"` // no artifact stood for it, so it was recorded now
 
-	sight  workspace.Sight
-	placed bool // the artifact has no path of its own
+	sight    workspace.Sight
+	unstored bool // the ledger does not keep its bytes
+	placed   bool // the artifact has no path of its own
 }
 
 // Result is what was recorded.
@@ -81,6 +85,7 @@ type Result struct {
 	ledger.Submission
 
 	Outputs  []ledger.File `json:"-"`
+	Quiet    bool          `json:"-"` // stderr is an output, so nothing more may be written to it
 	UpToDate *steps.Step   `json:"-"` // the earlier run, if this one was skipped
 }
 
@@ -108,7 +113,7 @@ func Run(ctx context.Context, l *ledger.Ledger, req Request) (Result, error) {
 	// A run that is to end its claim has a result to give, whatever was run before.
 	if r.IfChanged && (r.Need == "" || r.Partial) {
 		if earlier, err := r.skip(ctx); err != nil || earlier != nil {
-			return Result{UpToDate: earlier}, err
+			return Result{UpToDate: earlier, Quiet: r.result.Quiet}, err
 		}
 	}
 	ctx, stop := context.WithCancel(ctx)

@@ -3,9 +3,12 @@ package capture
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/record/record/internal/ops/pipeline"
@@ -17,6 +20,9 @@ import (
 const (
 	// StdinAttr is set on the outputs of a command that read a stdin which is not on record.
 	StdinAttr = "stdin"
+
+	// stdoutAttr is set likewise if its stdout went to a file in the workspace that is no output.
+	stdoutAttr = "stdout"
 
 	// cannotRun is the status that a shell gives to a program that it found and could not start.
 	cannotRun = 126
@@ -95,7 +101,10 @@ func (r *run) ending(attrs map[string]string) steps.EndRunRequest {
 
 func (r *run) end(ctx context.Context, req steps.EndRunRequest) (err error) {
 	if r.result.Submission, err = steps.EndRun.Call(ctx, r.ledger, req); len(r.result.Artifacts) > 0 {
-		r.result.Step = r.result.Artifacts[0].Inputs
+		first := r.result.Artifacts[0]
+		if r.result.Step = first.Inputs; first.Tainted || first.Vetoed {
+			r.Warn("warning: %s is %s; see: record why %[1]s", first.ID, strings.Join(first.Marks(), ", "))
+		}
 	}
 	return err
 }
@@ -117,7 +126,17 @@ func (r *run) submitOutputs(ctx context.Context, req steps.EndRunRequest) error 
 	}
 	r.nameForgotten(ctx, written)
 
-	req.Files, req.Type, req.Partial = r.outputFiles(places), r.Type, r.Partial
+	if slices.ContainsFunc(r.result.Undeclared, func(place string) bool { return r.isStream(place, r.Out) }) {
+		req.Attrs[stdoutAttr] = "unrecorded"
+	}
+	if at := slices.IndexFunc(places, func(place string) bool { return r.before[place].Size > 0 }); at >= 0 && len(r.result.Inputs) == 0 && !r.Trace && !r.Replay {
+		r.Warn("%s was there before, and this step has no inputs; if the command read it, name it with --in too", r.Space.Shown(places[at]))
+	}
+
+	req.Type, req.Partial = r.Type, r.Partial
+	if req.Files, err = r.outputFiles(ctx, places); err != nil {
+		return errors.New("the outputs could not be read")
+	}
 	added, err := pipeline.Stamp(ctx, r.Space, req.Files)
 	if r.result.Outputs = req.Files; len(places) == 0 {
 		req.Files = []ledger.File{{Name: "status.txt", Text: "the command exited with status 0\n"}}

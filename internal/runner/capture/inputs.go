@@ -3,6 +3,8 @@ package capture
 import (
 	"context"
 	"errors"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -126,10 +128,22 @@ func (r *run) namedInArguments() (paths []string) {
 	return paths
 }
 
+var interpreter = regexp.MustCompile(`^((ba|da|z)?sh|python|Rscript|node|perl|ruby|julia)[\d.]*(\.exe)?$`)
+
+// script returns the place of the program's text. If that changes during the run, somebody has edited it.
+func (r *run) script() string {
+	if len(r.Command) > 1 && interpreter.MatchString(filepath.Base(r.Command[0])) {
+		return r.Space.PlaceOf(r.Command[1])
+	}
+	return r.Space.PlaceOf(r.Command[0])
+}
+
 // linkArguments records the files that the arguments name, unless the command changed them.
 func (r *run) linkArguments(ctx context.Context) error {
 	return r.linkUndeclared(ctx, slices.DeleteFunc(slices.Clone(r.arguments), func(path string) bool {
-		return !r.untouched(path) || r.isStream(path, r.Out) || r.isStream(path, r.Err) || r.Space.Installed(path)
+		now, _ := r.Space.StampOf(path)
+		edited := path == r.script() && now.Exists() && r.before[path].Exists()
+		return !r.untouched(path) && !edited || r.isStream(path, r.Out) || r.isStream(path, r.Err) || r.Space.Installed(path)
 	}))
 }
 
@@ -156,10 +170,13 @@ func (r *run) linkFound(ctx context.Context, places []string, large int64) error
 // changedInputs lists the inputs that were written during the run, and are no outputs. One that the
 // command removed, as gzip does, was still read whole.
 func (r *run) changedInputs(ctx context.Context, written map[string]bool) (places []string) {
+	script := r.script()
 	for _, input := range r.result.Inputs {
 		place, before := input.sight.Place, input.sight.Stamp
 		if r.tracer != nil && r.tracer.read[place].Exists() {
 			before = r.tracer.read[place]
+		} else if earlier, stamped := r.before[place]; stamped && place == script {
+			before = earlier
 		}
 		now, _ := r.Space.StampOf(place)
 		if written[place] || !now.Exists() || now == before {

@@ -13,6 +13,7 @@ import (
 	"github.com/record/record/internal/ops/results"
 	"github.com/record/record/internal/ops/steps"
 	"github.com/record/record/internal/text/apierr"
+	"github.com/record/record/internal/text/shellword"
 	"github.com/record/record/internal/workspace"
 )
 
@@ -99,7 +100,7 @@ func (r *run) linkByPath(ctx context.Context, survey *pipeline.Survey, inputs []
 		files = files[1:]
 		switch {
 		case f.Recorded() && (f.Version.Executable == input.sight.Stamp.Executable || !workspace.KnowsExecutable):
-			input.ID = f.ID
+			input.ID, input.unstored = f.ID, f.Version.Unstored
 		case f.Recorded():
 			newcomers = append(newcomers, newcomer{input, f.ID, true, f.Version.Unstored})
 		default:
@@ -107,6 +108,10 @@ func (r *run) linkByPath(ctx context.Context, survey *pipeline.Survey, inputs []
 			if target, err = r.linkTarget(ctx, survey, input.Path); target.Recorded() {
 				newcomers = append(newcomers, newcomer{input, target.ID, true, target.Version.Unstored})
 			} else {
+				if f.Replaced() != "" && cmp.Or(f.Version.Step, f.Version.EditOf) != "" {
+					r.Warn("%s has been edited since a step made it, and is recorded as it is now; to undo that: record restore %s --version %s",
+						r.Space.Shown(f.Path), shellword.Path(r.Space.Shown(f.Path)), f.ID)
+				}
 				// A path that went by reference goes on so, until it is itself named as one to store.
 				private := f.Version.Unstored && !slices.Contains(r.Reads, workspace.Literal(input.Path))
 				newcomers = append(newcomers, newcomer{Input: input, from: f.Replaced(), withheld: private})
@@ -158,7 +163,7 @@ func (r *run) recordNew(ctx context.Context, newcomers []newcomer, byRef func(wo
 	for _, n := range newcomers {
 		file := op.File{Name: n.Name, At: n.Path, Executable: n.Path != "" && n.sight.Stamp.Executable, From: n.from}
 		if n.withheld || byRef(n.sight) {
-			file.Ref = &n.sight.Content
+			file.Ref, n.unstored = &n.sight.Content, true
 		} else if !strings.HasSuffix(n.Path, "/") {
 			file.Path, file.Known = r.Space.FileOf(n.sight.Place), n.sight.Content
 		}

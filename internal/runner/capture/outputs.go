@@ -68,7 +68,7 @@ func (r *run) findOutputs(ctx context.Context) (places []string, err error) {
 		base, glob := pattern.Split()
 		written := slices.DeleteFunc(slices.Clone(found.Places), func(place string) bool {
 			// A shell empties the file that it sends stdout to before record starts.
-			return !r.UnchangedOK && r.untouched(place) && place != r.Stdout
+			return !r.UnchangedOK && r.untouched(place) && place != r.Stdout && place != r.Stderr
 		})
 		switch {
 		case len(found.Places) == 0 && found.Folder && glob == "" && base != ".":
@@ -112,10 +112,20 @@ func withoutLocation(err error) error {
 	return err
 }
 
-func (r *run) outputFiles(places []string) []op.File {
-	files := make([]op.File, len(places))
+// outputFiles stores no file that was read by reference and rewritten in place.
+func (r *run) outputFiles(ctx context.Context, places []string) ([]op.File, error) {
+	files, private := make([]op.File, len(places)), map[string]bool{}
+	for _, input := range r.result.Inputs {
+		private[input.sight.Place] = input.unstored
+	}
 	for i, place := range places {
 		switch dir, isFolder := strings.CutSuffix(place, "/"); {
+		case !isFolder && private[place]:
+			sight, err := r.Space.Look(ctx, place)
+			if err != nil {
+				return nil, err
+			}
+			files[i] = op.File{Name: r.Space.Name(place), Path: r.Space.FileOf(place), Ref: &sight.Content}
 		case !isFolder:
 			files[i] = op.File{Name: r.Space.Name(place), Path: r.Space.FileOf(place)}
 		case workspace.IsPath(place):
@@ -124,7 +134,7 @@ func (r *run) outputFiles(places []string) []op.File {
 			files[i] = op.File{Name: r.Space.Name(dir) + "/"}
 		}
 	}
-	return files
+	return files, nil
 }
 
 // nameForgotten names the files that changed during the run, and that the step does not know.

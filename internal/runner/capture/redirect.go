@@ -30,12 +30,17 @@ func (r *run) findRedirections(ctx context.Context) error {
 			r.Stdin = r.placeOfStream(r.In, declared)
 		}
 	}
+	isOutput := workspace.CoveredBy(r.Writes)
+	if _, regular := regularFile(r.Err); regular {
+		if place := r.placeOfStream(r.Err, r.before); place != "" && isOutput(place) {
+			r.Stderr, r.result.Quiet, r.Warn = place, true, func(string, ...any) {}
+		}
+	}
 	info, regular := regularFile(r.Out)
 	if !regular {
 		return nil
 	}
 	// An undeclared stdout may be the log of a whole script, unless it is the traced command's alone.
-	isOutput := workspace.CoveredBy(r.Writes)
 	if place := r.placeOfStream(r.Out, r.before); place != "" && isOutput(place) {
 		r.Stdout = place
 	} else if place := r.placeOfStream(r.Out, r.snapshot); r.Trace && !r.isStream(place, r.Err) && (info.Size() == 0 || appends(r.Out)) {

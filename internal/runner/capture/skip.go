@@ -37,7 +37,8 @@ func (r *run) skip(ctx context.Context) (*steps.Step, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(changes) == 0 && step.Attrs[StdinAttr] == "" && r.inputsPresent(ctx, survey, step) {
+		_, toFile := regularFile(r.Out)
+		if len(changes) == 0 && step.Attrs[StdinAttr] == "" && (step.Attrs[stdoutAttr] == "" || !toFile) && r.inputsPresent(ctx, survey, step) {
 			return &step, r.refillStdout(ctx, step.Outputs)
 		}
 		if outdated == nil {
@@ -109,11 +110,20 @@ func (r *run) outputsInPlace(ctx context.Context, survey *pipeline.Survey, id st
 	return step, true, nil
 }
 
-// inputsPresent keeps a command from passing for up to date when it could not even run.
+// inputsPresent keeps a command from passing for up to date when a file has come or gone.
 func (r *run) inputsPresent(ctx context.Context, survey *pipeline.Survey, step steps.Step) bool {
 	earlier, _ := survey.Recipe(ctx, step.ID)
 	if len(earlier.Outside) > 0 && !recipe.ThisUser().Wrote(earlier) {
 		return false // they were not compared
+	}
+	known := map[string]bool{}
+	for _, f := range slices.Concat(step.Inputs, step.Outputs) {
+		known[f.Path] = true
+	}
+	for _, path := range r.arguments {
+		if r.before[path].Exists() != known[path] && !r.Space.Installed(path) && !r.isStream(path, r.Out) && !r.isStream(path, r.Err) {
+			return false
+		}
 	}
 	return !slices.ContainsFunc(r.Inputs(), func(pattern workspace.Pattern) bool {
 		base, _ := pattern.Split()

@@ -91,7 +91,9 @@ func (t *tracer) touch(place string, access trace.Access) {
 		t.read[place] = now
 	}
 	if access.Writes && !t.written[place] {
-		t.written[place] = true
+		if t.written[place] = true; t.BeforeWrite != nil && now.Exists() && now == t.first[place] {
+			t.BeforeWrite(place)
+		}
 		now.Settle()
 	}
 }

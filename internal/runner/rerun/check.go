@@ -101,7 +101,7 @@ func (c *check) allow(step steps.Step, r recipe.Recipe) error {
 			return refuse("absolute-path", "it names the workspace %s by its absolute path, so it would work there and not in a scratch folder", top)
 		}
 	}
-	if slices.ContainsFunc(step.Outputs, func(f steps.File) bool { return f.Path == "" }) || r.Stdout != "" && !workspace.IsPath(r.Stdout) {
+	if slices.ContainsFunc(step.Outputs, func(f steps.File) bool { return f.Path == "" }) || slices.ContainsFunc([]string{r.Stdout, r.Stderr}, func(place string) bool { return place != "" && !workspace.IsPath(place) }) {
 		return refuse("outside-workspace", "it has an output outside the workspace, which it would overwrite")
 	}
 	if c.Yes {

@@ -27,10 +27,13 @@ type stage struct {
 	survey *pipeline.Survey
 	wanted map[string]steps.File // inputs that an earlier step of this rerun made anew
 
-	absent  []steps.File // inputs to bring back
-	rewound []steps.File // inputs to put back as they were before they were rewritten in place
-	own     []kept       // the step's old outputs, which come back if it fails
-	others  []kept       // files that it may overwrite, and that are not its own
+	absent  []steps.File    // inputs to bring back
+	rewound []steps.File    // inputs to put back as they were before they were rewritten in place
+	own     []kept          // the step's old outputs, which come back if it fails
+	others  []kept          // files that it may overwrite, and that are not its own
+	strays  []kept          // those of them that the ledger has never heard of
+	known   map[string]bool // the paths that have been sorted into these lists
+	unsafe  error           // why a file that a traced command went on to change could not be kept
 }
 
 // kept is a file as it was before a step.
@@ -135,11 +138,14 @@ func (s *stage) planOutputs(ctx context.Context) error {
 		rewound[input.Path], atRisk[input.Path] = true, true
 	}
 	maps.DeleteFunc(atRisk, func(place string, _ bool) bool { return !workspace.IsPath(place) || strings.HasSuffix(place, "/") })
+	s.known = atRisk
 	files, err := s.survey.Versions(ctx, slices.Sorted(maps.Keys(atRisk)))
 	for _, f := range files {
 		inPlace := recorded[f.Path] && read[f.Path] && !rewound[f.Path]
 		switch {
-		case err != nil || !f.Sight.Present || f.State == "":
+		case err != nil || !f.Sight.Present:
+		case f.State == "":
+			s.strays = append(s.strays, kept{File: f})
 		case f.State == pipeline.Modified && recorded[f.Path]:
 			err = pipeline.ErrModified(s.Space.Shown(f.Path), f)
 		case inPlace && s.editedAfterRewrite(ctx, f):
@@ -171,7 +177,7 @@ func (s *stage) editedAfterRewrite(ctx context.Context, f pipeline.File) bool {
 
 // set makes the workspace ready. Old outputs go, so that none can pass for a new one or be appended to.
 func (s *stage) set(ctx context.Context) error {
-	for _, list := range [][]kept{s.own, s.others} {
+	for _, list := range [][]kept{s.own, s.others, s.strays} {
 		for i := range list {
 			if err := s.secure(ctx, &list[i]); err != nil {
 				return err
@@ -180,7 +186,10 @@ func (s *stage) set(ctx context.Context) error {
 	}
 	read := s.reads()
 	for _, old := range s.own {
-		if !read[old.Path] {
+		// A step that may leave its outputs as they are would not make them again, and a link leads to where it writes.
+		info, err := os.Lstat(s.Space.FileOf(old.Path))
+		linkedByUser := err == nil && !info.Mode().IsRegular() && !slices.Contains(s.job.recipe.Fresh, old.Path)
+		if !read[old.Path] && !s.job.recipe.UnchangedOK && !linkedByUser {
 			if err := os.Remove(s.Space.FileOf(old.Path)); err != nil {
 				return err
 			}
@@ -195,6 +204,26 @@ func (s *stage) set(ctx context.Context) error {
 		s.Warn("the input %s was missing, so it is restored from %s", s.Space.Shown(input.Path), input.ID)
 	}
 	return layOutFolders(s.Space, s.job.Step, s.job.recipe)
+}
+
+// protect keeps a file that a traced command is about to change, and did not change last time.
+func (s *stage) protect(ctx context.Context, path string) {
+	if s.known[path] || !workspace.IsPath(path) {
+		return
+	}
+	files, err := pipeline.New(s.ledger, s.Space).Versions(ctx, []string{path})
+	k := kept{File: files[0]}
+	if err == nil {
+		err = s.secure(ctx, &k)
+	}
+	switch s.known[path] = true; {
+	case err != nil:
+		s.unsafe = errors.Join(s.unsafe, fmt.Errorf("%s could not be kept: %w", s.Space.Shown(path), err))
+	case k.State == "":
+		s.strays = append(s.strays, k)
+	default:
+		s.others = append(s.others, k)
+	}
 }
 
 // secure makes sure that a file's bytes can be had again.
@@ -220,8 +249,19 @@ func (s *stage) secure(ctx context.Context, k *kept) error {
 }
 
 // strike gives other steps their files back and, after a failure, this one its old outputs.
-func (s *stage) strike(ctx context.Context, succeeded bool) (err error) {
+func (s *stage) strike(ctx context.Context, succeeded bool) error {
+	err := s.unsafe
+	for _, k := range s.strays {
+		if k.copy != "" && s.holds(ctx, k) {
+			_ = os.Remove(k.copy)
+		} else if k.copy != "" {
+			s.Warn("the step replaced or removed %s, which was never recorded; its bytes are kept in %s", s.Space.Shown(k.Path), k.copy)
+		}
+	}
 	for i, k := range slices.Concat(s.others, s.own) {
+		if i < len(s.others) && k.State == pipeline.Modified && !s.holds(ctx, k) {
+			s.Warn("the step wrote to %s, which is modified, so your bytes are put back", s.Space.Shown(k.Path))
+		}
 		if i < len(s.others) || !succeeded {
 			if failure := s.putBack(ctx, k); failure != nil {
 				err = errors.Join(err, fmt.Errorf("%s could not be put back from %s: %w", s.Space.Shown(k.Path), cmp.Or(k.copy, k.ID), failure))
@@ -235,8 +275,13 @@ func (s *stage) strike(ctx context.Context, succeeded bool) (err error) {
 	return err
 }
 
+func (s *stage) holds(ctx context.Context, k kept) bool {
+	now, err := s.Space.Look(ctx, k.Path)
+	return err == nil && now.Present && now.Content == k.Sight.Content
+}
+
 func (s *stage) putBack(ctx context.Context, k kept) (err error) {
-	if now, err := s.Space.Look(ctx, k.Path); err == nil && now.Present && now.Content == k.Sight.Content {
+	if s.holds(ctx, k) {
 		return nil
 	}
 	var content io.ReadCloser

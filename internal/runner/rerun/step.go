@@ -44,7 +44,7 @@ func (r *rerun) run(ctx context.Context, j *job) error {
 
 	var result capture.Result
 	if err = s.set(ctx); err == nil {
-		result, err = r.capture(ctx, j)
+		result, err = r.capture(ctx, j, s)
 	}
 	if err == nil && result.Failure != "" {
 		err = errors.New(result.Failure)
@@ -80,6 +80,9 @@ func (r *rerun) prepare(ctx context.Context, j *job) (*stage, error) {
 	if err := repeatable(j.Step, j.recipe, j.unknown); err != nil {
 		return nil, err
 	}
+	if j.Mission != "" {
+		return nil, refuse("gated", "it made a result of the mission %s, whose gate a new run would not pass through", j.Mission)
+	}
 	if !r.Yes {
 		if err := trusted(j.Step, j.recipe, r.ledger.Actor()); err != nil {
 			return nil, err
@@ -91,7 +94,7 @@ func (r *rerun) prepare(ctx context.Context, j *job) (*stage, error) {
 	return s, cmp.Or(s.planInputs(ctx), s.planOutputs(ctx))
 }
 
-func (r *rerun) capture(ctx context.Context, j *job) (capture.Result, error) {
+func (r *rerun) capture(ctx context.Context, j *job, s *stage) (capture.Result, error) {
 	streams, closeAll, err := redirect(r.Space, j.recipe.Action, r.Streams)
 	defer closeAll()
 	if err != nil {
@@ -100,26 +103,43 @@ func (r *rerun) capture(ctx context.Context, j *job) (capture.Result, error) {
 	return capture.Run(ctx, (*ledger.Ledger)(r.ledger), capture.Request{
 		Action: j.recipe.Action, Space: r.Space.In(r.Space.FileOf(j.recipe.Folder)), Subject: j.recipe.Subject,
 		Replay: true, InCompany: r.Jobs > 1, Streams: streams, Warn: r.Warn,
+		BeforeWrite: func(path string) { s.protect(ctx, path) },
 	})
 }
 
 // redirect opens the files that a step had as its stdin and its stdout.
 func redirect(space *workspace.Workspace, a recipe.Action, streams capture.Streams) (_ capture.Streams, closeAll func(), err error) {
-	var in, out *os.File
+	var in, out, diagnostics *os.File
 	if a.Stdin != "" {
 		in, err = os.Open(space.FileOf(a.Stdin))
 	}
 	if a.Stdout != "" && err == nil {
 		out, err = os.OpenFile(space.FileOf(a.Stdout), os.O_WRONLY|os.O_CREATE|map[bool]int{true: os.O_APPEND, false: os.O_TRUNC}[a.Append], 0o666)
 	}
-	return capture.Streams{In: in, Out: cmp.Or(out, streams.Out), Err: streams.Err}, func() { _, _ = in.Close(), out.Close() }, err
+	if a.Stderr != "" && a.Stderr == a.Stdout {
+		streams.Err = out
+	} else if a.Stderr != "" && err == nil {
+		diagnostics, err = os.Create(space.FileOf(a.Stderr))
+	}
+	streams = capture.Streams{In: in, Out: cmp.Or(out, streams.Out), Err: cmp.Or(diagnostics, streams.Err)}
+	return streams, func() { _, _, _ = in.Close(), out.Close(), diagnostics.Close() }, err
 }
 
 // note remembers what took the place of a step's outputs.
 func (r *rerun) note(j *job, result capture.Result, ranBefore int) {
 	made := map[string]steps.File{}
+	had := map[string]bool{}
+	for _, old := range j.Outputs {
+		had[old.Path] = true
+	}
+	j.outcome.Paths = nil
 	for _, a := range result.Artifacts {
-		made[a.Path] = steps.File{ID: a.ID, Path: a.Path, Digest: a.Digest}
+		if made[a.Path] = (steps.File{ID: a.ID, Path: a.Path, Digest: a.Digest}); a.Path == "" {
+			continue
+		}
+		if j.outcome.Paths = append(j.outcome.Paths, a.Path); !had[a.Path] {
+			j.outcome.Differ = append(j.outcome.Differ, a.Path)
+		}
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -46,6 +46,7 @@ type Action struct {
 	Writes  []workspace.Pattern `json:"out,omitempty"`
 	Stdin   string              `json:"stdin,omitzero"`
 	Stdout  string              `json:"stdout,omitzero"`
+	Stderr  string              `json:"stderr,omitzero"` // if it is an output
 	Append  bool                `json:"append,omitzero"` // to Stdout
 	Env     map[string]*string  `json:"env,omitempty"`   // nil for a variable that was not set
 
@@ -102,6 +103,11 @@ func (a Action) Line() string {
 	if a.Stdout != "" {
 		words = append(words, map[bool]string{false: ">", true: ">>"}[a.Append], shellword.Quote(a.fromFolder(a.Stdout)))
 	}
+	if a.Stderr != "" && a.Stderr == a.Stdout {
+		words = append(words, "2>&1")
+	} else if a.Stderr != "" {
+		words = append(words, "2>", shellword.Quote(a.fromFolder(a.Stderr)))
+	}
 	return strings.Join(words, " ")
 }
 
@@ -119,7 +125,7 @@ func (r Recipe) Public(withEnv bool) Recipe {
 	for _, patterns := range []*[]workspace.Pattern{&public.Reads, &public.Refs, &public.Writes} {
 		*patterns = slices.DeleteFunc(slices.Clone(*patterns), func(p workspace.Pattern) bool { return !workspace.IsPath(string(p)) })
 	}
-	for _, place := range []*string{&public.Folder, &public.Stdin, &public.Stdout} {
+	for _, place := range []*string{&public.Folder, &public.Stdin, &public.Stdout, &public.Stderr} {
 		if !workspace.IsPath(*place) {
 			*place = ""
 		}
@@ -145,6 +151,8 @@ func (a Action) Environment(inherited []string) []string {
 	return env
 }
 
+var absolute = regexp.MustCompile(`\B/[^\s'";|&<>()=,:]+`)
+
 // Mentions reports whether an argument or a variable names a folder by its absolute location.
 func (a Action) Mentions(dir string) bool {
 	if dir == "" {
@@ -152,10 +160,16 @@ func (a Action) Mentions(dir string) bool {
 	}
 	// /work/shop-2 is another folder than /work/shop.
 	named := regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(dir, "\uFFFD")) + `($|[^\pL\pN._-])`)
+	mentions := func(text string) bool {
+		// A shell's $PWD keeps the links by which the folder was entered.
+		return named.MatchString(text) || slices.ContainsFunc(absolute.FindAllString(text, -1), func(file string) bool {
+			return workspace.IsPath(workspace.At(dir).PlaceOf(file))
+		})
+	}
 	for _, value := range a.Env {
-		if value != nil && named.MatchString(*value) {
+		if value != nil && mentions(*value) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(a.Command, named.MatchString)
+	return slices.ContainsFunc(a.Command, mentions)
 }
