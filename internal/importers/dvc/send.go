@@ -35,7 +35,12 @@ func (p *Project) Send(ctx context.Context, l *op.Handle, sent func(added import
 
 func (p *Project) send(ctx context.Context, l *op.Handle, s *step) (added imports.Imported, err error) {
 	s.inputs, s.outputs = distinct(s.inputs), distinct(s.outputs)
-	command := recipe.Recipe{Action: s.Action, Subject: s.name}.Encode()
+	described := recipe.Recipe{Action: s.Action, Subject: s.name}
+	for _, output := range s.Writes {
+		base, _ := output.Split()
+		described.Fresh = append(described.Fresh, base) // DVC removes a stage's outputs before it runs
+	}
+	command := described.Encode()
 	req := imports.CommandRequest{
 		Origin: p.origin(s), Subject: s.name, Attrs: plan.Attrs{}.With(plan.AttrSource, "dvc", "stage", p.lock+":"+s.name),
 		Changed: s.unknown[:min(len(s.unknown), mostUnknown)], Files: []op.File{{Name: "command.json", Text: command}},

@@ -10,22 +10,24 @@ import (
 )
 
 const (
-	secretKey = `[\w.-]*(?:password|passwd|passphrase|secret|token|credentials?|api[_-]?key|access[_-]?key(?:[_-]?id)?|account[_-]?key|private[_-]?key|signature)|pwd`
+	secretKey = `[\w.-]*(?:password|passwd|passphrase|secret|token|credentials?|api[_-]?key|access[_-]?key(?:[_-]?id)?|account[_-]?key|p(?:rivate|vt)[_-]?key|signature|pwd)`
+	// After a slash the others may name a partition, as in prices/token=eth/day=1.
+	passwordKey = `password|passwd|pwd`
 	// These are also the names of columns, so they count only among a URL's parameters.
-	loginKey = `user(?:[_ ]?(?:name|id))?|uid|pass|sig|key|auth|[\w.-]*jaas[\w.-]*`
+	loginKey = `user(?:[_ ]?(?:name|id))?|uid|pass|sig|key|code|auth|[\w.-]*jaas[\w.-]*`
 	value    = `\s*=\s*(?:\{(?:[^}]|\}\})*\}|"[^"]*"|'[^']*'|`
 )
 
 var patterns = sync.OnceValue(func() (p struct{ login, port, bare, oracle, parameter, anywhere *regexp.Regexp }) {
 	// A password may hold @ and /, so a login runs to the last @. Without a password it stops at a /.
-	p.login = regexp.MustCompile(`[\w+.-]*://(?:[^/:;?\s]*:\S*@|[^/;?\s]*@)`)
+	p.login = regexp.MustCompile(`[\w+.-]*://(?:[^/:;?\s]*:\S*@|[^/:;?\s]*:[^\d/@][^/@\n]*@|[^/;?\s]*@)`)
 	// A host with a port looks like a user with a password, if an @ comes later.
 	p.port = regexp.MustCompile(`^[^/:@]*:\d{2,5}(?:/.*/|/?[;?].*=)`)
-	p.bare = regexp.MustCompile(`^[\w.-]+:[^\s:/]+@([a-zA-Z][\w.-]*:\d+|[\w-]+(?:\.[\w-]+)+)`)
+	p.bare = regexp.MustCompile(`^[\w.-]+:[^\s:/]+@([a-zA-Z][\w.-]*:\d+|[\w-]+(?:\.[\w-]+)+|(?:tcp|unix)\()|^\w+/[^\s/]+@((?://)?[a-zA-Z][\w.-]*:\d{2,5}\b)`)
 	p.oracle = regexp.MustCompile(`(?i)^((?:jdbc:)?oracle:\w+:)[^@]+@`)
 	keys := `(?:` + secretKey + `|` + loginKey + `)`
 	p.parameter = regexp.MustCompile(`(?i);\s*` + keys + value + `[^;]*)|[?&]` + keys + value + `[^&]*)`)
-	p.anywhere = regexp.MustCompile(`(?i)(?:^|[\s,:/(])(?:` + secretKey + `)` + value + `[^\s,;)]*)`)
+	p.anywhere = regexp.MustCompile(`(?i)(?:(?:^|[\s,:(])(?:` + secretKey + `)|/(?:` + passwordKey + `))` + value + `[^\s,;)]*)`)
 	return p
 })
 
@@ -45,7 +47,7 @@ func Drop(text string) string {
 		}
 		return scheme + "://"
 	})
-	text = p.bare.ReplaceAllString(p.oracle.ReplaceAllString(text, "${1}@"), "$1")
+	text = p.bare.ReplaceAllString(p.oracle.ReplaceAllString(text, "${1}@"), "$1$2")
 	hadQuery := strings.Contains(text, "?")
 	text = p.anywhere.ReplaceAllString(p.parameter.ReplaceAllString(text, ""), "")
 	if hadQuery && !strings.Contains(text, "?") {
