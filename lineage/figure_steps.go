@@ -131,7 +131,7 @@ func (f *figure) hideLogs() {
 		if !b.is(Artifact) || b.focus || len(f.out[i]) > 0 || len(f.in[i]) != 1 {
 			continue
 		}
-		news := b.Type == runEvent || b.Path == "" && b.Label == "status.txt"
+		news := b.Type == runEvent || b.Count > 0 && strings.HasPrefix(b.Path, "job:") || b.Path == "" && b.Label == "status.txt"
 		if failure := b.Status == "failed" && b.Path == ""; !failure && (!news || !b.unremarkable()) {
 			continue
 		}

@@ -42,7 +42,7 @@ and other work stay behind unless a --with flag adds them. To see all that would
 	flags.BoolVar(&options.WithCommands, "with-commands", false, "add each step's arguments, relative folder and redirections")
 	flags.BoolVar(&options.WithEnv, "with-env", false, "add the commands, and the variables that were recorded with them")
 	flags.BoolVar(&options.WithChain, "with-chain", false, "add the text of every event, also of work that is not released")
-	flags.Var(param.Text(&options.Title), "title", "the `title` that repositories show")
+	flags.Var(param.Text(&options.Title), "title", "the `text` that repositories show as the title")
 	flags.StringArrayVar(&options.Authors, "author", nil, "an author's `name`, which may end with <ORCID URL>; repeatable")
 	flags.Var(param.Text(&options.License), "license", "an SPDX `identifier` such as CC-BY-4.0, or a URL")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "list every file whose bytes would leave, and write nothing")

@@ -31,6 +31,11 @@ func Acquire(ctx context.Context, path string, wait time.Duration) (func() error
 	// NFS grants an exclusive lock only on a file that is open for writing.
 	lock := flock.New(path, flock.SetPermissions(0o666), flock.SetFlag(os.O_CREATE|os.O_RDWR))
 	got, err := lock.TryLock()
+	if durable.IsReadOnly(err) {
+		// A reader takes it too, to find where the chain ends.
+		lock = flock.New(path, flock.SetPermissions(0o666))
+		got, err = lock.TryLock()
+	}
 	if err == nil && !got {
 		err = await(ctx, lock, wait)
 	}
