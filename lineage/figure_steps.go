@@ -128,10 +128,16 @@ const runEvent = "run-event"
 func (f *figure) hideLogs() {
 	changed := false
 	for i, b := range f.boxes {
+		// Folded by path, a job's results would pass for a dataset.
+		if b.is(Group) && b.Type == string(Artifact) && strings.HasPrefix(b.Path, "job:") && b.unremarkable() && len(f.out[i]) == 0 && len(f.in[i]) == 1 {
+			f.absorb(f.arrows[f.in[i][0]].from, i)
+			changed = true
+			continue
+		}
 		if !b.is(Artifact) || b.focus || len(f.out[i]) > 0 || len(f.in[i]) != 1 {
 			continue
 		}
-		news := b.Type == runEvent || b.Count > 0 && strings.HasPrefix(b.Path, "job:") || b.Path == "" && b.Label == "status.txt"
+		news := b.Type == runEvent || b.Path == "" && b.Label == "status.txt"
 		if failure := b.Status == "failed" && b.Path == ""; !failure && (!news || !b.unremarkable()) {
 			continue
 		}

@@ -51,8 +51,8 @@ type Selection struct {
 	// out each step whose derives edges are all there.
 	ArtifactsOnly bool     `json:"artifacts_only,omitzero"`
 	Collapse      Collapse `json:"collapse,omitempty"`
-	// LateLinks says that a node of the source may be older than its parents.
-	LateLinks bool `json:"-"`
+	// LateLinks says that a node of the source may be older than its parents. A ledger sets it by itself.
+	LateLinks bool `json:"late_links,omitzero"`
 	// MaxNodes lowers the package's [MaxNodes], so that a graph too large for its purpose is refused early.
 	// So is one with more than ten times as many edges.
 	MaxNodes int `json:"max_nodes,omitzero"`

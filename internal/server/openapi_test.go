@@ -99,8 +99,8 @@ func TestRequestsAndRepliesSurviveJSON(t *testing.T) {
 			sent, received := reflect.New(kind), reflect.New(kind)
 			fill(sent.Elem(), 0)
 			if i == 0 && kind.Kind() == reflect.Struct {
-				for _, field := range sent.Elem().Fields() {
-					if field.Type() == reflect.TypeFor[[]ledger.File]() || field.Type() == reflect.TypeFor[*ledger.File]() {
+				for _, visible := range reflect.VisibleFields(kind) {
+					if field := sent.Elem().FieldByIndex(visible.Index); field.Type() == reflect.TypeFor[[]ledger.File]() || field.Type() == reflect.TypeFor[*ledger.File]() {
 						field.SetZero()
 						break
 					}

@@ -76,22 +76,22 @@ func (p Policy) Cosignatures(signed []byte) (found []Cosignature) {
 // Met reports whether a checkpoint has a quorum.
 func (p Policy) Met(k witnessed.Kept) bool { return len(p.Cosignatures(k.Text)) >= p.Quorum }
 
-// Found is a checkpoint's text, which is empty if there is none.
-type Found struct {
+// LatestCosigned is a checkpoint's text, which is empty if there is none.
+type LatestCosigned struct {
 	Checkpoint string `json:"checkpoint,omitzero"`
 }
 
-var Latest = op.Def[Demand, Found]{
+var Latest = op.Def[Demand, LatestCosigned]{
 	Name: "witness.latest", Summary: "Give the latest checkpoint that a quorum of the named witnesses cosigned.", Access: op.ReadAccess,
-	Direct: func(ctx context.Context, l *op.Handle, d Demand) (Found, error) {
+	Direct: func(ctx context.Context, l *op.Handle, d Demand) (LatestCosigned, error) {
 		policy, err := d.Policy()
 		if err != nil {
-			return Found{}, err
+			return LatestCosigned{}, err
 		}
 		identity, err := op.GetIdentity.Call(ctx, l, struct{}{})
 		if err != nil {
-			return Found{}, err
+			return LatestCosigned{}, err
 		}
-		return Found{string(witnessed.ShelfOf("record/"+identity.ID, l.Location()).Latest(policy.Met).Text)}, nil
+		return LatestCosigned{string(witnessed.ShelfOf("record/"+identity.ID, l.Location()).Latest(policy.Met).Text)}, nil
 	},
 }
