@@ -73,7 +73,7 @@ func Pull(ctx context.Context, l *op.Handle, location string, options Options) (
 		return Pulled{}, op.AsError(blame(err))
 	}
 	defer from.Close()
-	p := &pulling{source: &source{handle: from}, ledger: l, options: options, here: map[string]pulls.Held{}}
+	p := &pulling{source: &source{handle: from}, ledger: l, options: options, here: map[string]pulls.PulledAs{}}
 	done, err := p.run(ctx)
 	if err != nil {
 		return Pulled{}, op.AsError(err)
@@ -85,16 +85,16 @@ type pulling struct {
 	*source
 	ledger  *op.Handle
 	options Options
-	here    map[string]pulls.Held // by the source's ids
-	own     map[string]bool       // those of them that were first recorded here
+	here    map[string]pulls.PulledAs // by the source's ids
+	own     map[string]bool           // those of them that were first recorded here
 	cargo   cargo
 }
 
 func (p *pulling) run(ctx context.Context) (done Pulled, err error) {
 	var failedHere error
 	err = p.read(ctx, strings.TrimSpace(p.options.Trust), func(origin string) (chain.Head, error) {
-		var found pulls.Found
-		found, failedHere = pulls.Find.Call(ctx, p.ledger, pulls.FindRequest{Ledger: origin})
+		var found pulls.PullsFound
+		found, failedHere = pulls.Find.Call(ctx, p.ledger, pulls.FindPulledRequest{Ledger: origin})
 		return chain.Head{Seq: found.Latest, Hash: found.Hash}, failedHere
 	})
 	if err != nil {
@@ -156,12 +156,12 @@ func (p *pulling) findHere(ctx context.Context, artifacts []work.Artifact) error
 	}
 	var unknown []string
 	for ids := range slices.Chunk(slices.Sorted(maps.Keys(wanted)), askedAtOnce) {
-		questions := make([]pulls.Question, len(ids))
+		questions := make([]pulls.PullQuestion, len(ids))
 		for i, id := range ids {
 			a, _ := work.GetArtifact(p.View, id)
-			questions[i] = pulls.Question{Hash: p.firsts[id].Line.Head().Hash, Digest: a.Digest}
+			questions[i] = pulls.PullQuestion{Hash: p.firsts[id].Line.Head().Hash, Digest: a.Digest}
 		}
-		found, err := pulls.Find.Call(ctx, p.ledger, pulls.FindRequest{Events: questions})
+		found, err := pulls.Find.Call(ctx, p.ledger, pulls.FindPulledRequest{Events: questions})
 		if err != nil {
 			return err
 		}
@@ -205,7 +205,7 @@ func (p *pulling) findOwn(ctx context.Context, ids []string) error {
 	p.own = map[string]bool{}
 	for _, id := range ids {
 		if first := p.firsts[id].Line.Head(); ours[first] {
-			p.own[id], p.here[id] = true, pulls.Held{ID: state.MakeID(id[0], first.Seq), Redacted: p.here[id].Redacted}
+			p.own[id], p.here[id] = true, pulls.PulledAs{ID: state.MakeID(id[0], first.Seq), Redacted: p.here[id].Redacted}
 		}
 	}
 	return nil

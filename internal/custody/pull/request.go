@@ -19,7 +19,7 @@ import (
 )
 
 // request puts together what this ledger lacks.
-func (p *pulling) request(ctx context.Context, chosen []work.Artifact) (req pulls.RecordRequest, err error) {
+func (p *pulling) request(ctx context.Context, chosen []work.Artifact) (req pulls.RecordPullRequest, err error) {
 	coming := map[string]bool{}
 	var together map[string]bool
 	var last work.Artifact
@@ -36,7 +36,7 @@ func (p *pulling) request(ctx context.Context, chosen []work.Artifact) (req pull
 			req.Results, together = append(req.Results, result), map[string]bool{}
 		}
 		result := &req.Results[len(req.Results)-1]
-		result.Pieces = append(result.Pieces, pulls.Piece{First: p.firsts[a.ID], Parents: p.refs(a.Parents)})
+		result.Pieces = append(result.Pieces, pulls.PulledPiece{First: p.firsts[a.ID], Parents: p.refs(a.Parents)})
 		coming[a.ID], together[a.ID], last = true, true, a
 	}
 	left := 0
@@ -55,7 +55,7 @@ func (p *pulling) request(ctx context.Context, chosen []work.Artifact) (req pull
 	}
 	for _, v := range p.vetoes {
 		targets := slices.DeleteFunc(records.Distinct(v.targets), func(id string) bool { return !coming[id] && p.here[id].ID == "" })
-		travelling := pulls.Veto{First: p.firsts[v.id], Artifacts: p.refs(targets), Lift: v.lift}
+		travelling := pulls.PulledVeto{First: p.firsts[v.id], Artifacts: p.refs(targets), Lift: v.lift}
 		if p.own[v.id] {
 			travelling.Own = p.here[v.id].ID
 		}
@@ -81,9 +81,9 @@ func (p *pulling) refs(ids []string) []string {
 }
 
 // result begins the result that an artifact is the first new file of.
-func (p *pulling) result(ctx context.Context, a work.Artifact) (result pulls.Result, err error) {
+func (p *pulling) result(ctx context.Context, a work.Artifact) (result pulls.PulledResult, err error) {
 	n, _ := work.GetNeed(p.View, a.Need)
-	result = pulls.Result{Kind: n.Kind, Subject: n.Subject, Implicit: n.Implicit}
+	result = pulls.PulledResult{Kind: n.Kind, Subject: n.Subject, Implicit: n.Implicit}
 	if a.Status != work.Accepted {
 		result.Failed = cmp.Or(a.Reason, "it was "+a.Status+" in "+p.origin)
 	}
@@ -92,7 +92,7 @@ func (p *pulling) result(ctx context.Context, a work.Artifact) (result pulls.Res
 		return result, nil
 	}
 	inputs := work.ListedIn(p.View, list.ID)
-	result.List = &pulls.List{Inputs: p.refs(inputs), Changed: list.Changed}
+	result.List = &pulls.PulledList{Inputs: p.refs(inputs), Changed: list.Changed}
 	for _, read := range paths.ReadBy(p.View, list.ID) {
 		if input, _ := work.GetArtifact(p.View, read.ID); input.Path == "" && work.HasParent(p.View, a, read.ID) {
 			result.List.Places = append(result.List.Places, work.Place{Artifact: p.ref(read.ID), Path: read.Path})

@@ -11,42 +11,42 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-// FindRequest asks what has been pulled before.
-type FindRequest struct {
-	Ledger string     `json:"ledger,omitzero"` // the source, as record/ID
-	Events []Question `json:"events,omitempty"`
+// FindPulledRequest asks what has been pulled before.
+type FindPulledRequest struct {
+	Ledger string         `json:"ledger,omitzero"` // the source, as record/ID
+	Events []PullQuestion `json:"events,omitempty"`
 }
 
-// A Question names an event of another ledger, and the bytes that it records, if any.
-type Question struct {
+// A PullQuestion names an event of another ledger, and the bytes that it records, if any.
+type PullQuestion struct {
 	Hash   chain.Hash      `json:"hash"`
 	Digest artifact.Digest `json:"digest,omitzero"`
 }
 
-// Found answers a FindRequest.
-type Found struct {
+// PullsFound answers a FindPulledRequest.
+type PullsFound struct {
 	Latest uint64     `json:"latest"` // the seq of the source's last event that was pulled from it
 	Hash   chain.Hash `json:"hash"`   // and that event's hash
-	Events []Held     `json:"events"`
+	Events []PulledAs `json:"events"`
 }
 
-// Held is what the ledger has of one event.
-type Held struct {
+// PulledAs is what the ledger has of one event.
+type PulledAs struct {
 	ID       string `json:"id,omitzero"`
 	Unstored bool   `json:"unstored,omitzero"`
 	Redacted bool   `json:"redacted,omitzero"` // the ledger takes no bytes with that digest
 }
 
-var Find = op.Def[FindRequest, Found]{
+var Find = op.Def[FindPulledRequest, PullsFound]{
 	Name: "pull.find", Summary: "Say which events of other ledgers have been pulled, and as what.", Access: op.ReadAccess,
-	Read: func(r op.Reading, req FindRequest) (Found, error) {
+	Read: func(r op.Reading, req FindPulledRequest) (PullsFound, error) {
 		latest := pulled.Latest(r.View, req.Ledger)
-		found := Found{latest.Seq, latest.Hash, make([]Held, len(req.Events))}
+		found := PullsFound{latest.Seq, latest.Hash, make([]PulledAs, len(req.Events))}
 		for i, q := range req.Events {
 			id, _ := pulled.Find(r.View, q.Hash)
 			a, _ := work.GetArtifact(r.View, id)
 			_, redacted := custody.RedactionOf(r.View, q.Digest)
-			found.Events[i] = Held{id, a.Unstored, redacted}
+			found.Events[i] = PulledAs{id, a.Unstored, redacted}
 		}
 		return found, nil
 	},

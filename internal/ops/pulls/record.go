@@ -20,20 +20,20 @@ import (
 // reachedPerEvent keeps an event under the limit of a line.
 const reachedPerEvent = 20_000
 
-// RecordRequest is what a pull takes. It names an artifact or a veto by its id here, or else by the hash of
+// RecordPullRequest is what a pull takes. It names an artifact or a veto by its id here, or else by the hash of
 // the event that first recorded it. Whatever is here already is passed over.
-type RecordRequest struct {
-	Results []Result  `json:"results,omitempty"` // parents first
-	Fetch   []string  `json:"fetch,omitempty"`   // pulled artifacts whose bytes now come
-	Vetoes  []Veto    `json:"vetoes,omitempty"`
-	Files   []op.File `json:"files,omitempty"` // in any order; work whose bytes are not among them stays unstored
+type RecordPullRequest struct {
+	Results []PulledResult `json:"results,omitempty"` // parents first
+	Fetch   []string       `json:"fetch,omitempty"`   // pulled artifacts whose bytes now come
+	Vetoes  []PulledVeto   `json:"vetoes,omitempty"`
+	Files   []op.File      `json:"files,omitempty"` // in any order; work whose bytes are not among them stays unstored
 }
 
 // Uploads implements the carrying of files.
-func (req RecordRequest) Uploads() []op.File { return req.Files }
+func (req RecordPullRequest) Uploads() []op.File { return req.Files }
 
-// A Veto is another ledger's veto, and what it marks.
-type Veto struct {
+// A PulledVeto is another ledger's veto, and what it marks.
+type PulledVeto struct {
 	pulled.First
 	Own       string      `json:"own,omitzero"` // its id, if it was made here
 	Artifacts []string    `json:"artifacts"`
@@ -48,9 +48,9 @@ type Recorded struct {
 	Lifts     []records.Remark   `json:"lifts"`     // the vetoes that their own ledgers have lifted
 }
 
-var Record = op.Def[RecordRequest, Recorded]{
+var Record = op.Def[RecordPullRequest, Recorded]{
 	Name: "pull.record", Summary: "Record another ledger's work, vetoes and lifts, in one change.", Access: op.WriteAccess,
-	Plan: func(w op.Writing, req RecordRequest) error {
+	Plan: func(w op.Writing, req RecordPullRequest) error {
 		r := recorder{Writing: w, staged: map[artifact.Digest]storage.Staged{}, stored: map[artifact.Digest]bool{}}
 		for _, object := range w.Staged {
 			r.staged[object.Content().Digest] = object
@@ -66,7 +66,7 @@ var Record = op.Def[RecordRequest, Recorded]{
 		}
 		return each(req.Vetoes, r.veto)
 	},
-	Reply: func(v *rules.View, _ RecordRequest, events []rules.Event) (done Recorded, _ error) {
+	Reply: func(v *rules.View, _ RecordPullRequest, events []rules.Event) (done Recorded, _ error) {
 		var vetoes, lifts []string
 		for _, e := range events {
 			switch b := e.Content.(type) {
@@ -156,7 +156,7 @@ func (r recorder) fetch(ref string) error {
 	return r.Emit(pulled.Fetched{Artifact: a.ID, Content: a.Content})
 }
 
-func (r recorder) veto(v Veto) error {
+func (r recorder) veto(v PulledVeto) error {
 	ids := r.ids(v.Artifacts)
 	id, known := pulled.Find(&r.View, v.Line.Head().Hash)
 	if id = cmp.Or(v.Own, id); !known && v.Own == "" {

@@ -12,31 +12,31 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-// A Result is files that were submitted together. It gets a need and a claim of its own.
-type Result struct {
-	Kind     string  `json:"kind"`
-	Subject  string  `json:"subject"`
-	Implicit bool    `json:"implicit,omitzero"`
-	Failed   string  `json:"failed,omitzero"` // why it is not accepted work, which only an ancestor may be
-	List     *List   `json:"list,omitzero"`
-	Pieces   []Piece `json:"pieces"`
+// A PulledResult is files that were submitted together. It gets a need and a claim of its own.
+type PulledResult struct {
+	Kind     string        `json:"kind"`
+	Subject  string        `json:"subject"`
+	Implicit bool          `json:"implicit,omitzero"`
+	Failed   string        `json:"failed,omitzero"` // why it is not accepted work, which only an ancestor may be
+	List     *PulledList   `json:"list,omitzero"`
+	Pieces   []PulledPiece `json:"pieces"`
 }
 
-// A List is the inputs that a result's files share. With a command it is a step.
-type List struct {
+// A PulledList is the inputs that a result's files share. With a command it is a step.
+type PulledList struct {
 	Inputs  []string          `json:"inputs,omitempty"`
 	Places  []work.Place      `json:"places,omitempty"`
 	Changed []string          `json:"changed,omitempty"`
 	Command *artifact.Content `json:"command,omitzero"`
 }
 
-// A Piece is one artifact.
-type Piece struct {
+// A PulledPiece is one artifact.
+type PulledPiece struct {
 	pulled.First
 	Parents []string `json:"parents,omitempty"`
 }
 
-func (r recorder) result(res Result) error {
+func (r recorder) result(res PulledResult) error {
 	var bodies []work.ArtifactSubmitted
 	var firsts []pulled.First
 	for _, p := range res.Pieces {
@@ -78,7 +78,7 @@ func (r recorder) result(res Result) error {
 	return err
 }
 
-func (r recorder) restate(p Piece) (b work.ArtifactSubmitted, err error) {
+func (r recorder) restate(p PulledPiece) (b work.ArtifactSubmitted, err error) {
 	first, err := p.Line.Read()
 	if err == nil {
 		b, err = pulled.Restate(p.Ledger, first)
@@ -91,7 +91,7 @@ func (r recorder) restate(p Piece) (b work.ArtifactSubmitted, err error) {
 	return b, err
 }
 
-func (r recorder) claim(res Result) (artifact.Record, error) {
+func (r recorder) claim(res PulledResult) (artifact.Record, error) {
 	under := artifact.Record{Need: r.NextID('n'), TokenHash: op.HashToken(op.RandomToken())}
 	if err := mission.CheckNotAtWork(&r.View, r.Actor, true); err != nil {
 		return under, err
@@ -104,7 +104,7 @@ func (r recorder) claim(res Result) (artifact.Record, error) {
 	return under, r.Emit(work.ClaimGranted{Need: under.Need, TokenHash: under.TokenHash, Expires: r.Now.Add(op.DefaultLease)})
 }
 
-func (r recorder) step(l List, under artifact.Record, outputs []work.ArtifactSubmitted) error {
+func (r recorder) step(l PulledList, under artifact.Record, outputs []work.ArtifactSubmitted) error {
 	list := work.InputsListed{Inputs: r.ids(l.Inputs), Changed: l.Changed}
 	for _, place := range l.Places {
 		list.Places = append(list.Places, work.Place{Artifact: r.id(place.Artifact), Path: place.Path})
