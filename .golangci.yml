@@ -182,6 +182,9 @@ linters:
       # A command is documented by its help and an operation by its summary, which stand where the comment would.
       - path: ^internal/(cli|ops)/.*/
         text: should have comment
+      # The package ledger exports these options and reports under the same names.
+      - path: ^internal/custody/(release|verify)/
+        text: stutters
 
 formatters:
   enable: [gofmt]

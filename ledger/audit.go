@@ -38,7 +38,7 @@ func (l *Ledger) Prove(ctx context.Context, ref string, options SignOptions) (Pr
 
 // VerifyProof checks a proof's text. Faults are no error: they are in the report.
 func VerifyProof(text []byte, options VerifyProofOptions) (ProofReport, error) {
-	return verify.VerifyProof(text, options)
+	return verify.Proof(text, options)
 }
 
 // VerifyRelease checks a folder that Ledger.Release wrote: the files against the manifest, the

@@ -178,7 +178,7 @@ func TestAReleaseHoldsOnlyTheMarkersThatItsDryRunListed(t *testing.T) {
 			ledgertest.Check(t, err)
 			listed := markers.FindAllString(strings.Join(dry.Text, "\n"), -1)
 			for _, f := range dry.Files {
-				if listed = append(listed, m.bytesOf[f.ID]); len(options.IDs) > 0 && !slices.Contains(options.IDs, f.ID) && !(f.Source && options.WithSources) {
+				if listed = append(listed, m.bytesOf[f.ID]); len(options.IDs) > 0 && !slices.Contains(options.IDs, f.ID) && (!f.Source || !options.WithSources) {
 					t.Errorf("seed %d: %s was not chosen", seed, f.ID)
 				}
 			}

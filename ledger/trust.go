@@ -8,6 +8,8 @@ import (
 )
 
 // The types of a signed ledger.
+//
+//nolint:revive // an alias has the comment of what it stands for
 type (
 	TrustRoot          = grants.TrustRoot
 	TrustedKey         = grants.TrustedKey

@@ -9,6 +9,8 @@ import (
 )
 
 // The types of witnesses.
+//
+//nolint:revive // an alias has the comment of what it stands for
 type (
 	Witness       = signing.Witness
 	AddedWitness  = signing.AddedWitness

@@ -88,7 +88,7 @@ func TestAWidthThatCannotBeMetIsReported(t *testing.T) {
 
 func TestParseLength(t *testing.T) {
 	for text, want := range map[string]string{
-		"180mm": "180mm", " 3.5 IN ": "3.5in", "800px": "800px", "8.9cm": "8.9cm", "180": "", "mm": "", "-5in": "", "NaNmm": "", "1e9px": "", "8,5cm": "", "10mm": "",
+		"180mm": "180mm", " 3.5 IN" + " ": "3.5in", "800px": "800px", "8.9cm": "8.9cm", "180": "", "mm": "", "-5in": "", "NaNmm": "", "1e9px": "", "8,5cm": "", "10mm": "",
 	} {
 		if got, err := lineage.ParseLength(text); want == "" && !errors.Is(err, lineage.ErrInvalid) || want != "" && (err != nil || got.String() != want) {
 			t.Errorf("%q: got %v, %v", text, got, err)

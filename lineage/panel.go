@@ -194,7 +194,7 @@ func (p *panel) facts() (facts []string, signed bool) {
 		if p.plain && b.Need != "" {
 			return []string{b.Status, count(b.Count-1, "artifact")}, true
 		}
-		add(true, b.Node.facts())
+		add(true, b.facts())
 		add(b.shape() != Group && b.Status != accepted, b.tally())
 		return facts, b.shape() == Group || b.Status != accepted
 	}

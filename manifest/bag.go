@@ -218,7 +218,7 @@ func (f *folder) listBag(ctx context.Context, opt CheckOptions) (listing, error)
 	if opt.Complete {
 		prefix = ""
 	} else if f.subfolder(prefix).err != nil {
-		return listing{}, nil // each file of the payload is reported
+		return listing{}, nil //nolint:nilerr // each file of the payload is reported
 	}
 	found, err := (&walker{ctx: ctx, folder: f, withGit: true}).list(prefix, opt.Exclude)
 	found.files = slices.DeleteFunc(found.files, func(name string) bool {

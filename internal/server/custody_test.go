@@ -39,7 +39,7 @@ func TestAClientsAuditDoesNotVouchForTheServersIndex(t *testing.T) {
 
 func TestARepairTakesAnAdminsKey(t *testing.T) {
 	s, backup := newSite(t, server.Config{}), filepath.Join(t.TempDir(), "backup")
-	if _, err := s.local.Ledger.Copy(t.Context(), backup, ledger.CopyOptions{}); err != nil {
+	if _, err := s.local.Copy(t.Context(), backup, ledger.CopyOptions{}); err != nil {
 		t.Fatal(err)
 	}
 	for role, code := range map[ledger.Access]string{ledger.WriteAccess: "forbidden", ledger.AdminAccess: ""} {

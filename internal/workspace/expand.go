@@ -62,7 +62,7 @@ func (k *walk) start(p Pattern) (Found, error) {
 	case !info.IsDir():
 		return Found{}, apierr.Invalid("%s is not a regular file or a folder, so it cannot be read twice", k.Shown(base))
 	}
-	real, err := filepath.EvalSymlinks(file)
+	resolved, err := filepath.EvalSymlinks(file)
 	if err != nil {
 		return Found{}, err
 	}
@@ -71,7 +71,7 @@ func (k *walk) start(p Pattern) (Found, error) {
 		depth = strings.Count(glob, "/")
 	}
 	k.Exists, k.Folder, k.covers = true, true, p.Covers()
-	err = k.folder(base, file, []string{real}, depth)
+	err = k.folder(base, file, []string{resolved}, depth)
 	slices.Sort(k.Places)
 	return k.Found, err
 }
@@ -162,15 +162,15 @@ func (k *walk) entry(place, dir string, entry fs.DirEntry, above []string, depth
 }
 
 func (k *walk) descend(place, dir string, isLink bool, above []string, depth int) (err error) {
-	real := filepath.Join(above[len(above)-1], filepath.Base(dir))
+	resolved := filepath.Join(above[len(above)-1], filepath.Base(dir))
 	if isLink {
-		if real, err = filepath.EvalSymlinks(dir); err != nil {
+		if resolved, err = filepath.EvalSymlinks(dir); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(above, func(at string) bool { return Within(filepath.ToSlash(at), filepath.ToSlash(real)) }) {
+		if slices.ContainsFunc(above, func(at string) bool { return Within(filepath.ToSlash(at), filepath.ToSlash(resolved)) }) {
 			k.Loops = append(k.Loops, place)
 			return nil
 		}
 	}
-	return k.folder(place, dir, append(above, real), depth)
+	return k.folder(place, dir, append(above, resolved), depth)
 }

@@ -18,7 +18,7 @@ func (w *Workspace) IgnoredByGit(ctx context.Context, paths []string) map[string
 	var named []string
 	for _, path := range paths {
 		dir := filepath.Dir(w.FileOf(path))
-		if real, _ := filepath.EvalSymlinks(dir); real != dir {
+		if resolved, _ := filepath.EvalSymlinks(dir); resolved != dir {
 			ignored[path] = true
 		} else {
 			named = append(named, "./"+path) // so that a leading colon is not taken for pathspec magic

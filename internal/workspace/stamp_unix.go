@@ -14,7 +14,7 @@ const KnowsExecutable = true
 func stampOf(file string) (Stamp, error) {
 	var stat unix.Stat_t
 	err := unix.Stat(file, &stat)
-	for err == unix.EINTR { //nolint:errorlint // a system call returns a bare number
+	for err == unix.EINTR {
 		err = unix.Stat(file, &stat)
 	}
 	if err != nil {

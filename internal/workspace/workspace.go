@@ -47,8 +47,8 @@ func Find(dir, ledgerFolder string) (*Workspace, error) {
 	config, _ := userconfig.Path("")
 	cache, _ := userconfig.Cache()
 	for _, dir := range []string{config, cache} {
-		real, _ := gitdir.Real(dir) // it may not have been made yet
-		w.private = append(w.private, cmp.Or(real, dir))
+		resolved, _ := gitdir.Real(dir) // it may not have been made yet
+		w.private = append(w.private, cmp.Or(resolved, dir))
 	}
 	return w, err
 }
@@ -134,11 +134,11 @@ func (w *Workspace) PlaceOf(file string) string {
 		above = append(above, at)
 	}
 	for _, at := range slices.Backward(above) {
-		real, err := filepath.EvalSymlinks(at)
+		resolved, err := filepath.EvalSymlinks(at)
 		if err != nil {
 			break
 		}
-		if path, ok := w.pathWithin(real + file[len(at):]); ok {
+		if path, ok := w.pathWithin(resolved + file[len(at):]); ok {
 			return path
 		}
 	}

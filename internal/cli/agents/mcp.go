@@ -36,7 +36,7 @@ the folder that it starts in. record mcp install has an agent's runtime start it
 				err = mcp.Serve(ctx, config)
 			}
 			if ctx.Err() != nil {
-				return nil
+				return nil //nolint:nilerr // a signal is how it is meant to end
 			}
 			return err
 		},

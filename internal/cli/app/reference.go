@@ -28,7 +28,7 @@ func IDLetter(text string) byte {
 func (a *App) DigestOrID(ctx context.Context, l *ledger.Ledger, arg string) (string, error) {
 	info, absent := os.Stat(arg)
 	if letter := IDLetter(arg); letter != 0 && (absent != nil || !info.Mode().IsRegular() || strings.IndexByte("anc", letter) >= 0) {
-		return a.readAsID(arg), nil
+		return a.readAsID(arg), nil //nolint:nilerr // it need not be a file
 	}
 	f, err := a.Version(ctx, l, arg)
 	switch {

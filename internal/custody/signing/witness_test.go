@@ -137,7 +137,7 @@ func TestAWitnessThatHangsBlocksNoWrite(t *testing.T) {
 	<-asked
 	l.Post("meanwhile")
 	giveUp()
-	<-ended
+	<-ended //nolint:errcheck // it was given up
 }
 
 func TestALedgerThatBeganInFormat1KeepsItsKey(t *testing.T) {

@@ -36,8 +36,8 @@ type VerifyProofOptions struct {
 	Demand witnesses.Demand
 }
 
-// VerifyProof is described at ledger.VerifyProof.
-func VerifyProof(text []byte, options VerifyProofOptions) (ProofReport, error) {
+// Proof is described at ledger.VerifyProof.
+func Proof(text []byte, options VerifyProofOptions) (ProofReport, error) {
 	policy, err := options.Demand.Policy()
 	if err != nil {
 		return ProofReport{}, op.AsError(err)

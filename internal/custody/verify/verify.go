@@ -150,6 +150,7 @@ func Audit(ctx context.Context, o audit.Options, options VerifyOptions) (Report,
 	return report, op.AsError(result.Newer)
 }
 
+// AuditOptions returns the settings of an audit of an open ledger.
 func AuditOptions(l *op.Handle) audit.Options {
 	return audit.Options{Log: l.Place(), Store: l.Place(), IndexDir: l.Traits().IndexDir, LockWait: l.Options().LockWait, Progress: l.Options().Progress}
 }
@@ -175,6 +176,7 @@ func errPublicKey() error {
 	return rules.Invalid("the key to trust is malformed; give the public key that record checkpoint printed, of the form record/ID+1a2b3c4d+…")
 }
 
+// ReportOf words the result of an audit for a caller.
 func ReportOf(result audit.Result) Report {
 	report := Report{
 		OK: len(result.Faults) == 0 && result.Newer == nil, Events: result.Events, Head: result.Head.Hash, Anchored: result.Anchored,

@@ -33,7 +33,7 @@ var loggedKey = regexp.MustCompile(`vkey="?([^\s"]+)`)
 func Start(t testing.TB, name string) *Witness {
 	t.Helper()
 	program := testenv.Program(t, "litewitness")
-	dir, err := os.MkdirTemp("", "witness") // a socket's path must be short
+	dir, err := os.MkdirTemp("", "witness") //nolint:usetesting // a socket's path must be short
 	w := &Witness{Database: filepath.Join(dir, "db"), t: t}
 	w.check(err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })

@@ -152,7 +152,7 @@ func (f *finder) read(ctx context.Context, file string) (*copyOf, error) {
 	}
 	info, err := os.Stat(file)
 	if err != nil || !info.Mode().IsRegular() {
-		return nil, nil //nolint:nilerr // nothing is there to read
+		return nil, nil // nothing is there to read
 	}
 	opened, err := os.Open(file)
 	if err != nil {

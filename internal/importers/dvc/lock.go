@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -77,7 +78,7 @@ func (c commands) script() string {
 		switch {
 		case strings.ContainsAny(command, "#\n"):
 			parts[i] = "(\n" + command + "\n)"
-		case strings.ContainsAny(command, ";&|") || strings.Contains(first, "=") || strings.Contains(" cd export . source set unset exit exec umask ", " "+first+" "):
+		case strings.ContainsAny(command, ";&|") || strings.Contains(first, "=") || slices.Contains(strings.Fields("cd export . source set unset exit exec umask"), first):
 			parts[i] = "( " + command + " )"
 		default:
 			parts[i] = command

@@ -143,11 +143,12 @@ func nothingToClaim(w op.Writing, req ClaimRequest, passedOver work.Need) error 
 		what = fmt.Sprintf("no need of the kind %s is ready to claim", strings.Join(req.Skills, " or "))
 	}
 	next := "see: record need list"
-	if passedOver.HeldAgainst(w.Actor) {
+	switch {
+	case passedOver.HeldAgainst(w.Actor):
 		next = fmt.Sprintf("%s is on hold until %s", passedOver.ID, passedOver.Hold.Until)
-	} else if w.Now < passedOver.Start {
+	case w.Now < passedOver.Start:
 		next = fmt.Sprintf("%s starts at %s, and record claim --wait TIME waits for it", passedOver.ID, passedOver.Start)
-	} else if passedOver.ID != "" {
+	case passedOver.ID != "":
 		next = fmt.Sprintf("%s rests until %s after a failed attempt, unless you name it: record claim %[1]s", passedOver.ID, passedOver.NotBefore)
 	}
 	return rules.Busy("nothing-to-claim", "%s; %s", what, next)

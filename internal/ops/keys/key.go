@@ -70,9 +70,7 @@ var AddKey = op.Def[AddKeyRequest, IssuedKey]{
 		}
 		return err
 	},
-	Direct: func(ctx context.Context, l *op.Handle, req AddKeyRequest) (IssuedKey, error) {
-		return issueKey(ctx, l, req)
-	},
+	Direct: issueKey,
 }
 
 func (req AddKeyRequest) check() error {

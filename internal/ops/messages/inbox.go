@@ -56,7 +56,7 @@ func MessageView(v *rules.View, m mail.Message) Message {
 	return view
 }
 
-func MessagesView(v *rules.View, messages iter.Seq[mail.Message], limit int) op.List[Message] {
+func ListView(v *rules.View, messages iter.Seq[mail.Message], limit int) op.List[Message] {
 	return op.Collect(messages, limit, func(m mail.Message) Message { return MessageView(v, m) })
 }
 
@@ -110,13 +110,13 @@ var Inbox = op.Def[InboxRequest, op.List[Message]]{
 		case err != nil:
 			return op.List[Message]{}, err
 		case req.Sent:
-			return MessagesView(r.View, mail.Outgoing.Of(r.View, r.Handle.Actor()), req.Limit), nil
+			return ListView(r.View, mail.Outgoing.Of(r.View, r.Handle.Actor()), req.Limit), nil
 		case req.All:
-			return MessagesView(r.View, mail.Received.Of(r.View, owner), req.Limit), nil
+			return ListView(r.View, mail.Received.Of(r.View, owner), req.Limit), nil
 		case req.Waiting:
-			return MessagesView(r.View, awaiting(r.View, owner), req.Limit), nil
+			return ListView(r.View, awaiting(r.View, owner), req.Limit), nil
 		}
-		return MessagesView(r.View, WaitingMail(r.View, owner), req.Limit), nil
+		return ListView(r.View, WaitingMail(r.View, owner), req.Limit), nil
 	},
 }
 

@@ -17,7 +17,7 @@ import (
 
 const (
 	tokenPrefix = "rt_"
-	// Everyone can read a token's hash, so a short token could be guessed.
+	// ShortestToken keeps a token from being guessed, since everyone can read its hash.
 	ShortestToken = 22
 )
 

@@ -52,7 +52,7 @@ var GetBrief = op.Def[struct{}, Brief]{
 			Scopes:      op.Collect(slices.Values(own), rowsInBrief, func(s scope.Scope) scopes.Scope { return scopes.ScopeView(s, active) }),
 			Offers:      op.Collect(slices.Values(offers), rowsInBrief, func(g agreement.Agreement) agreements.Agreement { return agreements.AgreementView(v, g) }),
 			Commitments: op.Collect(slices.Values(commitments), rowsInBrief, func(m agreements.Commitment) agreements.Commitment { return m }),
-			Mail:        messages.MessagesView(v, messages.WaitingMail(v, name), rowsInBrief),
+			Mail:        messages.ListView(v, messages.WaitingMail(v, name), rowsInBrief),
 		}, nil
 	},
 }

@@ -36,7 +36,7 @@ var GetGlance = op.Def[scopes.CheckPathsRequest, Glance]{
 		v, name, active := r.View, r.Handle.Actor(), scope.InForce(r.View)
 		return Glance{
 			Paths:  scopes.PathChecks(active, name, req.Paths),
-			Unread: messages.MessagesView(v, mail.Unread.Of(v, name), mailInGlance),
+			Unread: messages.ListView(v, mail.Unread.Of(v, name), mailInGlance),
 			Due:    presenceIsDue(v, name) || len(leasesToKeep(v, name, active))+len(mail.Due(v, 1))+len(agreement.Overdue(v, 1)) > 0,
 		}, nil
 	},

@@ -59,7 +59,7 @@ func rowsOf[T any](s *Status, name string, list op.List[T]) []T {
 
 func (s *Status) addAgents(v *rules.View) {
 	active := scope.InForce(v)
-	s.Questions = rowsOf(s, "questions", messages.MessagesView(v, messages.AwaitingPerson(v), rowsInStatus))
+	s.Questions = rowsOf(s, "questions", messages.ListView(v, messages.AwaitingPerson(v), rowsInStatus))
 	s.Scopes = rowsOf(s, "scopes", op.Collect(slices.Values(active), rowsInStatus, func(one scope.Scope) scopes.Scope { return scopes.ScopeView(one, active) }))
 	s.Overlaps = rowsOf(s, "overlaps", op.Collect(func(yield func(scopes.Scope) bool) {
 		for i, later := range active {

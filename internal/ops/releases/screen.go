@@ -41,7 +41,7 @@ func (p *planning) screen(chosen []candidate) (_ []candidate, err error) {
 	torn := p.inconsistent(publish.LineageOf(p.View, idsOf(chosen)))
 	for i, c := range chosen {
 		if torn[c.ID] != "" {
-			chosen[i].marks, chosen[i].torn = append(c.marks[:len(c.marks):len(c.marks)], publish.Inconsistent), torn[c.ID]
+			chosen[i].marks, chosen[i].torn = slices.Concat(c.marks, []string{publish.Inconsistent}), torn[c.ID]
 		}
 	}
 	return p.enforce(chosen, &p.Omitted)

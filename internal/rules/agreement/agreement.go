@@ -65,11 +65,12 @@ func (g Agreement) At(v *rules.View) Agreement {
 	if g.Offer.Status == Proposed && v.Now >= g.Offer.Expires {
 		g.Offer.Status = Lapsed
 	}
-	if g.Bound.Number != 0 && g.Bound.delivered(v) {
+	switch {
+	case g.Bound.Number != 0 && g.Bound.delivered(v):
 		g.Bound.Status = Completed
-	} else if g.Bound.Status == Active && v.Now >= g.Bound.Expires {
+	case g.Bound.Status == Active && v.Now >= g.Bound.Expires:
 		g.Bound.Status = Lapsed
-	} else if g.Bound.Status == Completed && g.Bound.hasVetoed(v) {
+	case g.Bound.Status == Completed && g.Bound.hasVetoed(v):
 		g.Bound.Status = Active // though it can no longer lapse
 	}
 	return g

@@ -123,8 +123,8 @@ func (r *run) linkByPath(ctx context.Context, survey *pipeline.Survey, inputs []
 
 // linkTarget returns the file that a path leads to through a link, if that has a path too.
 func (r *run) linkTarget(ctx context.Context, survey *pipeline.Survey, path string) (pipeline.File, error) {
-	real, _ := filepath.EvalSymlinks(r.Space.FileOf(path))
-	if target, ok := r.Space.PathOf(real); ok && real != "" && target != path && !strings.HasSuffix(path, "/") {
+	resolved, _ := filepath.EvalSymlinks(r.Space.FileOf(path))
+	if target, ok := r.Space.PathOf(resolved); ok && resolved != "" && target != path && !strings.HasSuffix(path, "/") {
 		files, err := survey.Versions(ctx, []string{target})
 		return files[0], err
 	}

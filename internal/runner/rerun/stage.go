@@ -94,7 +94,7 @@ func (s *stage) planInputs(ctx context.Context) error {
 		}
 		if stored, err := pipeline.IsStored(ctx, s.ledger, want.Digest); err != nil {
 			return err
-		} else if !stored && !(s.DryRun && input.Step != "") {
+		} else if !stored && (!s.DryRun || input.Step == "") {
 			return refuse("unstored", "it needs %s as it was in %s, and the ledger does not keep those bytes", s.Space.Shown(input.Path), want.ID)
 		}
 		*list = append(*list, want)

@@ -143,7 +143,7 @@ func (x *index) rewrite(p *Packs, bits uint64) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(temp.Name()) //nolint:errcheck // it is gone once it has its name
+	defer os.Remove(temp.Name()) // it is gone once it has its name
 	grown := index{bits: bits, salt: x.salt, tail: x.tail}
 	if err := errors.Join(grown.fill(temp, x), temp.Close()); err != nil {
 		return err

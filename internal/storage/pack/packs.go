@@ -147,7 +147,7 @@ func readAt(path string, offset, size int64) ([]byte, error) {
 	defer file.Close()
 	data := make([]byte, size)
 	n, err := file.ReadAt(data, offset)
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		err = nil
 	}
 	return data[:n], err

@@ -3,6 +3,7 @@ package postgres_test
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -60,7 +61,7 @@ func TestWritersWaitPastAStatementTimeoutAndForAConnection(t *testing.T) {
 	newHost(t, url)
 	server.Query(fmt.Sprintf(`CREATE ROLE few LOGIN PASSWORD '%s' CONNECTION LIMIT 0 IN ROLE pg_read_all_data, pg_write_all_data;
 		ALTER ROLE few SET statement_timeout = '2s'`, server.Password))
-	limited := "postgres://few" + url[strings.Index(url, ":"+server.Password):]
+	limited := regexp.MustCompile(`//\w+:`).ReplaceAllString(url, "//few:")
 	if _, err := postgres.Open(t.Context(), limited, time.Millisecond); err == nil || !strings.Contains(err.Error(), "no connection to spare") {
 		t.Fatalf("got %v", err)
 	}

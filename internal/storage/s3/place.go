@@ -39,7 +39,7 @@ func (p *place) Erase(ctx context.Context, digests ...artifact.Digest) error {
 func (p *place) List(ctx context.Context) iter.Seq2[storage.Listed, error] { return p.store.List(ctx) }
 
 func (p *place) Check(ctx context.Context, wait time.Duration) []storage.Check {
-	check := storage.Healthy.Says("bucket", p.store.Address.String()+" answers, and is this ledger's", "")
+	check := storage.Healthy.Says("bucket", p.store.String()+" answers, and is this ledger's", "")
 	if err := p.store.ready(ctx); err != nil {
 		check = storage.Faulty.Says("bucket", err.Error(), "set the AWS variables for the store that has the ledger's objects")
 	}
@@ -98,7 +98,7 @@ func (t turn) during(ctx context.Context, work func(context.Context) error) (los
 		case <-ticker.C:
 			if err := t.Renew(ctx); err != nil {
 				cancel()
-				<-done
+				<-done //nolint:errcheck // it was cancelled
 				return true, err
 			}
 		}

@@ -57,7 +57,7 @@ func newSite(t *testing.T, server *s3test.Server, location, bucket string) *site
 	t.Setenv("AWS_ENDPOINT_URL", relay.URL)
 	s.Address, err = s3.ParseAddress(server.Prefix(bucket))
 	check(t, err)
-	s.Ledger, err = ledger.Init(t.Context(), location, ledger.Settings{Objects: s.Address.String()}, ledger.Options{Actor: "ana"})
+	s.Ledger, err = ledger.Init(t.Context(), location, ledger.Settings{Objects: s.String()}, ledger.Options{Actor: "ana"})
 	check(t, err)
 	t.Cleanup(func() { _ = s.Close() })
 	return s
@@ -95,12 +95,12 @@ func (s *site) audit() ledger.Report {
 
 // traces counts the versions, delete markers and unfinished uploads whose keys start with a prefix.
 func (s *site) traces(prefix string) (n int) {
-	for found := range s.server.Client.ListObjectsIter(s.t.Context(), s.Address.Bucket, minio.ListObjectsOptions{Prefix: prefix, Recursive: true, WithVersions: true}) {
+	for found := range s.server.Client.ListObjectsIter(s.t.Context(), s.Bucket, minio.ListObjectsOptions{Prefix: prefix, Recursive: true, WithVersions: true}) {
 		if check(s.t, found.Err); !strings.HasSuffix(found.Key, "/") {
 			n++
 		}
 	}
-	for found := range s.server.Client.ListIncompleteUploads(s.t.Context(), s.Address.Bucket, prefix, true) {
+	for found := range s.server.Client.ListIncompleteUploads(s.t.Context(), s.Bucket, prefix, true) {
 		check(s.t, found.Err)
 		n++
 	}
@@ -192,8 +192,8 @@ func damage(s *site) {
 	missing, changed := s.add([]byte("small")), s.add(noise(1<<20))
 	_, err := s.Copy(ctx, backup, ledger.CopyOptions{})
 	check(s.t, err)
-	check(s.t, s.server.Client.RemoveObject(ctx, s.Address.Bucket, s.key(missing.Digest), minio.RemoveObjectOptions{}))
-	check(s.t, s.server.Put(ctx, s.Address.Bucket, s.key(changed.Digest), "other"))
+	check(s.t, s.server.Client.RemoveObject(ctx, s.Bucket, s.key(missing.Digest), minio.RemoveObjectOptions{}))
+	check(s.t, s.server.Put(ctx, s.Bucket, s.key(changed.Digest), "other"))
 	if faults := s.audit().Faults; len(faults) != 2 || faults[0].Code != "missing-object" || faults[1].Code != "bad-object" {
 		s.t.Errorf("got %+v", faults)
 	}
@@ -216,8 +216,8 @@ func redaction(s *site) {
 		// A killed writer leaves an upload, and a drop leaves a delete marker.
 		_, err := (*op.Handle)(s.Ledger).Place().Stage(ctx, bytes.NewReader(data))
 		check(s.t, err)
-		if s.Address.Bucket == s3test.Versioned {
-			check(s.t, s.server.Client.RemoveObject(ctx, s.Address.Bucket, s.key(a.Digest), minio.RemoveObjectOptions{}))
+		if s.Bucket == s3test.Versioned {
+			check(s.t, s.server.Client.RemoveObject(ctx, s.Bucket, s.key(a.Digest), minio.RemoveObjectOptions{}))
 			if n := s.traces(s.key(a.Digest)); n < 3 {
 				s.t.Fatalf("the bucket keeps only %d versions", n)
 			}
@@ -241,13 +241,13 @@ func owners(s *site) {
 		_, err := ledger.Init(ctx, location, ledger.Settings{Objects: objects}, ledger.Options{Actor: "ana"})
 		return err
 	}
-	wantCode(s.t, initAt(other, s.Address.String()), "invalid")
+	wantCode(s.t, initAt(other, s.String()), "invalid")
 	wantCode(s.t, initAt(other, "s3://absent/ledger"), "wrong-store")
 	wantCode(s.t, initAt(s.Location(), s.server.Prefix(s3test.Bucket)), "invalid")
 
 	// A prefix without the ledger's name is not written to, nor are its objects called missing.
-	check(s.t, s.server.Client.RemoveObject(ctx, s.Address.Bucket, s.Prefix+"/ledger", minio.RemoveObjectOptions{}))
-	wantCode(s.t, initAt(other, s.Address.String()), "invalid")
+	check(s.t, s.server.Client.RemoveObject(ctx, s.Bucket, s.Prefix+"/ledger", minio.RemoveObjectOptions{}))
+	wantCode(s.t, initAt(other, s.String()), "invalid")
 	if folder.HasChain(other) {
 		s.t.Error("a refused init left a ledger")
 	}
@@ -260,7 +260,7 @@ func owners(s *site) {
 	if check(s.t, err); !slices.ContainsFunc(checks, func(c ledger.DoctorCheck) bool { return c.Name == "bucket" && c.Status == "fault" }) {
 		s.t.Errorf("got %+v", checks)
 	}
-	wantCode(s.t, initAt(s.Location(), s.Address.String()+"/"), "exists")
+	wantCode(s.t, initAt(s.Location(), s.String()+"/"), "exists")
 	_, err = again.Verify(ctx, ledger.VerifyOptions{})
 	check(s.t, err)
 }
@@ -308,7 +308,7 @@ func move(s *site) {
 
 func TestAddresses(t *testing.T) {
 	for text, want := range map[string]string{
-		"s3://lab": "s3://lab", " S3://lab/a/b/ ": "s3://lab/a/b", "s3://lab/": "s3://lab",
+		"s3://lab": "s3://lab", " S3://lab/a/b/" + " ": "s3://lab/a/b", "s3://lab/": "s3://lab",
 		"lab/a": "", "https://lab/a": "", "s3://": "", "s3://key:hunter2@lab/a": "", "s3://lab/a?secret=hunter2": "", "s3://lab/a/../b": "", "s3://lab//a": "", "s3://lab/a\nb": "",
 	} {
 		a, err := s3.ParseAddress(text)

@@ -53,7 +53,7 @@ func (s *Store) Stage(ctx context.Context, r io.Reader) (storage.Staged, error) 
 			}
 			// Where an open file can lose its name, not even a kill leaves the bytes behind.
 			_ = os.Remove(file.Name())
-			defer os.Remove(file.Name()) //nolint:errcheck // see above
+			defer os.Remove(file.Name())
 			defer file.Close()
 			all = io.TeeReader(all, file)
 		}

@@ -123,7 +123,7 @@ func ParsePublic(text string) (chain.Signer, error) {
 	}
 	public, _, _, rest, err := ssh.ParseAuthorizedKey([]byte(text))
 	if err != nil && strings.HasPrefix(text, "record") && strings.Count(text, "+") >= 2 {
-		return "", errors.New("that key signs checkpoints, and goes with --trust; give the one that record trust id or record trust list prints, which starts with ed25519:")
+		return "", errors.New("that key signs checkpoints, and goes with --trust; give the one that record trust id or record trust list prints, which starts with ed25519")
 	}
 	if err != nil {
 		return "", errors.New("the public key is malformed; give the one that record trust id prints, which starts with ed25519:, or an OpenSSH key, which starts with ssh-ed25519")
