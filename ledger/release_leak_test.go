@@ -43,6 +43,7 @@ type marking struct {
 	count     int
 	artifacts []ledger.Artifact
 	bytesOf   map[string]string // by id
+	payloads  []string          // the files that needs were posted with
 }
 
 const (
@@ -103,7 +104,11 @@ func (m *marking) act() {
 		}}
 		m.keep(files, m.step(m.mark(inEvent), r, m.some(3), files...))
 	case 3:
-		need := m.Post(m.mark(inEvent))
+		payload := ledger.File{Name: m.mark(inEvent), Text: m.mark(inObject)}
+		posted, err := m.PostNeed(ctx, ledger.PostNeedRequest{Kind: "count", Subject: m.mark(inEvent), Files: []ledger.File{payload}})
+		ledgertest.Check(m.t, err)
+		need := posted.ID
+		m.bytesOf[posted.Inputs[0]], m.payloads = payload.Text, append(m.payloads, posted.Inputs[0])
 		failure := ledgertest.Result(other.Take(need), m.mark(nowhere))
 		failure.Failed = m.mark(inChain)
 		m.ok(other.Submit(ctx, failure))
@@ -178,6 +183,9 @@ func TestAReleaseHoldsOnlyTheMarkersThatItsDryRunListed(t *testing.T) {
 			ledgertest.Check(t, err)
 			listed := markers.FindAllString(strings.Join(dry.Text, "\n"), -1)
 			for _, f := range dry.Files {
+				if slices.Contains(m.payloads, f.ID) && (!f.Source || !options.WithSources) {
+					t.Errorf("seed %d: the input %s left unasked", seed, f.ID)
+				}
 				if listed = append(listed, m.bytesOf[f.ID]); len(options.IDs) > 0 && !slices.Contains(options.IDs, f.ID) && (!f.Source || !options.WithSources) {
 					t.Errorf("seed %d: %s was not chosen", seed, f.ID)
 				}

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"os"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -23,7 +22,7 @@ func Release(a *app.App) *cobra.Command {
 		Short: "Publish chosen results as one signed folder",
 		Long: `Publish files, folders, artifacts or the results of needs, as a folder that a stranger can check.
 The default is the current outputs of steps, the added files and the results of posted needs. DIR
-must be new or empty.
+must be new or empty. If a path is named like an id, write ./n2 for the path and id:n2 for the id.
 
 Only the chosen files' bytes leave, with the events that tell how they were made. Sources, commands
 and other work stay behind unless a --with flag adds them. To see all that would leave, use
@@ -63,29 +62,6 @@ and other work stay behind unless a --with flag adds them. To see all that would
 		return printRelease(a, r, options)
 	})
 	return command
-}
-
-// sortChoices leaves paths as they are, since the release judges them itself and may allow a modified file.
-func sortChoices(ctx context.Context, a *app.App, l *ledger.Ledger, args []string, options *ledger.ReleaseOptions) error {
-	survey, err := a.Survey(l)
-	if err != nil {
-		return err
-	}
-	for _, arg := range args {
-		_, absent := os.Stat(arg)
-		letter := app.IDLetter(arg)
-		isID := letter == 'a' || letter == 'n' || absent != nil && (letter != 0 || strings.Trim(app.Squeeze(arg), "0123456789abcdef") == "")
-		if path, ok := survey.Space.PathOf(arg); ok && !isID && arg != "" {
-			options.Paths = append(options.Paths, path)
-			continue
-		}
-		id, err := a.Resolve(ctx, l, arg)
-		if err != nil {
-			return err
-		}
-		options.IDs = append(options.IDs, id)
-	}
-	return nil
 }
 
 func printRelease(a *app.App, r ledger.Release, options ledger.ReleaseOptions) error {

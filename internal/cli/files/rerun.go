@@ -105,6 +105,10 @@ func reportStep(a *app.App, space *workspace.Workspace, o rerun.Outcome) {
 	if folder := space.Shown(o.Folder); o.Folder != "" && folder != "." {
 		line = "cd " + shellword.Path(folder) + " && " + line
 	}
+	var from string
+	if len(o.From) > 0 {
+		from = " (from the rebuilt " + shownAll(space, o.From) + ", with other bytes than recorded)"
+	}
 	switch o.Status {
 	case rerun.WouldRun:
 		if !a.JSON {
@@ -118,9 +122,13 @@ func reportStep(a *app.App, space *workspace.Workspace, o rerun.Outcome) {
 	case rerun.Unneeded:
 		a.Hint("record: up to date after all: %s", outputs)
 	case rerun.Same:
-		a.Hint("record: the same bytes came out: %s%s", outputs, map[bool]string{true: "; recorded as " + o.Replica}[o.Replica != ""])
+		a.Hint("record: the same bytes came out: %s%s%s", outputs, from, map[bool]string{true: "; recorded as " + o.Replica}[o.Replica != ""])
 	case rerun.Different:
-		a.Hint("record: other bytes came out: %s", shownAll(space, o.Differ))
+		a.Hint("record: other bytes came out: %s%s", shownAll(space, o.Differ), from)
+	case rerun.Edited:
+		a.Hint("record: edited by hand, so not rebuilt: %s (%s)", outputs, o.Reason)
+	case rerun.NotRebuilt:
+		a.Hint("record: not rebuilt: %s (%s)", outputs, o.Reason)
 	case rerun.Failed:
 		a.Hint("record: failed to make %s: %s", outputs, o.Reason)
 	default:
@@ -138,8 +146,10 @@ func answerSteps(a *app.App, outcomes []rerun.Outcome) error {
 			a.Hint("no step has to run")
 		}
 	})
-	if err == nil && !some(rerun.Failed, rerun.Different) && some(rerun.Refused) && !some(rerun.WouldRun) {
+	failed := some(rerun.Failed, rerun.Different, rerun.Edited)
+	nothingRebuilt := some(rerun.NotRebuilt) && !some(rerun.Same)
+	if err == nil && !failed && (some(rerun.Refused) || nothingRebuilt) && !some(rerun.WouldRun) {
 		return app.ExitCode(app.ExitCodes[ledger.Refused])
 	}
-	return app.VerdictOf(!some(rerun.Failed, rerun.Different), err)
+	return app.VerdictOf(!failed, err)
 }

@@ -44,7 +44,7 @@ that fails leaves a failed artifact with the end of its stderr, and its exit cod
 	flags.Var(lists.flag(&declared.env, "name"), "env", "a variable to record with the command; more may follow")
 	flags.BoolVar(&req.Trace, "trace", false, "also record the workspace's files that the command opens (Linux)")
 	flags.BoolVar(&req.IfChanged, "if-changed", false, "skip the command if its outputs are up to date")
-	flags.Var(param.Text(&req.Subject), "for", "the `subject`: what the outputs are for (default: their names)")
+	flags.Var(param.Text(&req.Subject), "for", "the `subject`: what the outputs are for (default: their place)")
 	param.AlsoSpelled(command, "for", "subject")
 	flags.Var(param.Duration(&req.Lease), "lease", "the new claim's lease, which is renewed while the command runs (default 15m)")
 	param.TypeFlag(command, &req.Type)

@@ -44,7 +44,7 @@ func (r *releasing) survey(ctx context.Context) (releases.PlanRequest, error) {
 	}
 	// What is signed must not rest on a cache of time stamps.
 	s.Survey, s.IDs = pipeline.New(r.Handle, space.Distrust()), slices.Clone(s.IDs)
-	s.Found = &releases.Found{Named: len(s.IDs)+len(r.options.Paths) > 0, Caveats: map[string][]string{}}
+	s.Found = &releases.Found{Named: len(s.IDs)+len(r.options.Paths) > 0, Caveats: map[string][]string{}, Executable: map[string]bool{}}
 	if !s.Found.Named {
 		_, err = s.folder(ctx, ".")
 	}
@@ -61,6 +61,9 @@ func (s *surveying) note(f pipeline.File) {
 	// A file that is none of several results at its path is an edit of no particular one.
 	if f.State == pipeline.Modified && !f.Several {
 		s.Found.Caveats[f.ID] = append(s.Found.Caveats[f.ID], publish.Modified)
+	}
+	if f.Recorded() && f.Sight.Stamp.Executable {
+		s.Found.Executable[f.ID] = true
 	}
 	if f.Outdated() {
 		s.Found.Caveats[f.ID] = append(s.Found.Caveats[f.ID], publish.Stale)

@@ -10,8 +10,8 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-// inputKind is the type of a payload, and the kind of the need that it is recorded under.
-const inputKind = "input"
+// InputType is the type of a payload, and the kind of the need that it is recorded under.
+const InputType = "input"
 
 // maxInputs keeps a need's event, and the events of its results, far under the limit of a line.
 const maxInputs = 10_000
@@ -55,12 +55,12 @@ func beginPayload(w op.Writing, of work.NeedPosted) (body work.ArtifactSubmitted
 	if of.Under != nil {
 		k, _ := work.ByToken(&w.View, of.Under.TokenHash)
 		n, err := work.GetNeed(&w.View, k.Need)
-		body.Record = artifact.Record{Need: n.ID, Claim: k.ID, TokenHash: of.Under.TokenHash, Type: inputKind}
+		body.Record = artifact.Record{Need: n.ID, Claim: k.ID, TokenHash: of.Under.TokenHash, Type: InputType}
 		body.Mode, body.Status = work.Partial, work.Judge(k, n, w.Actor, work.Partial)
 		return body, err
 	}
-	body.Record, body.Status = artifact.Record{Need: w.NextID('n'), TokenHash: op.HashToken(op.RandomToken()), Type: inputKind}, work.Accepted
-	if err := w.Emit(work.NeedPosted{Kind: inputKind, Subject: of.Subject, Urgency: op.DefaultUrgency, Attempts: op.DefaultAttempts, Implicit: true}); err != nil {
+	body.Record, body.Status = artifact.Record{Need: w.NextID('n'), TokenHash: op.HashToken(op.RandomToken()), Type: InputType}, work.Accepted
+	if err := w.Emit(work.NeedPosted{Kind: InputType, Subject: of.Subject, Urgency: op.DefaultUrgency, Attempts: op.DefaultAttempts, Implicit: true}); err != nil {
 		return body, err
 	}
 	body.Claim = w.NextID('c')

@@ -7,7 +7,6 @@ import (
 
 	"github.com/record/record/internal/engine/views/paths"
 	"github.com/record/record/internal/ops/records"
-	"github.com/record/record/internal/ops/steps"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/publish"
 	"github.com/record/record/internal/rules/work"
@@ -20,6 +19,7 @@ const (
 
 	absent   = "absent"
 	unstored = "unstored"
+	replaced = "replaced"
 )
 
 // choose returns the work that the request stands for, oldest first. What is unfit is refused if it was
@@ -33,7 +33,7 @@ func (p *planning) choose() (chosen []candidate, err error) {
 			p.omit(a, absent)
 		}
 	} else if len(p.req.IDs) == 0 {
-		offered = p.byDefault()
+		offered = p.withoutReplaced(p.withoutAbsent(p.byDefault()))
 	}
 	if err != nil {
 		return nil, err
@@ -88,7 +88,7 @@ func (p *planning) byDefault() (offered []work.Artifact) {
 		}
 	}
 	for a := range work.Artifacts.Under(p.State, "") {
-		if a.Status != work.Accepted || a.Origin != "" || a.Type == steps.SourceType && !p.isOutput(a) || isFolder(a) {
+		if a.Status != work.Accepted || a.Origin != "" || IsSource(p.View, a) || isFolder(a) {
 			continue
 		}
 		n, _ := work.GetNeed(p.View, a.Need)
@@ -111,6 +111,61 @@ func (p *planning) byDefault() (offered []work.Artifact) {
 	return offered
 }
 
+// withoutAbsent passes over the results of posted needs whose paths the workspace lacks. Results that several
+// needs have at one path stay, since no one file could stand for them all.
+func (p *planning) withoutAbsent(offered []work.Artifact) []work.Artifact {
+	if p.req.Found == nil {
+		return offered
+	}
+	lacking, needAt := map[string]bool{}, map[string]string{}
+	for _, id := range p.req.Found.Absent {
+		if a, _ := work.GetArtifact(p.View, id); a.Path != "" {
+			lacking[a.Path] = true
+		}
+	}
+	for _, a := range offered {
+		if other := needAt[a.Path]; other != "" && other != a.Need {
+			delete(lacking, a.Path)
+		}
+		needAt[a.Path] = a.Need
+	}
+	return slices.DeleteFunc(offered, func(a work.Artifact) bool {
+		if lacking[a.Path] {
+			p.omit(a, absent)
+		}
+		return lacking[a.Path]
+	})
+}
+
+// withoutReplaced keeps, of the outputs that have one name and no path, those of the newest step. One that
+// another command wrote may have been another file, so it is listed.
+func (p *planning) withoutReplaced(offered []work.Artifact) []work.Artifact {
+	loose := func(a work.Artifact) bool {
+		n, _ := work.GetNeed(p.View, a.Need)
+		return a.Path == "" && n.Implicit && isOutput(p.View, a)
+	}
+	tag := func(step string) string {
+		list, _ := work.GetList(p.View, step)
+		command, _ := work.GetArtifact(p.View, list.Command)
+		return command.Attrs[paths.TagAttr]
+	}
+	newest := map[string]string{} // the step, by name
+	for _, a := range offered {
+		if loose(a) && publish.ByAge(a.Inputs, newest[a.Name]) > 0 {
+			newest[a.Name] = a.Inputs
+		}
+	}
+	return slices.DeleteFunc(offered, func(a work.Artifact) bool {
+		if !loose(a) || a.Inputs == newest[a.Name] {
+			return false
+		}
+		if own := tag(a.Inputs); own == "" || own != tag(newest[a.Name]) {
+			p.omit(a, replaced)
+		}
+		return true
+	})
+}
+
 func (p *planning) named(ref string) (named []work.Artifact, err error) {
 	n, err := work.GetNeed(p.View, records.CleanID(ref))
 	if err != nil {
@@ -131,11 +186,6 @@ func (p *planning) named(ref string) (named []work.Artifact, err error) {
 
 // isFolder is true of the record of an output folder that a step left empty.
 func isFolder(a work.Artifact) bool { return strings.HasSuffix(a.Path, "/") }
-
-func (p *planning) isOutput(a work.Artifact) bool {
-	list, _ := work.GetList(p.View, a.Inputs)
-	return list.Command != ""
-}
 
 func (p *planning) checkFit(a work.Artifact) error {
 	switch err := publish.CheckFit(p.View, a); {
@@ -163,32 +213,4 @@ func label(a work.Artifact) string {
 		return a.ID
 	}
 	return a.Path + " (" + a.ID + ")"
-}
-
-// sources returns the ancestors that running the lineage's steps would not bring back, and notes those that
-// cannot be released.
-func (p *planning) sources(l publish.Lineage, chosen []candidate) (sources []candidate, err error) {
-	passOver := map[string]bool{}
-	for _, c := range chosen {
-		passOver[c.ID] = true
-	}
-	for _, id := range l.Lists {
-		list, _ := work.GetList(p.View, id)
-		passOver[list.Command] = true
-	}
-	for _, a := range l.Artifacts {
-		if passOver[a.ID] || p.isOutput(a) || isFolder(a) {
-			continue
-		}
-		why := p.whyUnfit(a)
-		if a.Pulled() {
-			why = "pulled" // it is another's to publish, unless it is named
-		}
-		if why != "" {
-			p.Lacks = append(p.Lacks, Omission{a.ID, a.Path, why})
-		} else {
-			sources = append(sources, candidate{Artifact: a, source: true, marks: publish.Marks(p.View, a)})
-		}
-	}
-	return p.enforce(sources, &p.Lacks)
 }

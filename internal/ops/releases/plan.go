@@ -44,6 +44,8 @@ type Found struct {
 	// Named says that those are the files of folders that were named, and not of the whole workspace.
 	Named   bool                `json:"named,omitzero"`
 	Caveats map[string][]string `json:"caveats,omitempty"` // modified or stale
+	// Executable holds the versions whose files are executable now, however they were recorded.
+	Executable map[string]bool `json:"executable,omitempty"`
 }
 
 // A ReleasedFile is an artifact under its name in a release.
@@ -73,7 +75,7 @@ func (f ReleasedFile) Stated() publish.File {
 type Omission struct {
 	ID     string `json:"id"`
 	Path   string `json:"path,omitzero"`
-	Reason string `json:"reason"` // absent, unstored, pruned, redacted, not-accepted, pulled, or its marks
+	Reason string `json:"reason"` // absent, replaced, unstored, pruned, redacted, not-accepted, pulled, or its marks
 }
 
 // Planned is all that a release takes from the ledger's state.
@@ -138,7 +140,7 @@ func (p *planning) run() error {
 		if err != nil {
 			return err
 		}
-		chosen = append(chosen, sources...)
+		chosen = withSources(chosen, sources)
 	}
 	p.name(chosen)
 	p.Summary, p.Events = publish.Summarize(p.View, lineage), excerpt.Select(p.View, lineage)
@@ -152,6 +154,7 @@ func (p *planning) name(chosen []candidate) {
 	}
 	for i, name := range portable.Names(wanted) {
 		c := chosen[i]
+		c.Executable = c.Executable || p.req.Found != nil && p.req.Found.Executable[c.ID]
 		p.Files = append(p.Files, ReleasedFile{c.ID, publish.FilesDir + "/" + name, c.Content, c.Executable, c.source, c.marks})
 	}
 	slices.SortFunc(p.Files, func(a, b ReleasedFile) int { return cmp.Compare(a.Name, b.Name) })

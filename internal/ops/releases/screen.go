@@ -54,7 +54,7 @@ func (p *planning) inconsistent(l publish.Lineage) map[string]string {
 	first, split := map[string]artifact.Digest{}, map[string]bool{}
 	for _, a := range l.Artifacts {
 		// Results of different posted needs are no versions of each other.
-		if n, _ := work.GetNeed(p.View, a.Need); a.Path == "" || !n.Implicit || p.isOutput(a) {
+		if n, _ := work.GetNeed(p.View, a.Need); a.Path == "" || !n.Implicit || isOutput(p.View, a) {
 			continue
 		}
 		if d, seen := first[a.Path]; !seen {

@@ -31,7 +31,7 @@ type Request struct {
 	recipe.Action
 	Space *workspace.Workspace // as seen from the command's folder
 
-	Subject     string // what it is for; the default names the outputs
+	Subject     string // what it is for; the default names the output, or the folder of several
 	Lease       time.Duration
 	Need, Token string        // a claim to run under, in place of a subject
 	Partial     bool          // that claim goes on afterwards
@@ -226,23 +226,33 @@ func (r *run) execute(ctx context.Context) (proc.Result, error) {
 	return ended, err
 }
 
-// subject never has the command's arguments, which may be secret: an event cannot be erased.
+// subject never has the command's arguments, which may be secret: an event cannot be erased. Nor does it name
+// one output among several, since it is published with any of them.
 func (r *run) subject() string {
-	const named = 3
 	if r.Subject != "" {
 		return r.Subject
 	}
+	program := strings.ToValidUTF8(filepath.Base(r.Command[0]), "\uFFFD")
 	if len(r.Writes) == 0 {
-		return "run " + strings.ToValidUTF8(filepath.Base(r.Command[0]), "\uFFFD")
+		return "run " + program
 	}
-	var names []string
-	for _, pattern := range r.Writes[:min(len(r.Writes), named)] {
-		names = append(names, r.nameOf(pattern))
+	folder, glob := r.Writes[0].Split()
+	if len(r.Writes) == 1 && !strings.Contains(glob, "{") {
+		return "make " + r.nameOf(r.Writes[0])
 	}
-	if len(r.Writes) > named {
-		return fmt.Sprintf("make %s and %d more", strings.Join(names, ", "), len(r.Writes)-named)
+	for _, pattern := range r.Writes {
+		base, _ := pattern.Split()
+		if !workspace.IsPath(base) {
+			folder = "."
+		}
+		for folder != "." && !workspace.Within(base, folder) {
+			folder = path.Dir(folder)
+		}
 	}
-	return "make " + strings.Join(names, ", ")
+	if folder == "." {
+		return "make files with " + program
+	}
+	return "make files in " + strings.ToValidUTF8(folder, "\uFFFD") + "/"
 }
 
 // nameOf is what the chain may call a pattern.

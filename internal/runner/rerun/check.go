@@ -55,7 +55,8 @@ type check struct {
 }
 
 // Check runs each step in a scratch folder that has its recorded inputs, and compares what comes out
-// with its outputs. An input whose bytes are not at hand is rebuilt first, if a step made it.
+// with its outputs. An input whose bytes are not at hand is rebuilt first, if a step made it,
+// and is used as it comes out.
 func Check(ctx context.Context, records Records, req CheckRequest) (_ []Outcome, err error) {
 	c := &check{CheckRequest: req, records: records, scratch: map[string]*workspace.Workspace{}}
 	if c.root, err = os.MkdirTemp("", "record-check-"); err != nil {
@@ -118,7 +119,7 @@ func (c *check) rebuild(ctx context.Context, step steps.Step, r recipe.Recipe, o
 	space := workspace.At(top)
 	for _, input := range step.Inputs {
 		if input.Path != "" {
-			if err := c.layOut(ctx, space, input); err != nil {
+			if err := c.layOut(ctx, space, input, outcome); err != nil {
 				return err
 			}
 		}
@@ -139,14 +140,16 @@ func (c *check) rebuild(ctx context.Context, step steps.Step, r recipe.Recipe, o
 		outcome.Status = Different
 		return err
 	}
-	outcome.Status = Same
+	if outcome.Status = Same; len(outcome.From) > 0 {
+		return nil // a run on other inputs is no replication
+	}
 	if outcome.Replica, err = c.records.Reproduced(ctx, step); err != nil {
 		c.Warn("the match of %s is not recorded: %v", step.ID, err)
 	}
 	return nil
 }
 
-func (c *check) layOut(ctx context.Context, space *workspace.Workspace, input steps.File) error {
+func (c *check) layOut(ctx context.Context, space *workspace.Workspace, input steps.File, outcome *Outcome) error {
 	content, err := c.records.Open(ctx, input)
 	if errors.Is(err, ErrNoBytes) && input.Step != "" {
 		if err := c.step(ctx, input.Step); err != nil {
@@ -155,6 +158,15 @@ func (c *check) layOut(ctx context.Context, space *workspace.Workspace, input st
 		if from := c.scratch[input.Step]; from != nil && strings.HasSuffix(input.Path, "/") {
 			content, err = io.NopCloser(strings.NewReader("")), nil
 		} else if from != nil {
+			var now workspace.Sight
+			if now, err = from.Look(ctx, input.Path); err != nil {
+				return err
+			} else if !now.Present {
+				return fmt.Errorf("its input %s did not come out of the step before it", input.Path)
+			}
+			if now.Content.Digest != input.Digest {
+				input.Digest, outcome.From = now.Content.Digest, append(outcome.From, input.Path)
+			}
 			content, err = os.Open(from.FileOf(input.Path))
 		}
 	}

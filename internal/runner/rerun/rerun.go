@@ -48,6 +48,12 @@ const (
 	Different = "different"
 )
 
+// What a check says of a released file, or of an ancestor, that no step can give.
+const (
+	Edited     = "edited" // by hand, after its step wrote it
+	NotRebuilt = "not-rebuilt"
+)
+
 // An Outcome is a recorded step, and what became of it.
 type Outcome struct {
 	Step    string   `json:"step"`
@@ -61,6 +67,7 @@ type Outcome struct {
 	Reason  string   `json:"reason,omitzero"`
 	NewStep string   `json:"new_step,omitzero"`
 	Differ  []string `json:"differ,omitempty"`     // the outputs whose bytes came out differently
+	From    []string `json:"from,omitempty"`       // the inputs that were rebuilt with other bytes, and used as they came out
 	Replica string   `json:"replication,omitzero"` // the artifact that records a match
 }
 
