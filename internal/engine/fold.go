@@ -17,6 +17,9 @@ const (
 	tailWhileOpen = 4096 // a handle that stays open has no need to replay its own writes
 )
 
+// A few events can change this many rows, as a long list of inputs does, and cost as much to replay as thousands.
+const rowsAtClose = 4096
+
 // Applying more events than this again would amount to a rebuild.
 const mostToReapply = 200_000
 
@@ -51,7 +54,7 @@ func (e *Engine) foldAtClose(ctx context.Context) {
 	x := e.index
 	_ = x.Await()
 	head, least := rules.Head(x.State), uint64(tailAtClose)
-	if x.Stored().Head.Seq == 0 {
+	if x.Stored().Head.Seq == 0 || x.PackedRows() >= rowsAtClose {
 		least = 1
 	}
 	e.fold(ctx, least, index.Routine)
