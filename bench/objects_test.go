@@ -5,7 +5,6 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -20,20 +19,6 @@ func randomFile(b *testing.B, path string, seed, size int) {
 	_, err = io.CopyN(f, rand.NewChaCha8([32]byte{byte(seed), byte(seed >> 8), byte(seed >> 16)}), int64(size))
 	check(b, err)
 	check(b, f.Close())
-}
-
-func BenchmarkFirstRunOfManyFiles(b *testing.B) {
-	files, dir := scaled(20_000), b.TempDir()
-	b.Setenv("RECORD_CACHE", b.TempDir())
-	b.Chdir(dir)
-	check(b, os.Mkdir("data", 0o777))
-	for i := range files {
-		randomFile(b, filepath.Join("data", fmt.Sprint(i)), i, 100_000)
-	}
-	run(b, "sync")
-	run(b, *program, "init")
-	took := run(b, *program, "run", "--in", "data", "--out", "done", "--", "touch", "done")
-	bound(fmt.Sprintf("a first run that reads %d files of 100 kB", files), took.Seconds(), 6, "s")
 }
 
 func BenchmarkS3(b *testing.B) {

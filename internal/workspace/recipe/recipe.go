@@ -158,7 +158,7 @@ func (a Action) Mentions(dir string) bool {
 	if dir == "" {
 		return false
 	}
-	// /work/shop-2 is another folder than /work/shop.
+	// /srv/shop-2 is another folder than /srv/shop.
 	named := regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(dir, "\uFFFD")) + `($|[^\pL\pN._-])`)
 	mentions := func(text string) bool {
 		// A shell's $PWD keeps the links by which the folder was entered.
