@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"strconv"
 )
 
 // MaxLine is the most bytes that an event's line may have, its LF included.
@@ -78,12 +77,15 @@ func ParseSeq(line []byte) (seq uint64, rest []byte, ok bool) {
 		return 0, nil, false
 	}
 	rest = line[seqFrom:]
-	digits := bytes.IndexByte(rest, ',')
-	if digits < 1 || rest[0] == '0' {
-		return 0, nil, false
+	for digits, c := range rest {
+		if c == ',' && seq > 0 {
+			return seq, rest[digits:], true
+		}
+		if seq = 10*seq + uint64(c-'0'); c-'0' > 9 || seq == 0 || seq >= 1<<53 {
+			break
+		}
 	}
-	seq, err := strconv.ParseUint(string(rest[:digits]), 10, 53)
-	return seq, rest[digits:], err == nil
+	return 0, nil, false
 }
 
 // ErrDamaged reports stored events that are missing or changed. A damaged log takes no writes.

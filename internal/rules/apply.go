@@ -50,7 +50,7 @@ func (b *Book) Apply(s *state.State, e Event) error {
 	savepoint := s.Savepoint()
 	before, _ := progressRow.Get(s, "")
 	c := &Context{View: View{State: s, Now: At(e.Time)}, Seq: e.Seq, Author: Author{e.Actor, e.Voice}, Signer: e.Signer, Book: b}
-	if err := admit(c, before, e); err != nil {
+	if err := admit(c, &before, &e); err != nil {
 		s.Rollback(savepoint)
 		return err
 	}
@@ -77,9 +77,9 @@ func EndRequest(s *state.State, last *chain.Event) error {
 
 func unfinished(next string) error { return Invalid("the change must go on with %s", next) }
 
-func admit(c *Context, before progress, e Event) (err error) {
+func admit(c *Context, before *progress, e *Event) (err error) {
 	defer c.RecoverFailedRead(&err)
-	if err := c.Book.Types[e.Type].checkInFormat(c, e); err != nil {
+	if err := checkInFormat(c, e); err != nil {
 		return err
 	}
 	if err := c.checkAuthor(); err != nil {
@@ -117,7 +117,7 @@ func admit(c *Context, before progress, e Event) (err error) {
 }
 
 // checkSigning holds a change to one signer. Which signers count is for package trust to say.
-func checkSigning(c *Context, before progress, e *chain.Event) error {
+func checkSigning(c *Context, before *progress, e *chain.Event) error {
 	switch {
 	case before.Signer != "" && e.Signer != before.Signer:
 		return Invalid("the change must go on under the signer %s", before.Signer)
@@ -135,7 +135,7 @@ func checkSigning(c *Context, before progress, e *chain.Event) error {
 	return nil
 }
 
-func admitRequest(c *Context, before progress, e Event) error {
+func admitRequest(c *Context, before *progress, e *Event) error {
 	if e.Request == (chain.Request{}) {
 		return nil
 	}

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/record/record/chain"
+	"github.com/record/record/internal/text/plainjson"
 	"github.com/record/record/internal/text/strictjson"
 )
 
@@ -31,6 +33,20 @@ func (b *Book) Decode(e chain.Event) (Event, error) {
 	}
 	body, err := decode(e.Body)
 	return Event{Event: e, Content: body}, err
+}
+
+func decoderOf[B Body]() func([]byte) (Body, error) {
+	readPlain := plainjson.For[B]()
+	var zero B
+	spare := sync.Pool{New: func() any { return new(B) }}
+	return func(data []byte) (Body, error) {
+		body := spare.Get().(*B)
+		defer spare.Put(body)
+		if *body = zero; readPlain(data, body) {
+			return *body, nil
+		}
+		return decodeBody[B](data)
+	}
 }
 
 func decodeBody[B Body](data []byte) (Body, error) {

@@ -36,7 +36,7 @@ const anyKey = "*"
 func Type[B Body](since int) EventType {
 	var zero B
 	members := func() []Member { return membersOf(reflect.TypeFor[B](), Member{Since: since}) }
-	return EventType{Name: zero.EventType(), Since: since, Members: members, decode: decodeBody[B], added: sync.OnceValue(func() []Member {
+	return EventType{Name: zero.EventType(), Since: since, Members: members, decode: decoderOf[B](), added: sync.OnceValue(func() []Member {
 		return slices.DeleteFunc(members(), func(m Member) bool { return m.Since == since })
 	})}
 }
@@ -79,19 +79,19 @@ func membersOf(t reflect.Type, within Member) (members []Member) {
 
 // checkInFormat refuses a type or a member that the format in force lacks, as a release that knew
 // only that format did.
-func (t EventType) checkInFormat(c *Context, e Event) error {
-	added := t.added()
-	if t.Since == 1 && len(added) == 0 {
+func checkInFormat(c *Context, e *Event) error {
+	format := c.Format()
+	if format == Format {
 		return nil
 	}
-	format := c.Format()
+	t := c.Book.Types[e.Type]
 	if created, ok := e.Content.(LedgerCreated); ok && format == 0 {
 		format = created.Format
 	}
 	if t.Since > max(format, 1) {
 		return unknownType(t.Name)
 	}
-	for _, m := range added {
+	for _, m := range t.added() {
 		if m.Since > format && m.isIn(e.Body) {
 			return unknownMember(m.Path[len(m.Path)-1], t.Name)
 		}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"iter"
 	"math"
+	"sync"
 	"time"
 
 	"github.com/record/record/artifact"
@@ -65,6 +66,29 @@ type Block struct {
 	Source string // where the lines are kept, for messages
 	Line   int    // the number of the first line there, from 1
 	Data   []byte
+	Own    bool // the log has kept no reference to Data
+}
+
+// FullBlock is the size in which a long read takes its lines.
+const FullBlock = 256 << 10
+
+var spareBlocks sync.Pool
+
+// BlockData returns memory for a block's Data, which need not be zero.
+func BlockData(size int) []byte {
+	if size == FullBlock {
+		if spare, ok := spareBlocks.Get().(*[FullBlock]byte); ok {
+			return spare[:]
+		}
+	}
+	return make([]byte, size)
+}
+
+// Reuse gives the block's memory to a later one. Nothing may refer to its Data any more.
+func (b Block) Reuse() {
+	if b.Own && cap(b.Data) == FullBlock {
+		spareBlocks.Put((*[FullBlock]byte)(b.Data[:FullBlock]))
+	}
 }
 
 // DefaultLockWait is how long a process waits for its turn unless told otherwise.

@@ -13,22 +13,34 @@ const (
 	growthAtStart = 400
 	usualGrowth   = 100
 	// An audit's heap is large and has few pointers, so collecting it often costs little.
-	GrowthInAudit = 30
+	growthInAudit = 30
 )
+
+// An audit starts with a small heap, which it would collect hundreds of times. This memory counts as part
+// of it, and takes no room, since it is never touched.
+var auditBallast []byte
+
+// ExpectLargeHeap tunes the collector for an audit.
+func ExpectLargeHeap() {
+	if auditBallast == nil {
+		auditBallast = make([]byte, 128<<20)
+	}
+	setGrowth(growthInAudit)
+}
 
 var growth atomic.Int64
 
-func SetGrowth(percent int) {
+func setGrowth(percent int) {
 	if growth.Store(int64(percent)); os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(percent)
 	}
 }
 
 func PutOffFirstCollection() {
-	SetGrowth(growthAtStart)
+	setGrowth(growthAtStart)
 	runtime.AddCleanup(new([64]byte), func(struct{}) {
 		if growth.Load() == growthAtStart {
-			SetGrowth(usualGrowth)
+			setGrowth(usualGrowth)
 		}
 	}, struct{}{})
 }

@@ -114,7 +114,7 @@ func readSigned(path string, limit int64) ([]byte, error) {
 
 func verifyLedger(ctx context.Context, a *app.App, dir string, options ledger.VerifyOptions) error {
 	if !options.Quick {
-		app.SetGrowth(app.GrowthInAudit)
+		app.ExpectLargeHeap()
 	}
 	if dir != "" {
 		a.Location = dir

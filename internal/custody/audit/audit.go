@@ -117,10 +117,11 @@ func Run(ctx context.Context, o Options) (Result, error) {
 		through = storage.End
 	}
 
-	stored := replay.Signed(ctx, o.Log, 1, through, "")
+	depth := replay.Signatures
 	if o.Quick {
-		stored = replay.Lines(ctx, o.Log, 1, through, replay.Links)
+		depth = replay.Links
 	}
+	stored := replay.Scan(ctx, o.Log, 1, through, depth, "")
 	var lines int64
 	for line, err := range stored {
 		if err != nil {

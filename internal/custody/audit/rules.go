@@ -78,6 +78,9 @@ func (c *ruleCheck) see(ctx context.Context, line *replay.Line, s standing) {
 }
 
 func (c *ruleCheck) apply(line *replay.Line, s standing) {
+	if c.stored.index == nil {
+		c.state.ServeRulesOnly()
+	}
 	unfit := cmp.Or(line.Unreadable, line.Forged)
 	err := unfit
 	if err == nil {

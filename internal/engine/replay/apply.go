@@ -25,7 +25,7 @@ func Advance(ctx context.Context, log storage.Log, s *state.State, through, most
 	enough := head.Seq + most
 	s.Keep()
 	defer s.Rollback(0)
-	for line, err := range Signed(ctx, log, head.Seq+1, through, rules.Settings(s).ID) {
+	for line, err := range Scan(ctx, log, head.Seq+1, through, Signatures, rules.Settings(s).ID) {
 		if err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ func Change(ctx context.Context, log storage.Log, from, head uint64) ([]rules.Ev
 		if err != nil {
 			return nil, err
 		}
-		for _, line := range readBlock(block, Bodies) {
+		for _, line := range (reading{depth: Bodies}).read(block, nil) {
 			if cmp.Or(line.Broken, line.Unreadable) != nil || line.Seq != from+uint64(len(events)) {
 				return nil, fmt.Errorf("%w at %s", chain.ErrDamaged, line.Where())
 			}

@@ -21,8 +21,9 @@ type Depth int
 
 // The depths.
 const (
-	Links  Depth = iota // hash, seq and prev
-	Bodies              // everything
+	Links      Depth = iota // hash, seq and prev
+	Bodies                  // the event and its body too
+	Signatures              // everything
 )
 
 // A Line is one stored line, checked against itself alone.
@@ -33,46 +34,41 @@ type Line struct {
 	Text        []byte
 	Broken      error // from chain.CheckLine
 	Unreadable  error // from reading the event and its body
-	Forged      error // from checking its signature, which only [Signed] does
+	Forged      error // from checking its signature, at the depth [Signatures]
 }
 
 // Where says where the line is stored.
 func (l *Line) Where() string { return fmt.Sprintf("%s line %d", l.Source, l.Number) }
 
-type batch struct {
-	lines []Line
-	err   error
-}
-
 // Lines yields the stored lines from one seq through another, in order.
 func Lines(ctx context.Context, log storage.Log, from, through uint64, depth Depth) iter.Seq2[*Line, error] {
-	return lines(ctx, log, from, through, func(block storage.Block) func() []Line {
-		return func() []Line { return readBlock(block, depth) }
-	})
+	return reading{depth: depth}.lines(ctx, log, from, through)
 }
 
 // Signed is Lines with bodies, and with signatures checked as those of the ledger with an id. From the first
 // event on, that event gives the id. If it is too damaged for that, no signature is checked.
 func Signed(ctx context.Context, log storage.Log, from, through uint64, ledger string) iter.Seq2[*Line, error] {
-	atStart := from <= 1
-	return lines(ctx, log, from, through, func(block storage.Block) func() []Line {
-		if atStart && len(block.Data) > 0 {
-			first := block.Data[:bytes.IndexByte(block.Data, '\n')+1]
-			if _, broken := chain.CheckLine(first); broken == nil {
-				ledger = LedgerID(first)
-			}
-			atStart = false
-		}
-		return func() []Line {
-			lines := readBlock(block, Bodies)
-			for i := range lines {
-				if line := &lines[i]; ledger != "" && line.Broken == nil && line.Unreadable == nil {
-					line.Forged = rulebook.CheckSignature(line.Text, &line.Event, ledger)
-				}
-			}
-			return lines
-		}
-	})
+	return reading{depth: Signatures, ledger: ledger}.lines(ctx, log, from, through)
+}
+
+// Scan is Lines or Signed for a caller that keeps no Line, Text or Body once it asks for the next. Their
+// memory is used again, which makes a long read a third quicker.
+func Scan(ctx context.Context, log storage.Log, from, through uint64, depth Depth, ledger string) iter.Seq2[*Line, error] {
+	return reading{depth: depth, ledger: ledger, reuse: true}.lines(ctx, log, from, through)
+}
+
+type reading struct {
+	depth  Depth
+	ledger string
+	reuse  bool
+}
+
+// A batch is the lines of one block.
+type batch struct {
+	block storage.Block
+	lines []Line
+	err   error
+	ready chan struct{}
 }
 
 // LedgerID returns the id of the ledger that starts with a line, or "" if that is no first event.
@@ -86,26 +82,19 @@ func LedgerID(first []byte) string {
 	return created.ID
 }
 
-// lines calls start for each block in order, and runs what that returns on any core.
-func lines(ctx context.Context, log storage.Log, from, through uint64, start func(storage.Block) func() []Line) iter.Seq2[*Line, error] {
+func (r reading) lines(ctx context.Context, log storage.Log, from, through uint64) iter.Seq2[*Line, error] {
 	return func(yield func(*Line, error) bool) {
-		reading, stop := context.WithCancel(ctx)
-		batches := make(chan chan batch, 2*runtime.GOMAXPROCS(0))
+		ctx, stop := context.WithCancel(ctx)
+		batches := make(chan *batch, 2*runtime.GOMAXPROCS(0))
+		spare := make(chan []Line, cap(batches)+2)
 		defer func() {
 			stop()
 			for range batches { // draining waits for the reader to close its files
 			}
 		}()
-		go func() {
-			defer close(batches)
-			for block, err := range log.Read(reading, from, through) {
-				result, read := make(chan batch, 1), start(block)
-				go func() { result <- batch{read(), err} }()
-				batches <- result
-			}
-		}()
-		for result := range batches {
-			b := <-result
+		go r.start(ctx, log, from, through, batches, spare)
+		for b := range batches {
+			<-b.ready
 			for i := range b.lines {
 				if !yield(&b.lines[i], nil) {
 					return
@@ -115,21 +104,57 @@ func lines(ctx context.Context, log storage.Log, from, through uint64, start fun
 				yield(nil, b.err)
 				return
 			}
+			if r.reuse {
+				b.block.Reuse()
+				spare <- b.lines
+			}
 		}
 	}
 }
 
-func readBlock(block storage.Block, depth Depth) []Line {
-	lines := make([]Line, 0, bytes.Count(block.Data, []byte("\n"))+1)
+// start sends the blocks in order, and has each read on any core.
+func (r reading) start(ctx context.Context, log storage.Log, from, through uint64, batches chan<- *batch, spare <-chan []Line) {
+	defer close(batches)
+	atStart := from <= 1 && r.depth == Signatures
+	for block, err := range log.Read(ctx, from, through) {
+		if atStart && len(block.Data) > 0 {
+			first := block.Data[:bytes.IndexByte(block.Data, '\n')+1]
+			if _, broken := chain.CheckLine(first); broken == nil {
+				r.ledger = LedgerID(first)
+			}
+			atStart = false
+		}
+		b, r := &batch{block: block, err: err, ready: make(chan struct{})}, r
+		select {
+		case b.lines = <-spare:
+		default:
+		}
+		go func() {
+			b.lines = r.read(block, b.lines)
+			close(b.ready)
+		}()
+		batches <- b
+	}
+}
+
+// read may use the memory of lines that were read to the same depth.
+func (r reading) read(block storage.Block, lines []Line) []Line {
+	if count := bytes.Count(block.Data, []byte("\n")) + 1; count > cap(lines) {
+		lines = make([]Line, 0, count+count/16)
+	}
+	lines = lines[:0]
 	for text := range bytes.Lines(block.Data) {
 		lines = lines[:len(lines)+1]
 		line := &lines[len(lines)-1]
 		link, broken := chain.CheckLine(text)
-		if depth == Bodies {
+		if r.depth >= Bodies {
 			line.Event, line.Unreadable = readEvent(text, link)
 		}
 		line.Source, line.Number, line.Text = block.Source, block.Line+len(lines)-1, text
-		line.Link, line.Broken = link, broken
+		line.Link, line.Broken, line.Forged = link, broken, nil
+		if r.depth == Signatures && r.ledger != "" && broken == nil && line.Unreadable == nil {
+			line.Forged = rulebook.CheckSignature(text, &line.Event, r.ledger)
+		}
 	}
 	return lines
 }

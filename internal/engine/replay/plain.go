@@ -6,6 +6,7 @@ import (
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/rulebook"
+	"github.com/record/record/internal/text/plainjson"
 )
 
 // A plain line is too short to reach the JSON reader's limit on nesting.
@@ -31,8 +32,8 @@ func splitPlain(text []byte, link chain.Link) (e chain.Event, ok bool) {
 	if link.Seq == 0 || len(text) > longestPlainLine {
 		return e, false
 	}
-	_, afterPrevName, _ := bytes.Cut(text, []byte(`,"prev":`))
-	c := cursor{rest: afterPrevName[1+2*len(link.Prev):], ok: true}
+	_, afterSeq, _ := chain.ParseSeq(text)
+	c := cursor{rest: afterSeq[len(`,"prev":"`)+2*len(link.Prev):], ok: true}
 	time := c.text(`","time":"`)
 	e.Link, e.Actor = link, string(c.text(`","actor":"`))
 	if c.take(`","voice`) {
@@ -69,20 +70,19 @@ type cursor struct {
 }
 
 func (c *cursor) take(literal string) (found bool) {
-	c.rest, found = bytes.CutPrefix(c.rest, []byte(literal))
+	if found = len(c.rest) >= len(literal) && string(c.rest[:len(literal)]) == literal; found {
+		c.rest = c.rest[len(literal):]
+	}
 	return found
 }
 
 func (c *cursor) expect(literal string) { c.ok = c.take(literal) && c.ok }
 
-// text reads a literal, and the printable ASCII from there to the next quote or escape.
+// text reads a literal, and the printable ASCII from there to the next quote.
 func (c *cursor) text(literal string) []byte {
 	c.expect(literal)
-	end := 0
-	for end < len(c.rest) && c.rest[end] != '"' && c.rest[end] != '\\' && ' ' <= c.rest[end] && c.rest[end] <= '~' {
-		end++
-	}
+	end := max(bytes.IndexByte(c.rest, '"'), 0)
 	text := c.rest[:end]
-	c.rest, c.ok = c.rest[end:], c.ok && end > 0
+	c.rest, c.ok = c.rest[end:], c.ok && end > 0 && plainjson.Printable(text)
 	return text
 }

@@ -98,14 +98,6 @@ func addressable(v reflect.Value) reflect.Value {
 
 var errBadRow = errors.New("a stored row is malformed")
 
-func decodeRow(data []byte, v reflect.Value) error {
-	d := decoder{rest: data}
-	if d.read(v); d.failed || len(d.rest) > 0 {
-		return errBadRow
-	}
-	return nil
-}
-
 type decoder struct {
 	rest   []byte
 	failed bool

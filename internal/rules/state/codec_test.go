@@ -6,6 +6,7 @@ import (
 	"testing"
 	"testing/quick"
 	"time"
+	"unsafe"
 )
 
 type Inner struct {
@@ -26,10 +27,18 @@ type sample struct {
 	Lookups map[string]Inner
 }
 
-func encode(row sample) []byte { return appendRow(nil, reflect.ValueOf(&row).Elem()) }
+var sampleLayout = layoutOf(reflect.TypeFor[sample](), 0)
+
+func encode(row sample) []byte {
+	flat := sampleLayout.appendRow(nil, unsafe.Pointer(&row))
+	if string(flat) != string(appendRow(nil, reflect.ValueOf(&row).Elem())) {
+		panic("a row has other bytes within a list than by itself")
+	}
+	return flat
+}
 
 func decode(data []byte) (row sample, err error) {
-	err = decodeRow(data, reflect.ValueOf(&row).Elem())
+	err = sampleLayout.decodeRow(data, unsafe.Pointer(&row))
 	return row, err
 }
 

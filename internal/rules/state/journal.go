@@ -45,7 +45,7 @@ func (s *State) Shed(base Base) {
 		}
 		kept := s.tables[number].packedRows()
 		for key, value := range entriesOf(fresh...) {
-			kept.put(Key(key), value)
+			kept.put(Key(key), hashOf(Key(key)), value)
 		}
 		s.size += kept.size
 	}

@@ -52,9 +52,11 @@ func Seq(id string) uint64 {
 	if len(id) < 2 || id[0] < 'a' || id[0] > 'z' || id[1] == '0' {
 		return 0
 	}
-	seq, err := strconv.ParseUint(id[1:], 10, 53)
-	if err != nil {
-		return 0
+	var seq uint64
+	for _, c := range []byte(id[1:]) {
+		if seq = 10*seq + uint64(c-'0'); c-'0' > 9 || seq >= 1<<53 {
+			return 0
+		}
 	}
 	return seq
 }

@@ -2,6 +2,7 @@ package state
 
 import (
 	"iter"
+	"strings"
 	"sync"
 
 	"github.com/tidwall/btree"
@@ -49,7 +50,7 @@ func (o *order) set(k Key, live bool) {
 	switch {
 	case o.keys == nil:
 	case live:
-		o.keys.Insert(k)
+		o.keys.Insert(Key(strings.Clone(string(k)))) // or it would keep all the keys beside it alive
 	default:
 		o.keys.Delete(k)
 	}
@@ -83,6 +84,7 @@ func (r *rows[V]) sortKeys() {
 }
 
 func (r *rows[V]) scan(prefix, start Key, yield func(Key, V) bool) {
+	r.checkKept()
 	r.order.build.Do(r.sortKeys)
 	from := prefix + start
 	if r.state.baseLacksAll(r.number, prefix) {

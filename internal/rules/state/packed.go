@@ -2,7 +2,6 @@ package state
 
 import (
 	"encoding/binary"
-	"hash/maphash"
 	"iter"
 	"slices"
 )
@@ -29,12 +28,10 @@ const (
 	firstChunk = 1 << 10
 )
 
-var seed = maphash.MakeSeed()
-
 func (s slot) hash() uint64 { return uint64(s) >> placeBits }
 
 func (p *packed) entry(s slot) (key, value []byte) {
-	place := s & (1<<placeBits - 1)
+	place := s & placeMask
 	key, value, _ = cutEntry(p.chunks[place>>offsetBits-1][place%fullChunk:])
 	return key, value
 }
@@ -82,43 +79,38 @@ func (p *packed) drain() [][]byte {
 }
 
 // probe returns the slot that holds a key, or the empty one where it belongs.
-func (p *packed) probe(k Key) (_ *slot, hash uint64) {
-	hash = hashOf(k)
+func (p *packed) probe(k Key, hash uint64) *slot {
 	for i := hash; ; i++ {
 		s := &p.slots[i&uint64(len(p.slots)-1)]
 		if *s == 0 {
-			return s, hash
+			return s
 		}
 		if s.hash() == hash {
 			if key, _ := p.entry(*s); string(key) == string(k) {
-				return s, hash
+				return s
 			}
 		}
 	}
 }
 
-// warm reads the slots of some keys in a tight loop, in which the processor waits for many cache
+// warm reads the slots of some hashes in a tight loop, in which the processor waits for many cache
 // misses at once.
-func (p *packed) warm(keys int, key func(int) Key) {
-	var hashes [64]uint64
-	for i := 0; i < keys && p.count > 0; i += len(hashes) {
-		batch := hashes[:min(len(hashes), keys-i)]
-		for j := range batch {
-			batch[j] = hashOf(key(i + j))
-		}
-		for _, hash := range batch {
-			p.warmed ^= p.slots[hash&uint64(len(p.slots)-1)]
-		}
+func (p *packed) warm(hashes []uint32) {
+	if p.count == 0 {
+		return
 	}
+	var all slot
+	for _, hash := range hashes {
+		all ^= p.slots[int(hash)&(len(p.slots)-1)]
+	}
+	p.warmed = all
 }
 
-func hashOf(k Key) uint64 { return maphash.String(seed, string(k)) >> placeBits }
-
-func (p *packed) get(k Key) (value []byte, found bool) {
+func (p *packed) get(k Key, hash uint64) (value []byte, found bool) {
 	if p.count == 0 {
 		return nil, false
 	}
-	s, _ := p.probe(k)
+	s := p.probe(k, hash)
 	if *s == 0 {
 		return nil, false
 	}
@@ -126,11 +118,11 @@ func (p *packed) get(k Key) (value []byte, found bool) {
 	return value, true
 }
 
-func (p *packed) put(k Key, value []byte) {
+func (p *packed) put(k Key, hash uint64, value []byte) {
 	if 4*p.count >= 3*len(p.slots) {
 		p.grow()
 	}
-	s, hash := p.probe(k)
+	s := p.probe(k, hash)
 	if *s == 0 {
 		p.count++
 	} else if _, old := p.entry(*s); old != nil {

@@ -1,8 +1,8 @@
 package state
 
 import (
-	"reflect"
 	"sync/atomic"
+	"unsafe"
 )
 
 // A cell is a row, or the fact that it was deleted.
@@ -16,12 +16,14 @@ type cell[V any] struct {
 type rows[V any] struct {
 	state  *State
 	number int
-	prefix string
+	*declaration
 
 	recent []cell[V]
-	at     map[Key]int // in recent
-	undo   []int       // for each change, its place in recent, or made
-	before []cell[V]   // for each change that made no cell
+	hashes []uint32 // of their keys
+	at     places
+	keys   keyStore
+	undo   []int     // for each change, its place in recent, or made
+	before []cell[V] // for each change that made no cell
 	packed packed
 	order  order
 
@@ -31,16 +33,34 @@ type rows[V any] struct {
 
 const made = -1
 
+// placeOf returns where a key is in recent.
+func (r *rows[V]) placeOf(k Key, hash uint64) (place int, changed bool) {
+	if len(r.recent) == 0 {
+		return 0, false
+	}
+	for i := hash; ; i++ {
+		s := r.at[i&uint64(len(r.at)-1)]
+		if s == 0 {
+			return 0, false
+		}
+		if place = int(s&placeMask) - 1; s.hash() == hash && r.recent[place].key == k {
+			return place, true
+		}
+	}
+}
+
 func (r *rows[V]) find(k Key) *cell[V] {
-	if i, changed := r.at[k]; changed {
+	r.checkKept()
+	hash := hashOf(k)
+	if i, changed := r.placeOf(k, hash); changed {
 		return &r.recent[i]
 	}
 	if k != "" {
-		return r.older(k)
+		return r.older(k, hash)
 	}
 	c := r.only.Load()
 	if c == nil {
-		if c = r.older(k); c == nil {
+		if c = r.older(k, hash); c == nil {
 			c = &cell[V]{}
 		}
 		r.only.Store(c)
@@ -48,42 +68,62 @@ func (r *rows[V]) find(k Key) *cell[V] {
 	return c
 }
 
-func (r *rows[V]) older(k Key) *cell[V] {
-	value, changed := r.packed.get(k)
+func (r *rows[V]) checkKept() {
+	if r.state.rulesOnly && r.forReaders {
+		r.state.fail(errNotKept)
+	}
+}
+
+func (r *rows[V]) older(k Key, hash uint64) *cell[V] {
+	value, changed := r.packed.get(k, hash)
 	if value != nil {
 		return r.decode(value)
 	}
 	if changed || r.state.baseLacks(r.number, k) {
 		return nil
 	}
-	var c *cell[V]
+	return r.stored(k)
+}
+
+func (r *rows[V]) stored(k Key) (c *cell[V]) {
 	r.state.fail(r.state.base.Get(r.prefix+string(k), func(value []byte) { c = r.decode(value) }))
 	return c
 }
 
 func (r *rows[V]) decode(value []byte) *cell[V] {
 	c := &cell[V]{live: true}
-	r.state.fail(decodeRow(value, reflect.ValueOf(&c.row).Elem()))
+	r.state.fail(r.layout().decodeRow(value, unsafe.Pointer(&c.row)))
 	return c
+}
+
+// add makes an empty cell for a key that is not among the recent ones.
+func (r *rows[V]) add(k Key, hash uint64) (place int) {
+	if place = len(r.recent); 2*place >= len(r.at) {
+		r.at = make(places, max(4*len(r.at), 16))
+		for i, hash := range r.hashes {
+			r.at.add(uint64(hash), i)
+		}
+	}
+	r.at.add(hash, place)
+	r.recent, r.hashes = append(r.recent, make([]cell[V], 1)...), append(r.hashes, uint32(hash))
+	r.recent[place].key = r.keys.copyOf(k)
+	r.state.recent++
+	return place
 }
 
 // change returns the cell to write a row into.
 func (r *rows[V]) change(k Key, live bool) *cell[V] {
 	r.state.undo = append(r.state.undo, r.number)
-	i, changed := r.at[k]
+	hash := hashOf(k)
+	i, changed := r.placeOf(k, hash)
 	if changed {
 		r.undo, r.before = append(r.undo, i), append(r.before, r.recent[i])
 	} else {
-		if r.at == nil {
-			r.at = map[Key]int{}
-		}
-		i, r.undo = len(r.recent), append(r.undo, made)
-		r.state.recent++
-		r.at[k], r.recent = i, append(r.recent, cell[V]{key: k})
+		i, r.undo = r.add(k, hash), append(r.undo, made)
 	}
 	c := &r.recent[i]
 	if !changed || c.live != live {
-		r.order.set(k, live)
+		r.order.set(c.key, live)
 	}
 	c.live = live
 	return c
@@ -102,9 +142,9 @@ func (r *rows[V]) undoLast() {
 		r.order.set(r.recent[i].key, r.recent[i].live)
 		return
 	}
-	k := pop(&r.recent).key
-	delete(r.at, k)
-	value, _ := r.packed.get(k)
+	k, hash := pop(&r.recent).key, uint64(pop(&r.hashes))
+	r.at.dropLast(hash, len(r.recent))
+	value, _ := r.packed.get(k, hash)
 	r.order.set(k, value != nil)
 	r.order.forgetSkips()
 }
@@ -117,27 +157,31 @@ func (r *rows[V]) pack() {
 	if len(r.recent) == 0 {
 		return
 	}
-	r.packed.warm(len(r.recent), func(i int) Key { return r.recent[i].key })
-	encoded := make([]byte, 0, 512)
-	for i := range r.recent {
-		if c := &r.recent[i]; c.live {
-			encoded = appendRow(encoded[:0], reflect.ValueOf(&c.row).Elem())
-			r.packed.put(c.key, encoded)
-		} else if _, packed := r.packed.get(c.key); packed || !r.state.baseLacks(r.number, c.key) {
-			r.packed.put(c.key, nil)
+	r.packed.warm(r.hashes)
+	encoded, layout := make([]byte, 0, 512), r.layout()
+	for i, hash := range r.hashes {
+		if c, hash := &r.recent[i], uint64(hash); c.live {
+			encoded = layout.appendRow(encoded[:0], unsafe.Pointer(&c.row))
+			r.packed.put(c.key, hash, encoded)
+		} else if _, packed := r.packed.get(c.key, hash); packed || !r.state.baseLacks(r.number, c.key) {
+			r.packed.put(c.key, hash, nil)
 		}
+	}
+	if len(r.recent) > 2*maxRecent {
+		r.at, r.recent, r.hashes, r.before = nil, nil, nil, nil // one large change must not tax all later ones
 	}
 	clear(r.at)
 	clear(r.recent)
-	r.recent = r.recent[:0]
+	r.recent, r.hashes = r.recent[:0], r.hashes[:0]
 	r.only.Store(nil)
 }
 
 // changed reports whether the base's row under a key is out of date.
 func (r *rows[V]) changed(k Key) bool {
-	_, changed := r.at[k]
+	hash := hashOf(k)
+	_, changed := r.placeOf(k, hash)
 	if !changed {
-		_, changed = r.packed.get(k)
+		_, changed = r.packed.get(k, hash)
 	}
 	return changed
 }

@@ -6,6 +6,7 @@
 package state
 
 import (
+	"errors"
 	"strings"
 	"sync/atomic"
 )
@@ -26,6 +27,8 @@ type State struct {
 	size   int
 	sent   int // of size, at the last Drain
 	fault  atomic.Pointer[error]
+
+	rulesOnly bool
 }
 
 // A memory holds one table's changes since the base.
@@ -50,6 +53,15 @@ func (s *State) Rebase(base Base) {
 		s.tables[number] = table.newMemory(s)
 	}
 }
+
+var errNotKept = errors.New("a table for readers was read in a state that serves only the rules")
+
+// ServeRulesOnly lets the rules leave out the tables that are marked with [ForReaders], from now on.
+// Reading one of those then fails the state, so that no verdict can rest on it.
+func (s *State) ServeRulesOnly() { s.rulesOnly = true }
+
+// ServesReaders reports whether the tables for readers must be kept up.
+func (s *State) ServesReaders() bool { return !s.rulesOnly }
 
 // Err returns the first failure to read the base. Rules need not ask: a failed read looks like a
 // missing row, and their caller then drops whatever they concluded.
@@ -119,7 +131,7 @@ func (s *State) Packed(key string) (value []byte, changed bool) {
 	if !ok {
 		return nil, false
 	}
-	return s.tables[number].packedRows().get(Key(rest))
+	return s.tables[number].packedRows().get(Key(rest), hashOf(Key(rest)))
 }
 
 // PackedRows counts the packed rows that are not deleted.

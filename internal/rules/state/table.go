@@ -4,17 +4,20 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 )
 
 type declaration struct {
-	prefix    string
-	row       reflect.Type
-	newMemory func(*State) memory
-	listed    bool
+	prefix     string
+	row        reflect.Type
+	newMemory  func(*State) memory
+	layout     func() layout
+	listed     bool
+	forReaders bool
 }
 
 var (
-	declared []declaration
+	declared []*declaration
 	numberOf = map[string]int{}
 )
 
@@ -38,13 +41,20 @@ func NewTable[V any](name string) Table[V] {
 	if _, taken := numberOf[name]; taken {
 		panic("state: two tables are named " + name)
 	}
-	number, prefix := len(declared), name+":"
-	numberOf[name] = number
-	declared = append(declared, declaration{prefix: prefix, row: reflect.TypeFor[V](), newMemory: func(s *State) memory {
-		return &rows[V]{state: s, number: number, prefix: prefix}
-	}})
+	number, d := len(declared), &declaration{prefix: name + ":", row: reflect.TypeFor[V]()}
+	d.newMemory = func(s *State) memory { return &rows[V]{state: s, number: number, declaration: d} }
+	d.layout = sync.OnceValue(func() layout { return layoutOf(d.row, 0) })
+	numberOf[name], declared = number, append(declared, d)
 	return Table[V]{number}
 }
+
+// ForReaders marks a table that the rules fill and never read. See [State.ServeRulesOnly].
+func ForReaders[T interface{ declaration() *declaration }](table T) T {
+	table.declaration().forReaders = true
+	return table
+}
+
+func (t Table[V]) declaration() *declaration { return declared[t.number] }
 
 func (t Table[V]) in(s *State) *rows[V] { return s.tables[t.number].(*rows[V]) }
 
@@ -60,7 +70,7 @@ func (t Table[V]) Get(s *State, k Key) (V, bool) {
 // JustPut is Get for a row that can only have been put since the last Keep. It never reads the base.
 func (t Table[V]) JustPut(s *State, k Key) (row V, ok bool) {
 	r := t.in(s)
-	if i, changed := r.at[k]; changed {
+	if i, changed := r.placeOf(k, hashOf(k)); changed {
 		return r.recent[i].row, r.recent[i].live
 	}
 	return row, false

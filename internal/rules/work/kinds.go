@@ -13,7 +13,7 @@ type KindTally struct {
 	Failures, Lapses      int
 }
 
-var kinds = state.NewList[KindTally]("kind")
+var kinds = state.ForReaders(state.NewList[KindTally]("kind"))
 
 func (t *KindTally) add(n Need, by int) {
 	switch n.Status {
@@ -31,14 +31,14 @@ func (t *KindTally) add(n Need, by int) {
 // counted leaves out the needs that were never meant for a claimant.
 func (n Need) counted() bool { return !n.Implicit && !n.RunsElsewhere() }
 
-func recount(c *rules.Context, old, n Need) {
+func recount(c *rules.Context, old, n *Need) {
 	if !n.counted() || old.Status == n.Status && old.Tried == n.Tried {
 		return
 	}
 	key := state.Key(fold(n.Kind))
 	t, _ := kinds.Get(c.State, key)
-	t.add(old, -1)
-	t.add(n, 1)
+	t.add(*old, -1)
+	t.add(*n, 1)
 	kinds.Put(c.State, key, t)
 }
 

@@ -71,7 +71,7 @@ func (b NeedPosted) Admit(c *rules.Context) error {
 	if b.Implicit {
 		c.Expect(ClaimGranted{})
 	}
-	saveNeed(c, Need{}, n)
+	saveNeed(c, &Need{}, &n)
 	return b.note(c, n.ID)
 }
 

@@ -12,7 +12,7 @@ import (
 // The queue holds each open need twice, under its kind and under no kind, by pool, falling score
 // without age, and age. Within one score the oldest need has the most pressure, so the top is
 // among the first needs of a few scores, however long the queue is.
-var queue = state.NewList[string]("q")
+var queue = state.ForReaders(state.NewList[string]("q"))
 
 // A Pool is a set of open needs that a claimant takes or passes over as a whole.
 type Pool string
@@ -71,26 +71,25 @@ func lane(pool Pool, kind string) state.Key {
 
 func level(p Pressure) state.Key { return state.Num(^math.Float64bits(p.ageless())) }
 
-func requeue(c *rules.Context, old, n Need) {
-	if old.Status != Open && n.Status != Open {
-		return
-	}
-	mode := rules.Settings(c.State).Pressure
+func requeue(c *rules.Context, old, n *Need) {
 	if old.Status == Open {
-		anyKind, itsKind := old.places(mode)
-		queue.Delete(c.State, anyKind)
-		queue.Delete(c.State, itsKind)
+		old.place(c, false)
 	}
 	if n.Status == Open {
-		anyKind, itsKind := n.places(mode)
-		queue.Put(c.State, anyKind, n.ID)
-		queue.Put(c.State, itsKind, n.ID)
+		n.place(c, true)
 	}
 }
 
-func (n Need) places(mode string) (anyKind, itsKind state.Key) {
-	pool, rank := n.pool(), level(pressure(mode, n, n.Posted))+n.due().Key()+state.ID(n.ID)
-	return lane(pool, "") + rank, lane(pool, n.Kind) + rank
+// place puts n into the queue, or takes it out.
+func (n *Need) place(c *rules.Context, in bool) {
+	pool, rank := n.pool(), level(pressure(rules.Settings(c.State).Pressure, *n, n.Posted))+n.due().Key()+state.ID(n.ID)
+	for _, kind := range [...]string{"", fold(n.Kind)} {
+		if key := state.Text(string(pool)) + state.Text(kind) + rank; in {
+			queue.Put(c.State, key, n.ID)
+		} else {
+			queue.Delete(c.State, key)
+		}
+	}
 }
 
 // A Search says which open needs are wanted.

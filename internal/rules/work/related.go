@@ -17,13 +17,13 @@ type group struct {
 }
 
 var (
-	groups = state.NewTable[group]("subject")
-	crowds = state.NewList[string]("crowd") // subject, need
+	groups = state.ForReaders(state.NewTable[group]("subject"))
+	crowds = state.ForReaders(state.NewList[string]("crowd")) // subject, need
 )
 
 // regroup adds n to the unfinished needs of its subject, or takes it out, and returns its count of
 // related needs.
-func regroup(c *rules.Context, n Need) int {
+func regroup(c *rules.Context, n *Need) int {
 	subject := state.Long(fold(n.Subject))
 	before, _ := groups.Get(c.State, subject)
 	var after group

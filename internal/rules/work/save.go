@@ -10,52 +10,61 @@ import (
 )
 
 var (
-	leases   = state.NewList[string]("lease")     // expiry, need
-	byStatus = state.NewList[string]("status")    // status, need; see listedByStatus
-	finished = state.NewTable[string]("finished") // kind and subject
-	tallies  = state.NewList[int]("tally")        // letter, status
+	leases   = state.NewList[string]("lease")                       // expiry, need
+	byStatus = state.ForReaders(state.NewList[string]("status"))    // status, need; see listedByStatus
+	finished = state.ForReaders(state.NewTable[string]("finished")) // kind and subject
+	tallies  = state.ForReaders(state.NewList[int]("tally"))        // letter, status
 )
 
 // SaveNeed stores a changed need, and keeps all that is derived from it in step.
 func SaveNeed(c *rules.Context, n Need) {
 	old, _ := Needs.Get(c.State, state.ID(n.ID))
 	n.Related, n.Waits = old.Related, old.Waits
-	saveNeed(c, old, n)
+	saveNeed(c, &old, &n)
 }
 
-func saveNeed(c *rules.Context, old, n Need) {
+func saveNeed(c *rules.Context, old, n *Need) {
 	id := state.ID(n.ID)
-	if old.unfinished() != n.unfinished() {
+	if c.ServesReaders() && old.unfinished() != n.unfinished() {
 		n.Related = regroup(c, n)
 	}
 	if n.Done() && n.DoneAt == 0 {
 		n.DoneAt = c.Seq
-		finished.Put(c.State, n.task(), n.ID)
 	}
 	if old.Serves() != n.Serves() {
 		tellWaiting(c, n)
 	}
-	Needs.Put(c.State, id, n)
-	requeue(c, old, n)
-	recount(c, old, n)
-
+	Needs.Put(c.State, id, *n)
+	if c.ServesReaders() {
+		relist(c, old, n)
+	}
 	if old.Expires != n.Expires && old.Expires != 0 {
 		leases.Delete(c.State, old.Expires.Key()+id)
 	}
 	if old.Expires != n.Expires && n.Expires != 0 {
 		leases.Put(c.State, n.Expires.Key()+id, n.ID)
 	}
-	if old.Status != n.Status {
-		retally(c, 'n', old.Status, n.Status)
-		if listedByStatus(old.Status) {
-			byStatus.Delete(c.State, state.Text(old.Status)+id)
-		}
-		if listedByStatus(n.Status) {
-			byStatus.Put(c.State, state.Text(n.Status)+id, n.ID)
-		}
-	}
 	if old.Status != n.Status && n.Mission != "" {
 		c.Book.MissionNeedChanged(c, n.ID, old.Status)
+	}
+}
+
+// relist keeps up the tables that no rule reads.
+func relist(c *rules.Context, old, n *Need) {
+	requeue(c, old, n)
+	recount(c, old, n)
+	if old.DoneAt == 0 && n.DoneAt != 0 {
+		finished.Put(c.State, n.task(), n.ID)
+	}
+	if old.Status == n.Status {
+		return
+	}
+	retally(c, 'n', old.Status, n.Status)
+	if listedByStatus(old.Status) {
+		byStatus.Delete(c.State, state.Text(old.Status)+state.ID(n.ID))
+	}
+	if listedByStatus(n.Status) {
+		byStatus.Put(c.State, state.Text(n.Status)+state.ID(n.ID), n.ID)
 	}
 }
 
@@ -77,7 +86,7 @@ func listedByStatus(status string) bool {
 // fold makes kinds and subjects match whatever their letter case.
 func fold(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 
-func tellWaiting(c *rules.Context, n Need) {
+func tellWaiting(c *rules.Context, n *Need) {
 	by := 1
 	if n.Serves() {
 		by = -1
@@ -91,12 +100,15 @@ func adjust(c *rules.Context, id string, change func(*Need)) {
 	old, _ := Needs.Get(c.State, state.ID(id))
 	n := old
 	change(&n)
-	saveNeed(c, old, n)
+	saveNeed(c, &old, &n)
 }
 
 func retally(c *rules.Context, letter byte, from, to string) {
+	if !c.ServesReaders() {
+		return
+	}
 	add := func(status string, by int) {
-		key := state.Key(letter) + state.Key(status)
+		key := state.Key([]byte{letter}) + state.Key(status)
 		count, _ := tallies.Get(c.State, key)
 		tallies.Put(c.State, key, count+by)
 	}

@@ -176,7 +176,7 @@ func (l *Log) readSegment(ctx context.Context, seg segment, from, through uint64
 		return false, err
 	}
 	defer f.Close()
-	block := storage.Block{Source: seg.name(), Line: 1}
+	block := storage.Block{Source: seg.name(), Line: 1, Own: true}
 	var offset int64
 	if from > max(uint64(seg), 1) {
 		if offset, err = seek(f, from); err != nil {
@@ -189,10 +189,11 @@ func (l *Log) readSegment(ctx context.Context, seg segment, from, through uint64
 			return false, err
 		}
 		block.Data, done = cutAfter(run, through)
+		lines := bytes.Count(run, []byte("\n"))
 		if !yield(block, nil) || done {
 			return true, nil
 		}
-		block.Line += bytes.Count(run, []byte("\n"))
+		block.Line += lines
 	}
 	return false, nil
 }

@@ -91,7 +91,7 @@ func (r *restorer) add(line []byte) error {
 		if r.file, err = durable.CreateTemp(filepath.Join(r.log.dir, segmentDir), 0o666); err != nil {
 			return err
 		}
-		r.end.segment, r.end.offset, r.out = segment(link.Seq), 0, bufio.NewWriterSize(r.file, fullBlock)
+		r.end.segment, r.end.offset, r.out = segment(link.Seq), 0, bufio.NewWriterSize(r.file, storage.FullBlock)
 		r.made = append(r.made, madeSegment{r.end.segment, r.file.Name()})
 	}
 	r.end.head, r.end.length, r.more = link.Head, int64(len(line)), continues(line)

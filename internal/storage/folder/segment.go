@@ -21,7 +21,6 @@ const (
 	segmentLimit = 32 << 20 // a change is never split, so a segment may end a little later
 
 	firstBlock = 8 << 10
-	fullBlock  = 256 << 10
 )
 
 // A segment is a file of the chain, known by the seq of its first event.
@@ -48,7 +47,7 @@ func (l *Log) segments() ([]segment, error) {
 // readers want only a few events.
 func runs(f *os.File, offset int64) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
-		for size := firstBlock; ; size = min(4*size, fullBlock) {
+		for size := firstBlock; ; size = min(4*size, storage.FullBlock) {
 			run, err := readRun(f, offset, size)
 			if (len(run) == 0 && err == nil) || !yield(run, err) || err != nil {
 				return
@@ -59,7 +58,7 @@ func runs(f *os.File, offset int64) iter.Seq2[[]byte, error] {
 }
 
 func readRun(f *os.File, offset int64, size int) ([]byte, error) {
-	buf := make([]byte, size)
+	buf := storage.BlockData(size)
 	n, err := f.ReadAt(buf, offset)
 	if err == io.EOF {
 		return buf[:n], nil
