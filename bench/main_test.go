@@ -30,7 +30,13 @@ func TestMain(m *testing.M) {
 	// Tessera logs through klog.
 	klog.LogToStderr(false)
 	klog.SetOutput(io.Discard)
+	// With a folder of its own, each write pays for the note of the last head, as a user's does.
+	config, err := os.MkdirTemp("", "record-bench-")
+	if err != nil || os.Setenv("RECORD_CONFIG", config) != nil {
+		panic(err)
+	}
 	code := m.Run()
+	_ = os.RemoveAll(config)
 	if len(results) > 0 {
 		fmt.Fprintln(table, "\nWork\trecord\tPeer\tRatio\tTarget\t")
 	}

@@ -40,6 +40,13 @@ func (l *Ledger) Repair(ctx context.Context, from string) (Repaired, error) {
 	return backup.Repair(ctx, l.handle(), from)
 }
 
+// AcceptLoss gives up the events that the chain has lost from its end, so that it takes writes again, and
+// audits it. Their ids will be used again. If from names a copy, it then repairs from that, which saves
+// those that the copy has. Each user who wrote a lost event must accept the loss, on each machine.
+func (l *Ledger) AcceptLoss(ctx context.Context, from string) (Repaired, error) {
+	return backup.AcceptLoss(ctx, l.handle(), from)
+}
+
 // Release publishes accepted artifacts as the folder dir, which must be new or empty and is written
 // whole or not at all. Unless options ask for more, it holds only the chosen files' bytes, and a signed
 // excerpt of the chain that tells how they were made. VerifyRelease checks it, and Open reads it.

@@ -29,6 +29,7 @@ func scriptParams(t *testing.T) testscript.Params {
 		Dir: filepath.Join("testdata", "script"),
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
+			env.Setenv("RECORD_CONFIG", filepath.Join(env.WorkDir, ".home", ".config", "record"))
 			env.Setenv("RECORD_ACTOR", "ana")
 			env.Values[scriptKey{}] = env.T()
 			env.Setenv("REPO", testenv.Root())

@@ -110,7 +110,7 @@ func tip(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 	if err != nil {
 		return err
 	}
-	answer := wire.Tip{Head: pinned.Head, Torn: pinned.Torn, Now: pinned.Now.UTC(), Acknowledged: pinned.Acknowledged}
+	answer := wire.Tip{Head: pinned.Head, RolledBack: pinned.RolledBack, Torn: pinned.Torn, Now: pinned.Now.UTC(), Acknowledged: pinned.Acknowledged}
 	if pinned.Damage != nil {
 		answer.Damage = pinned.Damage.Error()
 	}

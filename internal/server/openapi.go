@@ -38,6 +38,7 @@ func describe() tree {
 			"securitySchemes": tree{"key": tree{"type": "http", "scheme": "bearer", "description": "A key from record key add."}},
 			"parameters": tree{
 				"actor":     input("header", wire.ActorHeader, "A name below the key's actor to act as, such as ana/1. Percent-encoded.", text),
+				"head":      input("header", wire.HeadHeader, "As the answer to an earlier write gave it. The write is refused if the ledger has lost events since.", text),
 				"requestID": input("header", wire.RequestIDHeader, "Makes a write safe to retry: the same id and request get the first answer. Percent-encoded.", text),
 			},
 			"responses": tree{"failure": body("A refusal or a failure. Programs may rely on its class and code. After 408 or 503 the same request may succeed.",
@@ -52,7 +53,7 @@ func describeOperation(s components, op ledger.Operation) tree {
 	actor := tree{"$ref": "#/components/parameters/actor"}
 	post := route(id, op.Summary, answer, actor)
 	if op.Access != ledger.ReadAccess {
-		post = route(id, op.Summary, answer, actor, tree{"$ref": "#/components/parameters/requestID"})
+		post = route(id, op.Summary, answer, actor, tree{"$ref": "#/components/parameters/requestID"}, tree{"$ref": "#/components/parameters/head"})
 	}
 	accepted := tree{"application/json": tree{"schema": request}}
 	fields := apijson.Members(op.Request)

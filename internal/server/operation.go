@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/record/record/internal/storage/wire"
 	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/internal/text/textfile"
 	"github.com/record/record/ledger"
@@ -43,11 +44,17 @@ func (s *server) operation(op ledger.Operation) handler {
 			w.Header().Set("Allow", methods)
 			return apierr.New(ledger.BadInput, "wrong-method", "%s takes %s, not %.20s", op.Name, methods, r.Method)
 		}
+		if err := handle(l).CheckNote(r.Context(), r.Header.Get(wire.HeadHeader)); err != nil {
+			return err
+		}
 		c := &call{server: s, ctx: r.Context()}
 		defer c.release()
 		answer, err := c.run(w, r, l, op)
 		switch {
 		case err == nil:
+			if op.Access != ledger.ReadAccess {
+				w.Header().Set(wire.HeadHeader, handle(l).LastHead().Latest().String())
+			}
 			return reply(w, http.StatusOK, answer)
 		case answer != nil:
 			fail(w, err, answer)

@@ -59,7 +59,15 @@ type Tip struct {
 	// Acknowledged is an event that was once durable, if the log keeps such a note. It is ahead of
 	// Head only in a damaged log.
 	Acknowledged chain.Head
+	// RolledBack says that the log is sound in itself, and that only a note kept outside it shows the Damage.
+	RolledBack bool
 }
+
+// These end the messages about a lost tail.
+const (
+	LossAdvice    = "Restore the lost events with record repair --from COPY, or give them up with record repair --accept-loss"
+	CutTailAdvice = "A copy looks like this if cp, tar or rsync made it while the ledger was being written. " + LossAdvice
+)
 
 // A Block is a run of stored lines. Only damage or a torn change leaves its last line without LF.
 type Block struct {

@@ -22,6 +22,9 @@ type Place interface {
 	// Restore replaces the stored events with the whole chain that mended yields during the writers'
 	// turn. It returns where it kept what it replaced.
 	Restore(ctx context.Context, mended func(Tip) iter.Seq2[[]byte, error]) (kept []string, err error)
+	// AcceptLoss makes the place forget that it ever had events which it now lacks. It returns the last of
+	// them, or 0.
+	AcceptLoss(ctx context.Context) (reached uint64, err error)
 	// Check looks at what the ledger depends on there, and waits at most wait for a lock.
 	Check(ctx context.Context, wait time.Duration) []Check
 	// Watch calls grown once it is ready, and then soon after any process adds to the log, until ctx
@@ -36,6 +39,8 @@ type Traits struct {
 	Address string
 	// IndexDir is where this machine keeps its index, or "".
 	IndexDir string
+	// LastHeadFile is where this machine notes its last write, if the place has a folder for it outside the ledger.
+	LastHeadFile string
 	// Served says that the operations run at the other end.
 	Served bool
 	// Rewritable says that stored events can be replaced, and not only added to.

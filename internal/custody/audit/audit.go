@@ -58,6 +58,7 @@ type Result struct {
 	Unlisted int               // faults past maxFaults
 	Unerased []artifact.Digest // redacted, but still stored
 	Torn     int64
+	Lost     bool  // the chain lacks an event that was acknowledged
 	Newer    error // the rules could not be replayed to the end
 
 	Signing Signing // zero if the ledger is not signed

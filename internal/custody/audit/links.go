@@ -89,7 +89,7 @@ func (c *linkCheck) seeChanged(line *replay.Line) {
 	seq := c.head.Seq + c.damaged
 	switch {
 	case errors.Is(line.Broken, chain.ErrUnfinished):
-		c.extend(line, seq, "cut-event", "cut short, with no end to the line")
+		c.extend(line, seq, "cut-event", "cut short, with no end to the line, as in a copy that cp, tar or rsync made while the ledger was being written")
 	case bytes.HasPrefix(line.Text, []byte("\uFEFF")):
 		c.extend(line, seq, "malformed-event", "a byte order mark was put before it, as some editors do on saving")
 	case errors.Is(line.Broken, chain.ErrMalformed):
@@ -154,14 +154,24 @@ func (c *linkCheck) finish(tip storage.Tip) {
 	}
 	c.Head, c.Events, c.Torn = c.head, c.head.Seq+c.damaged, tip.Torn
 	switch end, due := c.Events, max(tip.Head.Seq, tip.Acknowledged.Seq); {
+	case tip.RolledBack && end < due:
+		c.lose("cut-tail", end+1, "%v", tip.Damage)
+	case tip.RolledBack:
+		c.lose("rewritten", tip.Acknowledged.Seq, "%v", tip.Damage)
 	case end < due:
-		c.fault("cut-tail", end+1, "the tail is cut off: the chain ends at event %d, but event %d was acknowledged", end, due)
+		c.lose("cut-tail", end+1, "the tail is cut off: the chain ends at event %d, but event %d was acknowledged. %s", end, due, storage.CutTailAdvice)
 	case end == 0:
 		c.fault("missing-event", 1, "the chain has no events")
 	case c.head.Seq == tip.Acknowledged.Seq && c.head != tip.Acknowledged:
-		c.fault("rewritten", c.head.Seq, "event %d is not the one that was acknowledged: the chain was rewritten", c.head.Seq)
+		c.lose("rewritten", c.head.Seq, "event %d is not the one that was acknowledged: the chain was rewritten", c.head.Seq)
 	case tip.Damage != nil && len(c.Faults) == 0:
 		c.fault("damaged", tip.Head.Seq+1, "%v", tip.Damage)
 	}
 	c.Checked = slices.Insert(c.Checked, 0, "every event's hash, and its link to the one before")
+}
+
+// lose adds a fault that can be given up as well as repaired.
+func (r *Result) lose(code string, seq uint64, format string, args ...any) {
+	r.Lost = true
+	r.fault(code, seq, format, args...)
 }

@@ -20,18 +20,14 @@ type Repaired struct {
 	RestoredEvents  uint64   `json:"restored_events"`
 	RestoredObjects int      `json:"restored_objects"`
 	Kept            []string `json:"kept"` // the damaged files, set aside
+	// GivenUp is the last event that the ledger was known to have had, if a loss was accepted.
+	GivenUp uint64 `json:"given_up,omitzero"`
 }
 
 // Repair is described at ledger.Ledger.Repair.
 func Repair(ctx context.Context, l *op.Handle, from string) (Repaired, error) {
-	if err := l.Authorize(ctx, "repair", op.AdminAccess); err != nil {
+	if err := mayRepair(ctx, l); err != nil {
 		return Repaired{}, op.AsError(err)
-	}
-	if l.Traits().Served {
-		return Repaired{}, op.AsError(rules.Invalid("a ledger is repaired where it is kept, and not through its server"))
-	}
-	if folder.IsRelease(l.Traits().Address) {
-		return Repaired{}, op.AsError(folder.RefuseWrite())
 	}
 	if rules.Blank(from) {
 		return Repaired{}, op.AsError(rules.Invalid("the copy to repair from is missing"))
@@ -45,11 +41,25 @@ func Repair(ctx context.Context, l *op.Handle, from string) (Repaired, error) {
 	return repaired, op.AsError(err)
 }
 
+func mayRepair(ctx context.Context, l *op.Handle) error {
+	if err := l.Authorize(ctx, "repair", op.AdminAccess); err != nil {
+		return err
+	}
+	if l.Traits().Served {
+		return rules.Invalid("a ledger is repaired where it is kept, and not through its server")
+	}
+	if folder.IsRelease(l.Traits().Address) {
+		return folder.RefuseWrite()
+	}
+	return nil
+}
+
 func repair(ctx context.Context, l *op.Handle, from Place) (r Repaired, err error) {
 	indexed, err := signing.IndexedHead(ctx, l)
 	if err != nil {
 		return r, err
 	}
+	l.LastHead().Doubt()
 	// Objects wait until the chain is whole, as a lost event may be a redaction.
 	mended, err := RestoreEvents(ctx, placeOf(l), from, indexed)
 	if err != nil {

@@ -22,6 +22,7 @@ const (
 	faultsInCheck   = 5
 	clockSlack      = time.Minute
 	repairFix       = "record repair --from COPY"
+	acceptFix       = "; or, to give those events up for good, record repair --accept-loss"
 	salvageFix      = "; with no copy, record copy FROM TO saves all that comes before the damage"
 )
 
@@ -61,7 +62,7 @@ func Doctor(ctx context.Context, l *op.Handle, options DoctorOptions) ([]storage
 func auditChecks(result audit.Result, indexDir string, o audit.Options) []storage.Check {
 	byName := map[string][]storage.Check{}
 	for _, fault := range result.Faults {
-		name, fix := remedy(fault, indexDir)
+		name, fix := remedy(fault, result.Lost, indexDir)
 		byName[name] = append(byName[name], storage.Faulty.Says(name, fault.Message, fix))
 	}
 	for _, d := range result.Unerased {
@@ -98,12 +99,16 @@ func auditChecks(result audit.Result, indexDir string, o audit.Options) []storag
 	return checks
 }
 
-func remedy(fault audit.Fault, indexDir string) (name, fix string) {
+func remedy(fault audit.Fault, lost bool, indexDir string) (name, fix string) {
 	switch fault.Code {
 	case "index-mismatch":
 		return "index", "delete " + indexDir
 	case "index-ahead", "index-diverged":
-		return "index", repairFix + "; or, to give those events up for good, delete " + indexDir
+		return "index", repairFix + acceptFix
+	case "cut-tail", "rewritten":
+		if lost {
+			return "chain", repairFix + acceptFix
+		}
 	case "broken-rule", "invalid-event", "wrong-content", "bad-signature", "unsigned-event", "untrusted-key":
 		return "rules", "someone wrote this event past the rules: go back to a copy from before it, or to one that verifies"
 	}

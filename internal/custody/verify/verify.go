@@ -150,8 +150,9 @@ func Audit(ctx context.Context, o audit.Options, options VerifyOptions) (Report,
 	return report, op.AsError(result.Newer)
 }
 
-// AuditOptions returns the settings of an audit of an open ledger.
+// AuditOptions returns the settings of an audit of an open ledger, whose next look also covers the user's last write.
 func AuditOptions(l *op.Handle) audit.Options {
+	l.LastHead().Doubt()
 	return audit.Options{Log: l.Place(), Store: l.Place(), IndexDir: l.Traits().IndexDir, LockWait: l.Options().LockWait, Progress: l.Options().Progress}
 }
 

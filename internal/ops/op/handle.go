@@ -11,6 +11,7 @@ import (
 	"github.com/record/record/internal/storage"
 	"github.com/record/record/internal/storage/folder"
 	"github.com/record/record/internal/storage/httpclient"
+	"github.com/record/record/internal/storage/lasthead"
 	"github.com/record/record/internal/text/address"
 )
 
@@ -55,6 +56,7 @@ type shared struct {
 	client  *httpclient.Client // runs them if it is
 	bell    bell
 
+	lastHead  *lasthead.Memory
 	signatory *signatory // goes with the engine
 }
 

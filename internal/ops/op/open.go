@@ -28,7 +28,7 @@ func LayOut(ctx context.Context, location string, options Options) (*Handle, err
 	if err != nil {
 		return nil, err
 	}
-	if err := l.forgetRoot(ctx); err != nil {
+	if err := l.forgetIfEmpty(ctx); err != nil {
 		return nil, AsError(errors.Join(err, l.Close()))
 	}
 	return l, nil
@@ -85,13 +85,13 @@ func OnPlace(place storage.Place, options Options) *Handle {
 
 // attach makes a handle that runs the operations itself.
 func attach(place storage.Place, options Options) *Handle {
-	traits := place.Traits()
-	l := &Handle{shared: &shared{options: options, place: place, traits: traits}, actor: named(options.Actor)}
+	l := &Handle{shared: share(place, options), actor: named(options.Actor)}
+	traits := l.traits
 	if l.signatory = (&signatory{shared: l.shared, location: l.Location()}); options.unnamed {
 		l.actor = sync.OnceValue(l.signatory.defaultActor)
 	}
 	l.engine = engine.New(engine.Config{
-		Log: place, IndexDir: traits.IndexDir, LockWait: options.LockWait, LeaveNoTrace: traits.Published, ManualUpgrade: !traits.UpgradesOnWrite,
+		Log: l.place, IndexDir: traits.IndexDir, LockWait: options.LockWait, LeaveNoTrace: traits.Published, ManualUpgrade: !traits.UpgradesOnWrite,
 		Signatory: l.signatory, Recall: traits.Recall, Notify: options.Notify, Progress: options.Progress,
 	})
 	l.engine.RefuseWrites = traits.ReadOnly

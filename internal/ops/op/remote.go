@@ -24,7 +24,8 @@ func openServer(ctx context.Context, url string, options Options) (*Handle, erro
 	if err != nil {
 		return nil, err
 	}
-	l := &Handle{shared: &shared{options: options, place: c, traits: c.Traits(), client: c}, actor: named("")}
+	l := &Handle{shared: share(c, options), actor: named("")}
+	l.client = c
 	k, err := OwnKey.Call(ctx, l, struct{}{})
 	if err != nil {
 		return nil, cmp.Or(err, c.Close())
@@ -61,8 +62,9 @@ func fromWire(e wire.Error, cause error) error {
 // runRemote returns a reply beside an error if the ledger kept the work that it refused.
 func (d *Def[Request, Reply]) runRemote(ctx context.Context, l *Handle, request Request) (reply Reply, err error) {
 	call := httpclient.Call{Operation: d.Name, Actor: l.Actor()}
+	send := l.client.Call
 	if d.Read == nil && d.Access != ReadAccess {
-		call.RequestID = cmp.Or(l.requestID, rand.Text())
+		call.RequestID, send = cmp.Or(l.requestID, rand.Text()), l.callToWrite
 	}
 	if field, ok := fileFieldOf(&request); ok {
 		var names []File
@@ -74,7 +76,7 @@ func (d *Def[Request, Reply]) runRemote(ctx context.Context, l *Handle, request 
 	if call.Request, err = apijson.Marshal(request); err != nil {
 		return reply, rules.Invalid("the text cannot be recorded: %v", err)
 	}
-	encoded, err := l.client.Call(ctx, call)
+	encoded, err := send(ctx, call)
 	if encoded == nil {
 		return reply, err
 	}

@@ -169,18 +169,6 @@ func (s *signatory) defaultActor() string {
 // SigningKey returns the key that this handle signs with in a signed ledger.
 func (l *Handle) SigningKey(v *rules.View) (engine.Key, error) { return l.signatory.Key(v) }
 
-// forgetRoot is for a place that was just laid out, if it has no events.
-func (l *Handle) forgetRoot(ctx context.Context) error {
-	memory := signkey.RootMemoryOf(l.Location())
-	if memory.Recall() == "" {
-		return nil
-	}
-	if tip, err := l.place.Pin(ctx); err != nil || tip.Head.Seq > 0 || tip.Damage != nil {
-		return err
-	}
-	return memory.Forget()
-}
-
 // Person returns the handle's actor, less the worktree that a default actor ends with.
 func (l *Handle) Person() string {
 	if name := l.Actor(); !l.options.unnamed || name != l.options.Actor {

@@ -58,7 +58,7 @@ func (l *Log) survey() (survey, error) {
 		return s, err
 	}
 	if s.sound.head.Seq < mark.head.Seq {
-		s.damage = fmt.Errorf("%w: its tail is cut off: it ends at event %d, but event %d was acknowledged", chain.ErrDamaged, s.sound.head.Seq, mark.head.Seq)
+		s.damage = fmt.Errorf("%w: its tail is cut off: it ends at event %d, but event %d was acknowledged. %s", chain.ErrDamaged, s.sound.head.Seq, mark.head.Seq, storage.CutTailAdvice)
 		return s, nil
 	}
 	s.stale = s.stale || s.sound != mark

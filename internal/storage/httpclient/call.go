@@ -23,6 +23,9 @@ type Call struct {
 	RequestID string // set for a write
 	Request   []byte
 	Files     []Source
+
+	Head     string            // the [wire.HeadHeader] to send, if any
+	Answered func(head string) // is given that of a successful answer, if it is set
 }
 
 // Call returns the operation's reply. Beside an error that is nil, unless the ledger kept the work
@@ -71,6 +74,9 @@ func (c *Client) post(ctx context.Context, server string, call Call, contentType
 			request.Header.Set(name, url.PathEscape(value))
 		}
 	}
+	if call.Head != "" {
+		request.Header.Set(wire.HeadHeader, call.Head)
+	}
 	answer, kept, err := c.send(request)
 	if err != nil {
 		return kept, err
@@ -79,6 +85,9 @@ func (c *Client) post(ctx context.Context, server string, call Call, contentType
 	reply, err := io.ReadAll(watched{answer.Body})
 	if err != nil {
 		return nil, interruption{error: err}
+	}
+	if call.Answered != nil {
+		call.Answered(answer.Header.Get(wire.HeadHeader))
 	}
 	return reply, nil
 }

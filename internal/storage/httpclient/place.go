@@ -51,6 +51,9 @@ func (c *Client) Restore(context.Context, func(storage.Tip) iter.Seq2[[]byte, er
 	return nil, c.readOnly()
 }
 
+// AcceptLoss implements [storage.Place]. What the server knows of a loss is given up where it runs.
+func (c *Client) AcceptLoss(context.Context) (uint64, error) { return 0, nil }
+
 // AddKey implements [storage.Place], and refuses.
 func (c *Client) AddKey(context.Context, string, []byte) error { return c.readOnly() }
 

@@ -48,7 +48,7 @@ func (c *Client) Pin(ctx context.Context) (storage.Tip, error) {
 		}
 		return nil
 	})
-	pinned := storage.Tip{Head: tip.Head, Torn: tip.Torn, Now: tip.Now, Acknowledged: tip.Acknowledged}
+	pinned := storage.Tip{Head: tip.Head, Torn: tip.Torn, Now: tip.Now, Acknowledged: tip.Acknowledged, RolledBack: tip.RolledBack}
 	if tip.Damage != "" {
 		pinned.Damage = fmt.Errorf("%w%s", chain.ErrDamaged, strings.TrimPrefix(tip.Damage, chain.ErrDamaged.Error()))
 	}

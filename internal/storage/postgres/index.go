@@ -24,7 +24,6 @@ func (db *DB) IndexDir(ctx context.Context, cache string) (string, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}
-	db.witness.load(filepath.Join(dir, "written"))
 	path := filepath.Join(dir, "timeline")
 	noted, err := os.ReadFile(path)
 	if err != nil {

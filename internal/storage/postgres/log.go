@@ -2,9 +2,7 @@ package postgres
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"math"
@@ -36,10 +34,7 @@ func (db *DB) Pin(ctx context.Context) (storage.Tip, error) {
 		if seq <= 0 || (sound && head.Seq == uint64(seq)) {
 			tip.Head = head
 			db.seen.Store(&head)
-			if tip.Acknowledged, err = db.lostWrite(ctx, head); errors.Is(err, chain.ErrDamaged) {
-				tip.Damage, err = cmp.Or(tip.Damage, err), nil
-			}
-			return tip, err
+			return tip, nil
 		}
 		// Transactions leave no torn change, so this is damage.
 		tip.Damage = fmt.Errorf("%w: from event %d on, %s holds no whole change", chain.ErrDamaged, seq, db.source())

@@ -30,7 +30,17 @@ func (db *DB) KeepIndex(ctx context.Context, notify func(string)) error {
 }
 
 // Traits implements [storage.Place].
-func (db *DB) Traits() storage.Traits { return storage.Traits{Address: db.url, IndexDir: db.index} }
+func (db *DB) Traits() storage.Traits {
+	traits := storage.Traits{Address: db.url, IndexDir: db.index}
+	if db.index != "" {
+		// That folder is the same for every spelling of the URL.
+		traits.LastHeadFile = filepath.Join(filepath.Dir(db.index), "written")
+	}
+	return traits
+}
+
+// AcceptLoss implements [storage.Place]. A database keeps no note of how far it reached.
+func (db *DB) AcceptLoss(context.Context) (uint64, error) { return 0, nil }
 
 // Restore implements [storage.Place], and refuses.
 func (db *DB) Restore(context.Context, func(storage.Tip) iter.Seq2[[]byte, error]) ([]string, error) {

@@ -42,7 +42,6 @@ type DB struct {
 	hasBucket             bool   // the table bucket is there
 	opened                bool   // from then on, a server that is away is waited for
 	timeline              timelineNote
-	witness               witness
 
 	seen    atomic.Pointer[chain.Head] // the head at the last look
 	held    atomic.Pointer[turn]       // the turn, while this handle has it
@@ -81,7 +80,6 @@ func connect(ctx context.Context, url string, wait time.Duration, ready func(*DB
 // Close ends the connections.
 func (db *DB) Close() error {
 	db.conns.Close()
-	db.witness.save()
 	return os.RemoveAll(db.temporary)
 }
 

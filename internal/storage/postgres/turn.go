@@ -147,10 +147,6 @@ func (t *turn) Append(ctx context.Context, lines []byte) error {
 // that what the turn has read is as durable as what it would have stored. If lost is true, the turn
 // was cut off, no line was stored, and the caller may start over.
 func (t *turn) Commit(ctx context.Context, _ int, objects []storage.Staged, lines []byte) (lost bool, err error) {
-	// Append goes on in spite of this, since it is how a repair brings the lost events back.
-	if _, err := t.db.lostWrite(ctx, t.head); err != nil {
-		return false, err
-	}
 	return t.store(ctx, objects, lines)
 }
 
@@ -181,7 +177,6 @@ func (t *turn) store(ctx context.Context, objects []storage.Staged, lines []byte
 		}
 	}
 	t.advance(end)
-	t.db.witness.latest.Store(&end)
 	return false, nil
 }
 

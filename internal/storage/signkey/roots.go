@@ -18,10 +18,7 @@ type RootMemory string
 
 // RootMemoryOf returns the memory of a location. It is empty for a user with no configuration folder.
 func RootMemoryOf(location string) RootMemory {
-	if resolved, err := filepath.EvalSymlinks(location); err == nil {
-		location = resolved
-	}
-	path, err := userconfig.Path(filepath.Join("roots", fmt.Sprintf("%.32s", chain.Sum([]byte(location)))))
+	path, err := userconfig.Path(filepath.Join("roots", userconfig.NameOf(location)))
 	if err != nil {
 		return ""
 	}

@@ -1,12 +1,14 @@
-// Package userconfig keeps a user's secrets, which must stay outside every ledger.
+// Package userconfig keeps a user's secrets and memories, which must stay outside every ledger.
 package userconfig
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 
+	"github.com/record/record/chain"
 	"github.com/record/record/internal/storage/durable"
 )
 
@@ -18,6 +20,14 @@ func Path(name string) (string, error) {
 	}
 	dir, err := os.UserConfigDir()
 	return filepath.Join(dir, "record", name), err
+}
+
+// NameOf returns a file name for what is kept about a ledger's location, the same through any link to it.
+func NameOf(location string) string {
+	if resolved, err := filepath.EvalSymlinks(location); err == nil {
+		location = resolved
+	}
+	return fmt.Sprintf("%.32s", chain.Sum([]byte(location)))
 }
 
 // Secret reads a private file, which is made by generate on first use. Processes that race to make

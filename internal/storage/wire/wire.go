@@ -26,6 +26,10 @@ const (
 // VersionHeader marks every answer of the API as such, unlike one from a proxy or a page.
 const VersionHeader = "Record-Api"
 
+// HeadHeader names, in the answer to a write, an event that the ledger then had. A write that carries it back
+// is refused if the ledger has lost that event.
+const HeadHeader = "Record-Head"
+
 // MarksHeader lists the marks of the artifact whose bytes a reply holds, if it has any.
 const MarksHeader = "Record-Marks"
 
@@ -55,6 +59,7 @@ type Tip struct {
 	Damage       string     `json:"damage,omitzero"`
 	Now          time.Time  `json:"now"`
 	Acknowledged chain.Head `json:"acknowledged,omitzero"`
+	RolledBack   bool       `json:"rolled_back,omitzero"`
 }
 
 // A Frame is one line of JSON before a block of the chain's bytes, which need not be sound. The last
