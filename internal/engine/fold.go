@@ -17,8 +17,16 @@ const (
 	tailWhileOpen = 4096 // a handle that stays open has no need to replay its own writes
 )
 
-// A few events can change this many rows, as a long list of inputs does, and cost as much to replay as thousands.
-const rowsAtClose = 4096
+// How many changes to rows a tail may make, beyond those that are usual for its length.
+const (
+	usualChangesInEvent = 32
+	extraAtClose        = 2048
+	extraWhileOpen      = 16384
+)
+
+// extraChanges is high after a long list of inputs, or a veto with many descendants. Such a tail is
+// folded however short it is, so that no other process pays for it again.
+func extraChanges(x *index.Index) int { return x.Effort() - usualChangesInEvent*int(x.Tail()) }
 
 // Applying more events than this again would amount to a rebuild.
 const mostToReapply = 200_000
@@ -41,7 +49,7 @@ func (e *Engine) keepUp(pace index.Pace) {
 	switch {
 	case x.IsScratch():
 		x.Spill(e.alive)
-	case x.Full():
+	case x.Full(), pace == index.Routine && extraChanges(x) >= extraWhileOpen:
 		e.ifDue(1, send)
 	case pace == index.Routine && !x.Sending() && time.Since(e.foldedAt) >= foldInterval:
 		e.ifDue(tailWhileOpen, send)
@@ -54,7 +62,7 @@ func (e *Engine) foldAtClose(ctx context.Context) {
 	x := e.index
 	_ = x.Await()
 	head, least := rules.Head(x.State), uint64(tailAtClose)
-	if x.Stored().Head.Seq == 0 || x.PackedRows() >= rowsAtClose {
+	if x.Stored().Head.Seq == 0 || extraChanges(x) >= extraAtClose {
 		least = 1
 	}
 	e.fold(ctx, least, index.Routine)

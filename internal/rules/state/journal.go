@@ -20,7 +20,7 @@ func (s *State) Drain() (changes Journal) {
 			changes = append(changes, run{declared[number].prefix, entries})
 		}
 	}
-	s.sent = s.size
+	s.sent, s.effort = s.size, 0
 	return changes
 }
 
@@ -30,12 +30,12 @@ func (s *State) Undrained() int { return s.size - s.sent }
 // Shed frees the rows that were drained, given a base that is exactly the old one with them applied.
 func (s *State) Shed(base Base) {
 	s.Pack()
-	known, old := s.known, slices.Clone(s.tables)
+	known, effort, old := s.known, s.effort, slices.Clone(s.tables)
 	if s.base == nil && known == nil && s.PackedRows() >= rowsWorthAFilter {
 		known = newFilter(0)
 	}
 	s.Rebase(base)
-	s.known = known
+	s.known, s.effort = known, effort
 	for number, table := range old {
 		drained, fresh := table.packedRows().split()
 		for key, value := range entriesOf(drained...) {

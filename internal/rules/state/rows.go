@@ -116,6 +116,7 @@ func (r *rows[V]) change(k Key, live bool) *cell[V] {
 	r.state.undo = append(r.state.undo, r.number)
 	hash := hashOf(k)
 	i, changed := r.placeOf(k, hash)
+	r.state.effort++
 	if changed {
 		r.undo, r.before = append(r.undo, i), append(r.before, r.recent[i])
 	} else {

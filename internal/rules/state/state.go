@@ -26,6 +26,7 @@ type State struct {
 	recent int      // rows that are not packed
 	size   int
 	sent   int // of size, at the last Drain
+	effort int // see Effort
 	fault  atomic.Pointer[error]
 
 	rulesOnly bool
@@ -48,7 +49,7 @@ func New(base Base) *State {
 
 // Rebase forgets the changes, as base now holds them.
 func (s *State) Rebase(base Base) {
-	s.base, s.known, s.undo, s.recent, s.size, s.sent = base, nil, nil, 0, 0, 0
+	s.base, s.known, s.undo, s.recent, s.size, s.sent, s.effort = base, nil, nil, 0, 0, 0, 0
 	for number, table := range declared {
 		s.tables[number] = table.newMemory(s)
 	}
@@ -120,6 +121,10 @@ func (s *State) Pack() {
 		s.size += table.packedRows().size
 	}
 }
+
+// Effort counts the changes since the base or the last Drain. A row counts each time that it is put or
+// deleted, since a replay must do each of those again.
+func (s *State) Effort() int { return s.effort }
 
 // Size is the bytes of memory that the packed rows take.
 func (s *State) Size() int { return s.size }
