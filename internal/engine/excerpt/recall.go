@@ -131,11 +131,11 @@ func (r *recalling) need(b work.NeedPosted) rules.Body {
 		maps.Copy(attrs, b.Attrs)
 		attrs[OtherAttempts], b.Attrs = strconv.Itoa(stated.OtherAttempts), attrs
 	}
-	n := work.Need{NeedPosted: b, ID: id, Actor: r.Actor, Posted: r.Now, Status: cmp.Or(stated.Status, unstated), Results: stated.Results, ParkAt: b.Attempts}
+	n := work.Need{NeedPosted: b, ID: id, Actor: r.Actor, Posted: r.Now, Status: cmp.Or(stated.Status, unstated), ParkAt: b.Attempts}
 	if n.Done() {
 		n.DoneAt = r.Seq
 	}
-	work.RecallNeed(r.Context, n)
+	work.RecallNeed(r.Context, n, stated.Results)
 	return b
 }
 

@@ -86,8 +86,9 @@ func commitmentView(v *rules.View, id string, p agreement.Version, m agreement.C
 	view.Need, view.Status, view.Recovered = n.ID, n.Status, lapsed && p.OnLeaseExpiry == agreement.Recover
 	switch {
 	case n.Done():
-		unvetoed := slices.IndexFunc(n.Results, func(id string) bool { return !contest.HasVeto(v, id) })
-		a, _ := work.GetArtifact(v, n.Results[max(unvetoed, 0)])
+		standing := work.Results(v, n)
+		unvetoed := slices.IndexFunc(standing, func(id string) bool { return !contest.HasVeto(v, id) })
+		a, _ := work.GetArtifact(v, standing[max(unvetoed, 0)])
 		view.Marks = records.MarksOn(v, a.ID)
 		view.Status, view.Evidence, view.DeliveredBy, view.Commit = CommitmentDelivered, a.ID, a.Actor, a.Attrs["commit"]
 	case n.Status == work.Stopped, lapsed && p.OnLeaseExpiry == agreement.Release:

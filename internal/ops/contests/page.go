@@ -45,11 +45,12 @@ func pageOf(v *rules.View, n work.Need) Page {
 		page.Status = "done"
 	}
 	remarks := records.RemarksAbout(v, n.ID)
+	listed := map[[2]string]bool{} // a result, and a verdict on it
 	claims := slices.Collect(work.ClaimsFrom(v, n.LastClaim))
 	for _, k := range slices.Backward(claims) {
 		view := records.ClaimView(v, k)
 		page.Attempts = append(page.Attempts, view)
-		if k.ID == n.Claim || (len(n.Results) == 1 && slices.Contains(view.Artifacts, n.Results[0])) {
+		if k.ID == n.Claim || (n.Rivals == 0 && slices.Contains(view.Artifacts, n.Result)) {
 			page.Owner = &view
 		}
 		for _, a := range work.ArtifactsOf(v, k) {
@@ -57,7 +58,7 @@ func pageOf(v *rules.View, n work.Need) Page {
 			for _, r := range records.ObjectionsElsewhere(v, a) {
 				about = append(about, records.RemarkView(r))
 			}
-			page.addArtifact(records.ArtifactView(v, a), a.First(), about)
+			page.addArtifact(records.ArtifactView(v, a), a.First(), about, listed)
 			remarks = append(remarks, about...)
 		}
 	}
@@ -68,7 +69,7 @@ func pageOf(v *rules.View, n work.Need) Page {
 	return page
 }
 
-func (p *Page) addArtifact(a records.Artifact, first string, remarks []records.Remark) {
+func (p *Page) addArtifact(a records.Artifact, first string, remarks []records.Remark, listed map[[2]string]bool) {
 	if a.Status != work.Accepted && a.Status != work.Pending && a.Status != contest.Superseded {
 		p.Kept = append(p.Kept, a)
 		return
@@ -79,8 +80,8 @@ func (p *Page) addArtifact(a records.Artifact, first string, remarks []records.R
 	result := &p.Results[len(p.Results)-1]
 	result.Files = append(result.Files, a)
 	for _, r := range remarks {
-		if (r.Word == contest.Confirm || r.Word == contest.Dispute) && r.Status == contest.Standing && !slices.ContainsFunc(result.Verdicts, func(listed records.Remark) bool { return listed.ID == r.ID }) {
-			result.Verdicts = append(result.Verdicts, r)
+		if key := [2]string{first, r.ID}; (r.Word == contest.Confirm || r.Word == contest.Dispute) && r.Status == contest.Standing && !listed[key] {
+			result.Verdicts, listed[key] = append(result.Verdicts, r), true
 		}
 	}
 }

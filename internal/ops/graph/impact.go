@@ -114,7 +114,7 @@ func dependents(v *rules.View, g *lineage.Graph) []Dependent {
 			}
 		}
 	}
-	nodes := map[string]lineage.Node{}
+	nodes, described := map[string]lineage.Node{}, map[string]bool{}
 	for _, n := range g.Nodes {
 		nodes[n.ID] = n
 		if n.Kind != lineage.Artifact {
@@ -125,8 +125,10 @@ func dependents(v *rules.View, g *lineage.Graph) []Dependent {
 			waiting = slices.AppendSeq(waiting, work.Linked(v, n.Need, work.Precedes))
 		}
 		for _, id := range waiting {
-			need, _ := work.GetNeed(v, id)
-			nodes[id] = needNode(v, need)
+			if !described[id] {
+				need, _ := work.GetNeed(v, id)
+				nodes[id], described[id] = needNode(v, need), true
+			}
 			reach(n.ID, id)
 		}
 	}

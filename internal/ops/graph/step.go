@@ -36,7 +36,7 @@ func stepNode(v *rules.View, id string) (lineage.Node, error) {
 		Actor: first.Actor, Agent: first.Attrs[importedAgent], Time: first.Time.Std(), Need: need.ID, Claim: list.Claim,
 		Recipe: list.Command, InputsChanged: len(list.Changed) > 0, Changed: slices.Clone(list.Changed),
 	}
-	for _, replication := range need.Replications {
+	for _, replication := range work.Replications(v, need) {
 		if again, _ := work.GetArtifact(v, replication); again.Replicates == first.ID {
 			node.Reproduced = append(node.Reproduced, lineage.Reproduction{Claim: again.Claim, Actor: cmp.Or(again.Attrs[importedAgent], again.Actor), Time: again.Time.Std()})
 		}
@@ -51,9 +51,9 @@ func isImplicit(v *rules.View, n work.Need) bool {
 		return n.Implicit || strings.HasPrefix(n.Origin, "run:")
 	}
 	seq := state.Seq(n.ID)
-	if len(n.Results) == 0 || state.Seq(n.Results[0]) != seq+2 || n.Parent != "" || len(n.After) > 0 {
+	if state.Seq(n.Result) != seq+2 || n.Parent != "" || len(n.After) > 0 {
 		return false
 	}
-	result, _ := work.GetArtifact(v, n.Results[0])
+	result, _ := work.GetArtifact(v, n.Result)
 	return result.Time == n.Posted && result.Actor == n.Actor
 }

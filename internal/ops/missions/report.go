@@ -73,7 +73,7 @@ func (report *MissionReport) addNeed(v *rules.View, m mission.Mission, n work.Ne
 		short.Reason = objection
 		report.Vetoed = append(report.Vetoed, short)
 	case n.Status == work.Fulfilled:
-		report.Merged = append(report.Merged, gatedResultView(v, n.Results[0]))
+		report.Merged = append(report.Merged, gatedResultView(v, n.Result))
 	case n.Status == work.Open && m.Exhausted():
 		short.Reason = fmt.Sprintf("budget: %s is left, and a claim reserves %s", m.Available(), m.Budget.Reserve)
 		report.Vetoed = append(report.Vetoed, short)
@@ -130,7 +130,7 @@ func whyUnfinished(v *rules.View, m mission.Mission, n work.Need) string {
 	case n.Status == work.Claimed:
 		return k.Actor + " works on it, under " + k.ID
 	case n.Status == work.Contested:
-		return "its results disagree: " + strings.Join(n.Results, ", ")
+		return "its results disagree: " + strings.Join(work.Results(v, n), ", ")
 	case n.Status == work.Stopped:
 		return "it was stopped"
 	case n.Status == work.Parked:

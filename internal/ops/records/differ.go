@@ -10,21 +10,27 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-// HowItDiffers says what keeps a result from agreeing with the rival that it is nearest to, if it has a rival.
+// rivalsCompared keeps the cost of a submit from growing with the contest.
+const rivalsCompared = 32
+
+// HowItDiffers says what keeps a result from agreeing with the nearest of its first rivals, if it has a rival.
 func HowItDiffers(v *rules.View, a work.Artifact) (text string) {
 	if a.Status != work.Accepted && a.Status != work.Pending || a.Replicates != "" {
 		return ""
 	}
 	n, _ := work.GetNeed(v, a.Need)
-	for _, id := range n.Results {
+	if n.Result == "" || n.Result == a.First() && n.Rivals == 0 {
+		return ""
+	}
+	own := work.Files(v, a.First())
+	if agreed := work.AgreesWith(v, n, own); agreed != "" && agreed != a.First() {
+		return ""
+	}
+	for _, id := range work.FirstResults(v, n, rivalsCompared) {
 		if id == a.First() {
 			continue
 		}
-		own, rival := work.Files(v, a.First()), work.Files(v, id)
-		if work.Agree(own, rival) {
-			return ""
-		}
-		if how, slight := difference(own, rival); slight || text == "" {
+		if how, slight := difference(own, work.Files(v, id)); slight || text == "" {
 			text = how
 		}
 	}

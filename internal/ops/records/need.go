@@ -81,7 +81,7 @@ func NeedView(v *rules.View, n work.Need) Need {
 		Pressure: pressure.Total(), Terms: PressureTerms(pressure), Signer: SignerOf(v, n.ID),
 		Parent: n.Parent, After: slices.Clone(n.After), WaitingOn: work.WaitingOn(v, n), Owner: n.Owner, Mission: n.Mission,
 		Failures: n.Tried, AttemptsLeft: n.ParkAt - n.Tried, Claim: n.Claim, Expires: n.Expires.Std(),
-		Results: work.ResultsOf(v, n), Replications: slices.Clone(n.Replications), Attrs: maps.Clone(n.Attrs),
+		Results: work.ResultsOf(v, n), Replications: work.Replications(v, n), Attrs: maps.Clone(n.Attrs),
 	}
 	view.Marks = MarksOn(v, view.Results...)
 	view.Inputs, view.Start = slices.Clone(n.Payload), n.Start.Std()

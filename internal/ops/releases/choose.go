@@ -175,10 +175,10 @@ func (p *planning) named(ref string) (named []work.Artifact, err error) {
 		}
 		return []work.Artifact{a}, notFound
 	}
-	if len(n.Results) == 0 {
+	if n.Result == "" {
 		return nil, apierr.New(apierr.BadInput, "no-result", "%s is %s and has no accepted result; see: record show %[1]s", n.ID, n.Status)
 	}
-	for _, first := range n.Results {
+	for _, first := range work.Results(p.View, n) {
 		named = append(named, work.Files(p.View, first)...)
 	}
 	return slices.DeleteFunc(named, isFolder), nil

@@ -37,7 +37,7 @@ func planReproduce(w op.Writing, req ReproduceRequest) error {
 	}
 	// Anything else would come to stand as a rival result, or spend a mission's budget.
 	n, _ := work.GetNeed(&w.View, step.Need)
-	if first := step.Outputs[0].ID; n.Mission != "" || !slices.Contains(n.Results, first) && !slices.Contains(n.Replications, first) {
+	if first, _ := work.GetArtifact(&w.View, step.Outputs[0].ID); n.Mission != "" || !first.Stands() || first.Part > 1 {
 		return rules.Refuse("not-a-result", "only a standing result outside any mission can be replicated, and the outputs of %s are not one", step.ID)
 	}
 	submit := results.SubmitRequest{Need: n.ID, Token: op.RandomToken(), Attrs: map[string]string{ReproducesAttr: step.ID}}

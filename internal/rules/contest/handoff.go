@@ -21,8 +21,7 @@ type Briefing struct {
 	Next       string `json:"next"`
 }
 
-// handedOff spares most claims the walk through earlier attempts.
-var handedOff = state.NewTable[bool]("handoff") // by need
+var handedOff = state.NewList[string]("handoff") // need, claim: newest first
 
 // ClaimHandedOff gives a need back with a briefing. It does not count as a failed attempt.
 type ClaimHandedOff struct {
@@ -49,7 +48,7 @@ func (b ClaimHandedOff) Admit(c *rules.Context) error {
 	}
 	work.SaveNeed(c, work.EndClaim(c, n, HandedOff, ""))
 	say(c, n.ID, Remark{Word: Handoff, Need: n.ID, Related: []string{k.ID}, Briefing: b.Briefing})
-	handedOff.Put(c.State, state.ID(n.ID), true)
+	handedOff.Put(c.State, state.ID(n.ID)+ageKey(k.ID), k.ID)
 	return work.CheckWritable(c, n)
 }
 
@@ -65,16 +64,14 @@ func (b Briefing) missing() (names []string) {
 // HandoffTo returns the newest handoff from before claim k. A contest gets none from the first attempts,
 // as it is meant to be independent of them.
 func HandoffTo(v *rules.View, k work.Claim) (Remark, bool) {
-	if _, ever := handedOff.Get(v.State, state.ID(k.Need)); !ever {
+	if k.Prev == "" {
 		return Remark{}, false
 	}
-	for earlier := range work.ClaimsFrom(v, k.Prev) {
-		if earlier.Contest != k.Contest {
-			break
-		}
-		if earlier.Status == HandedOff {
+	for _, id := range handedOff.From(v.State, state.ID(k.Need), ageKey(k.Prev)) {
+		if earlier, _ := work.GetClaim(v, id); earlier.Contest == k.Contest {
 			return remarks.Get(v.State, state.ID(RemarkAt(earlier.EndedAt)))
 		}
+		break
 	}
 	return Remark{}, false
 }

@@ -62,7 +62,7 @@ func Contested(v *rules.View, a work.Artifact) bool {
 		return false
 	}
 	n, _ := work.Needs.Get(v.State, state.ID(a.Need))
-	return len(n.Results) > 1 || MarksOf(v, a.ID).Rivalries > 0
+	return n.Rivals > 0 || MarksOf(v, a.ID).Rivalries > 0
 }
 
 // Held reports whether a is a result of a need that is on hold. Format 1 has no such mark.
@@ -79,7 +79,7 @@ func InheritMarks(c *rules.Context, b work.ArtifactSubmitted) error {
 	inherit(c, c.NewID('a'), work.WithList(b.Parents, b.Inputs))
 	followClaim(c, c.NewID('a'))
 	if b.Part == b.Parts && b.Status == work.Accepted {
-		Reckon(c, b.Need)
+		Welcome(c, b.Need, work.Artifact{ArtifactSubmitted: b, ID: c.NewID('a')}.First())
 	} else if b.Part == b.Parts && b.Status == work.Stopped && b.Mode == "" {
 		disputeLate(c, b)
 	}

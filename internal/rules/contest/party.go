@@ -37,18 +37,18 @@ func (p parties) alone() bool {
 
 // yielding lists the results on some sides that give way to the winner: the voice's own, and those
 // whose producer has spoken for the winner too, by one of the winning side's records.
-func (p parties) yielding(winner work.Artifact, sides []string, speaks func(work.Artifact) bool) (losers []string) {
-	var backers []rules.Author
+func (p parties) yielding(winner work.Artifact, sides map[string]bool, speaks func(work.Artifact) bool) (losers []string) {
+	actors, voices := map[string]bool{}, map[string]bool{} // of the winner's backers
 	for _, a := range p.results {
 		if a.Status == work.Accepted && side(a) == side(winner) && speaks(a) {
-			backers = append(backers, a.Author)
+			actors[a.Actor], voices[a.Voice()] = true, true
 		}
 	}
 	for _, a := range slices.Backward(p.results) {
-		if a.Status != work.Accepted || side(a) == side(winner) || !slices.Contains(sides, side(a)) {
+		if a.Status != work.Accepted || side(a) == side(winner) || !sides[side(a)] {
 			continue
 		}
-		if produced(p.Context, a) || slices.ContainsFunc(backers, func(b rules.Author) bool { return p.SameVoice(a.Author, b) }) {
+		if produced(p.Context, a) || actors[a.Actor] || voices[a.Voice()] {
 			losers = append(losers, a.ID)
 		}
 	}
@@ -68,20 +68,20 @@ func (p parties) isMerge(a work.Artifact) bool {
 // supersede takes some results and replications out of a contest. A side that has other replications
 // left goes on under the first of those.
 func supersede(c *rules.Context, n work.Need, losers []string) {
-	all, heads := slices.Concat(n.Results, n.Replications), map[string]string{}
-	n.Results, n.Replications = nil, nil
-	for _, id := range all {
+	lost, heads := setOf(losers), map[string]string{}
+	var results, replications []string
+	for _, id := range standingFor(&c.View, n) {
 		files := work.Files(&c.View, id)
 		switch head := heads[side(files[0])]; {
-		case slices.Contains(losers, id):
+		case lost[id]:
 			restate(c, files, Superseded, files[0].Replicates)
 		case head == "":
-			heads[side(files[0])], n.Results = id, append(n.Results, id)
+			heads[side(files[0])], results = id, append(results, id)
 			restate(c, files, work.Accepted, "")
 		default:
-			n.Replications = append(n.Replications, id)
+			replications = append(replications, id)
 			restate(c, files, work.Accepted, head)
 		}
 	}
-	work.SaveNeed(c, n.ByResults())
+	work.Rearrange(c, n, results, replications)
 }

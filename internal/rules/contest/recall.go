@@ -33,7 +33,7 @@ func RecallRemark(c *rules.Context, r Remark, subjects ...string) {
 		about.Put(c.State, state.ID(subject)+state.ID(r.ID), r.ID)
 	}
 	if r.Word == Veto && r.Status == Standing {
-		vetoes.Put(c.State, state.ID(r.Artifact)+state.Text(r.Actor), r.ID)
+		vetoes.Put(c.State, stance(r.Artifact, r.Author), r.ID)
 		vetoesByAge.Put(c.State, ageKey(r.ID), r.ID)
 	}
 }

@@ -60,7 +60,13 @@ var (
 	about   = state.NewList[string]("about") // need or artifact, remark
 )
 
-func (r Remark) cause() cause { return cause{r.ID, r.Word, r.Need} }
+func (r Remark) cause() cause {
+	why := cause{ID: r.ID, Kind: r.Word, Need: r.Need}
+	if r.Word == Dispute {
+		why.Speaker = speaker(r.Author)
+	}
+	return why
+}
 
 // GetRemark returns a remark.
 func GetRemark(v *rules.View, id string) (Remark, error) {

@@ -37,11 +37,11 @@ func (b NeedResolved) Admit(c *rules.Context) error {
 	if err != nil {
 		return err
 	}
-	if !slices.Contains(n.Results, pick.First()) && !slices.Contains(n.Replications, pick.First()) {
+	if pick.Need != n.ID || !pick.Stands() {
 		return rules.Refuse("not-a-result", "%s is no standing result of %s; see: record page %[2]s", pick.ID, n.ID)
 	}
 	lifted := objectionsTo(&c.View, work.Files(&c.View, pick.First()))
-	if len(n.Results) == 1 && len(lifted) == 0 && len(objectionsTo(&c.View, work.Files(&c.View, n.Results[0]))) == 0 {
+	if n.Rivals == 0 && len(lifted) == 0 && len(objectionsTo(&c.View, work.Files(&c.View, n.Result))) == 0 {
 		if elsewhere := RivalledIn(&c.View, pick); elsewhere != "" {
 			return rules.Refuse("not-contested", "%s repeats a result of %s, and the contest is settled there; see: record page %[2]s", pick.ID, elsewhere)
 		}
@@ -55,8 +55,8 @@ func (b NeedResolved) Admit(c *rules.Context) error {
 	for _, r := range lifted {
 		s.endRemark(r, Lifted, b.Reason)
 	}
+	s.rearranged(n.ID)
 	s.finish()
-	Reckon(c, n.ID)
 	say(c, n.ID, Remark{Word: Resolve, Need: n.ID, Artifact: pick.ID, Text: b.Reason, Related: losers})
 	listUnder(c, pick.ID)
 	return nil
@@ -64,17 +64,17 @@ func (b NeedResolved) Admit(c *rules.Context) error {
 
 // resolve changes the results of n as far as the event's voice may, and returns those that it superseded.
 func resolve(c *rules.Context, n work.Need, pick work.Artifact, lifted []Remark) ([]string, error) {
-	p := partiesTo(c, n, "")
-	if p.alone() && len(n.Results) > 1 {
-		return settle(c, n, pick, n.Results), nil
+	p, results := partiesTo(c, n, ""), setOf(work.Results(&c.View, n))
+	if p.alone() && n.Rivals > 0 {
+		return settle(c, n, pick, results), nil
 	}
 	if err := cmp.Or(checkImpartial(c, n, pick), checkMayLift(c, n, lifted)); err != nil {
 		return nil, err
 	}
 	if !p.isParty() {
-		return settle(c, n, pick, n.Results), nil
+		return settle(c, n, pick, results), nil
 	}
-	losers := p.yielding(pick, n.Results, func(work.Artifact) bool { return true })
+	losers := p.yielding(pick, results, func(work.Artifact) bool { return true })
 	if len(losers) == 0 && len(lifted) == 0 {
 		return nil, rules.Refuse("own-result", "%s is a party to the contest in %s, and has no result left to give up; a third voice must settle it, or the other parties must pick the same", c.Voice(), n.ID)
 	}
@@ -110,12 +110,25 @@ func checkMayLift(c *rules.Context, n work.Need, lifted []Remark) error {
 	return nil
 }
 
+// standingFor lists the results of n, and then its replications.
+func standingFor(v *rules.View, n work.Need) []string {
+	return append(work.Results(v, n), work.Replications(v, n)...)
+}
+
+func setOf(ids []string) map[string]bool {
+	set := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		set[id] = true
+	}
+	return set
+}
+
 // side returns the standing result that a is, or agrees with.
 func side(a work.Artifact) string { return cmp.Or(a.Replicates, a.First()) }
 
 // checkImpartial refuses a voice that produced a result of n that is on the winner's side.
 func checkImpartial(c *rules.Context, n work.Need, winner work.Artifact, except ...string) error {
-	for _, id := range slices.Concat(n.Results, n.Replications) {
+	for _, id := range standingFor(&c.View, n) {
 		a, _ := work.GetArtifact(&c.View, id)
 		if side(a) == side(winner) && produced(c, a) && !slices.Contains(except, id) {
 			return rules.Refuse("own-result", "%s produced %s and cannot settle %s in its favour; another actor must", c.Voice(), a.ID, n.ID)
@@ -126,14 +139,13 @@ func checkImpartial(c *rules.Context, n work.Need, winner work.Artifact, except 
 
 // settle puts the winner in the place of some of n's standing results, and returns what that
 // supersedes: those results, and their replications unless they agree with the winner.
-func settle(c *rules.Context, n work.Need, winner work.Artifact, replaced []string) (losers []string) {
+func settle(c *rules.Context, n work.Need, winner work.Artifact, replaced map[string]bool) (losers []string) {
 	first, agreed := winner.First(), side(winner)
-	if agreed != first && !slices.Contains(replaced, agreed) {
+	if agreed != first && !replaced[agreed] {
 		first = agreed // it replicates a result that stays
 	}
-	all := slices.Concat(n.Results, n.Replications)
-	n.Results, n.Replications = nil, nil
-	for _, id := range all {
+	var results, replications []string
+	for _, id := range standingFor(&c.View, n) {
 		files := work.Files(&c.View, id)
 		status, replicates := files[0].Status, files[0].Replicates
 		switch {
@@ -141,20 +153,20 @@ func settle(c *rules.Context, n work.Need, winner work.Artifact, replaced []stri
 			replicates = ""
 		case replicates == agreed:
 			replicates = first
-		case slices.Contains(replaced, side(files[0])):
+		case replaced[side(files[0])]:
 			status = Superseded
 		}
 		switch {
 		case status == Superseded:
 			losers = append(losers, id)
 		case replicates == "":
-			n.Results = append(n.Results, id)
+			results = append(results, id)
 		default:
-			n.Replications = append(n.Replications, id)
+			replications = append(replications, id)
 		}
 		restate(c, files, status, replicates)
 	}
-	work.SaveNeed(c, n.ByResults())
+	work.Rearrange(c, n, results, replications)
 	return losers
 }
 
@@ -207,7 +219,7 @@ func (b ArtifactMerged) Admit(c *rules.Context) error {
 		return nil
 	}
 	n, _ := work.GetNeed(&c.View, a.Need)
-	p, merged := partiesTo(c, n, a.ID), []string{side(sides[0]), side(sides[1])}
+	p, merged := partiesTo(c, n, a.ID), setOf([]string{side(sides[0]), side(sides[1])})
 	if err := checkImpartial(c, n, a, a.ID); err != nil && !p.alone() {
 		return err
 	}
@@ -216,7 +228,9 @@ func (b ArtifactMerged) Admit(c *rules.Context) error {
 	} else if a.Replicates != "" {
 		supersede(c, n, p.yielding(a, merged, p.isMerge))
 	}
-	Reckon(c, n.ID)
+	s := newSpread(c)
+	s.rearranged(n.ID)
+	s.finish()
 	return nil
 }
 

@@ -22,9 +22,19 @@ type cause struct {
 	ID   string // the remark, or the result itself
 	Kind string
 	Need string // of the record that it starts at
+
+	Speaker state.Key // of a dispute
 }
 
 func (why cause) isObjection() bool { return why.Kind == Veto || why.Kind == Dispute }
+
+// openingKey keeps together the causes that pass over their own need, so that its records can skip them all.
+func (why cause) openingKey(like state.Key) state.Key {
+	if why.isObjection() {
+		return like + state.ID("") + state.ID(why.ID)
+	}
+	return like + state.ID(why.Need) + state.ID(why.ID)
+}
 
 // A reach is a cause at one record.
 type reach struct {
@@ -39,12 +49,11 @@ type opening struct {
 }
 
 var (
-	reaches  = state.NewList[reach]("reach")       // digest, artifact, cause
-	reached  = state.NewList[string]("reached")    // cause, artifact
-	openings = state.NewList[opening]("opening")   // likeness, cause
-	opened   = state.NewList[state.Key]("opened")  // cause, likeness
-	anyCause = state.NewTable[bool]("any-cause")   // spares most ledgers every other lookup
-	vetoedIn = state.NewTable[int]("vetoed-files") // by a result's first file
+	reaches  = state.NewList[reach]("reach")      // digest, artifact, cause
+	reached  = state.NewList[string]("reached")   // cause, artifact
+	openings = state.NewList[opening]("opening")  // see openingKey
+	opened   = state.NewList[state.Key]("opened") // cause, likeness
+	anyCause = state.NewTable[bool]("any-cause")  // spares most ledgers every other lookup
 )
 
 func reachKey(a work.Artifact) state.Key { return state.Hash(a.Digest) + state.ID(a.ID) }
@@ -87,12 +96,40 @@ func MarkedWith(v *rules.View, d artifact.Digest) (id string) {
 // A spread is what one event does to causes. It must end with finish.
 type spread struct {
 	*rules.Context
-	alike alikeFinder
 	needs map[string]bool // whose results may have gained or lost a veto
+	later map[outlook]sighting
 }
 
-func newSpread(c *rules.Context) *spread {
-	return &spread{Context: c, alike: alikeFinder{view: &c.View}, needs: map[string]bool{}}
+func newSpread(c *rules.Context) *spread { return &spread{Context: c, needs: map[string]bool{}} }
+
+// An outlook is a likeness as seen from one need's results, and a sighting is the records of other needs
+// that it shows, from a place in the chain on.
+type (
+	outlook struct {
+		likeness
+		need string
+	}
+	sighting struct {
+		from    uint64
+		members []member
+	}
+)
+
+// alikeFor lists the records to which a likeness of a may lead a cause. A need's many results all look
+// past each other, and do so only once.
+func (s *spread) alikeFor(why cause, a work.Artifact, like likeness) []member {
+	if why.isObjection() {
+		return sharing(s.Context, a, like, 0)
+	}
+	key, from := outlook{like, why.Need}, state.Seq(why.ID)
+	if seen, ok := s.later[key]; ok && seen.from <= from {
+		return seen.members
+	}
+	if s.later == nil {
+		s.later = map[outlook]sighting{}
+	}
+	s.later[key] = sighting{from, slices.DeleteFunc(sharing(s.Context, a, like, from), func(m member) bool { return m.Need == why.Need })}
+	return s.later[key].members
 }
 
 type hop struct {
@@ -126,10 +163,8 @@ func (s *spread) follow(why cause, first hop) {
 			if like.route == todo[0].by || like.route == byNeed && !why.isObjection() && a.Need == why.Need || !s.open(why, like) {
 				continue
 			}
-			for _, m := range s.alike.sharing(a, like) {
-				if !m.apart || !like.apart {
-					todo = append(todo, hop{m.id, like.route})
-				}
+			for _, m := range s.alikeFor(why, a, like) {
+				todo = append(todo, hop{m.ID, like.route})
 			}
 		}
 	}
@@ -137,7 +172,7 @@ func (s *spread) follow(why cause, first hop) {
 
 // open reports whether the cause gets any further by a likeness than it did before.
 func (s *spread) open(why cause, like likeness) bool {
-	key := like.key + state.ID(why.ID)
+	key := why.openingKey(like.key)
 	if earlier, ok := openings.Get(s.State, key); ok && (like.apart || !earlier.Apart) {
 		return false
 	}
@@ -166,7 +201,7 @@ func (s *spread) end(why cause) {
 		s.count(why, a, -1)
 	}
 	for _, key := range slices.Collect(opened.Under(s.State, state.ID(why.ID))) {
-		openings.Delete(s.State, key+state.ID(why.ID))
+		openings.Delete(s.State, why.openingKey(key))
 		opened.Delete(s.State, state.ID(why.ID)+key)
 	}
 }
@@ -175,11 +210,15 @@ func (s *spread) count(why cause, a work.Artifact, by int) {
 	switch {
 	case why.Kind == Veto:
 		changeMarks(s.Context, a.ID, func(m *Marks) { m.Vetoes += by })
-		before, _ := vetoedIn.Get(s.State, state.ID(a.First()))
-		vetoedIn.Put(s.State, state.ID(a.First()), before+by)
+		countVeto(s.Context, a, by)
 		s.needs[a.Need] = true
 	case why.Kind == Dispute:
 		changeMarks(s.Context, a.ID, func(m *Marks) { m.Disputes += by })
+		if key := state.ID(a.ID) + why.Speaker + state.ID(why.ID); by > 0 {
+			disputes.Put(s.State, key, why.ID)
+		} else {
+			disputes.Delete(s.State, key)
+		}
 	case a.ID == why.ID: // its own need and status say so
 	case why.Kind == rivalry:
 		changeMarks(s.Context, a.ID, func(m *Marks) { m.Rivalries += by })
@@ -195,14 +234,13 @@ func (s *spread) catchUp(a work.Artifact) {
 		by  route
 	}
 	var arrivals []arrival
-	for r := range reaches.Under(s.State, state.Hash(a.Digest)) {
-		if isCopyOf(&s.View, a, r.Artifact) {
-			original, _ := work.GetArtifact(&s.View, r.Artifact)
-			arrivals = append(arrivals, arrival{r.Cause, routeToCopy(original, a)})
-		}
+	for _, r := range reachesAbove(&s.View, a) {
+		original, _ := work.GetArtifact(&s.View, r.Artifact)
+		arrivals = append(arrivals, arrival{r.Cause, routeToCopy(original, a)})
 	}
 	for _, like := range likenessesOf(&s.View, a) {
-		for o := range openings.Under(s.State, like.key) {
+		like.enrolNew(s.Context, a)
+		for _, o := range openingsTo(&s.View, a, like) {
 			if !o.Apart || !like.apart {
 				arrivals = append(arrivals, arrival{o.Cause, like.route})
 			}
@@ -213,6 +251,21 @@ func (s *spread) catchUp(a work.Artifact) {
 	}
 }
 
+// openingsTo returns the openings of a likeness, but for those of the results of a's own need.
+func openingsTo(v *rules.View, a work.Artifact, like likeness) (all []opening) {
+	own := state.ID(a.Need)
+	for key, o := range openings.From(v.State, like.key, "") {
+		if key[:len(own)] == own {
+			for _, o := range openings.From(v.State, like.key, own.Past()) {
+				all = append(all, o)
+			}
+			break
+		}
+		all = append(all, o)
+	}
+	return all
+}
+
 // finish gives each need the status that the vetoes on its results call for.
 func (s *spread) finish() {
 	if len(s.needs) == 0 || s.Format() < 2 {
@@ -220,18 +273,11 @@ func (s *spread) finish() {
 	}
 	for _, id := range slices.Sorted(maps.Keys(s.needs)) {
 		n, _ := work.Needs.Get(s.State, state.ID(id))
-		all := len(n.Results) > 0 && !slices.ContainsFunc(n.Results, func(first string) bool { return !HasVeto(&s.View, first) })
-		if all != n.AllVetoed {
+		if all := allVetoed(s.Context, n); all != n.AllVetoed {
 			n.AllVetoed = all
 			work.SaveNeed(s.Context, n.ByResults())
 		}
 	}
-}
-
-// HasVeto reports whether some file of a result is vetoed.
-func HasVeto(v *rules.View, first string) bool {
-	vetoes, _ := vetoedIn.Get(v.State, state.ID(first))
-	return vetoes > 0
 }
 
 func hasCauses(v *rules.View) bool {

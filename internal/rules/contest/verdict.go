@@ -9,23 +9,13 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-// A voice has at most one standing verdict and one standing veto on an artifact.
-var (
-	verdicts = state.NewList[string]("verdict") // artifact, actor
-	vetoes   = state.NewList[string]("veto")    // artifact, actor
+var vetoesByAge = state.NewList[string]("vetoage") // newest first
 
-	vetoesByAge = state.NewList[string]("vetoage") // newest first
-)
-
-func ageKey(remark string) state.Key { return state.Num(^state.Seq(remark)) }
+func ageKey(id string) state.Key { return state.Num(^state.Seq(id)) }
 
 // StandingVetoes yields every veto that is in force, newest first.
 func StandingVetoes(v *rules.View) iter.Seq[Remark] {
 	return remarksOf(v, vetoesByAge.Under(v.State, ""))
-}
-
-func stance(c *rules.Context, artifact string) state.Key {
-	return state.ID(artifact) + state.Text(c.Actor)
 }
 
 // A Verdict is an actor's word on an artifact, and what it rests on.
@@ -79,17 +69,15 @@ func (b Verdict) admit(c *rules.Context, word string) error {
 // back that voice's disputes of other records of the same claim, which would else go on marking this one.
 func give(c *rules.Context, verdict Remark, files ...work.Artifact) {
 	a, s := files[0], newSpread(c)
-	earlier := slices.Collect(remarksOf(&c.View, verdicts.Under(c.State, state.ID(a.ID))))
-	if verdict.Word == Confirm {
-		earlier = append(earlier, slices.DeleteFunc(Objections(&c.View, a), func(r Remark) bool { return r.Word == Veto || r.Artifact == a.ID })...)
+	earlier := verdicts.own(c, a.ID)
+	if verdict.Word == Confirm && MarksOf(&c.View, a.ID).Disputed() {
+		earlier = append(earlier, slices.DeleteFunc(disputes.own(c, a.ID), func(r Remark) bool { return r.Artifact == a.ID })...)
 	}
 	for _, r := range earlier {
-		if c.SameVoice(r.Author, c.Author) {
-			s.endRemark(r, Replaced, "")
-		}
+		s.endRemark(r, Replaced, "")
 	}
-	verdict.ID = say(c, a.ID, verdict)
-	verdicts.Put(c.State, stance(c, a.ID), verdict.ID)
+	verdict.ID, verdict.Author = say(c, a.ID, verdict), c.Author
+	verdicts.Put(c.State, stance(a.ID, c.Author), verdict.ID)
 	for i := 0; i < len(files) && verdict.Word == Dispute; i++ {
 		s.start(verdict.cause(), files[i].ID)
 	}
@@ -100,11 +88,11 @@ func give(c *rules.Context, verdict Remark, files ...work.Artifact) {
 func disputeLate(c *rules.Context, b work.ArtifactSubmitted) {
 	k, _ := work.GetClaim(&c.View, b.Claim)
 	n, _ := work.GetNeed(&c.View, b.Need)
-	if !k.Contest || k.Status != work.Stopped || len(n.Results) != 1 || c.Format() < 2 {
+	if !k.Contest || k.Status != work.Stopped || n.Result == "" || n.Rivals > 0 || c.Format() < 2 {
 		return
 	}
 	late, _ := work.GetArtifact(&c.View, c.NewID('a'))
-	standing := work.Files(&c.View, n.Results[0])
+	standing := work.Files(&c.View, n.Result)
 	if !work.Agree(work.Files(&c.View, late.First()), standing) && !produced(c, standing[0]) {
 		verdict := Verdict{Source: late.First(), Reason: "a stop kept out a result that differs"}
 		give(c, verdict.remark(Dispute, standing[0]), standing...)
@@ -134,25 +122,16 @@ func (b ArtifactVetoed) Admit(c *rules.Context) error {
 	if err != nil {
 		return err
 	}
-	if earlier, ok := ownVeto(c, a); ok {
-		return rules.Refuse("already-vetoed", "%s has vetoed %s already, as %s; to add to that: record note %s", earlier.Actor, a.ID, earlier.ID, a.Need)
+	if earlier := vetoes.own(c, a.ID); len(earlier) > 0 {
+		return rules.Refuse("already-vetoed", "%s has vetoed %s already, as %s; to add to that: record note %s", earlier[0].Actor, a.ID, earlier[0].ID, a.Need)
 	}
 	id := say(c, a.ID, b.remark(Veto, a))
-	vetoes.Put(c.State, stance(c, a.ID), id)
+	vetoes.Put(c.State, stance(a.ID, c.Author), id)
 	vetoesByAge.Put(c.State, ageKey(id), id)
 	s := newSpread(c)
-	s.start(cause{id, Veto, a.Need}, a.ID)
+	s.start(cause{ID: id, Kind: Veto, Need: a.Need}, a.ID)
 	s.finish()
 	return nil
-}
-
-func ownVeto(c *rules.Context, a work.Artifact) (Remark, bool) {
-	for r := range remarksOf(&c.View, vetoes.Under(c.State, state.ID(a.ID))) {
-		if c.SameVoice(r.Author, c.Author) {
-			return r, true
-		}
-	}
-	return Remark{}, false
 }
 
 // VetoLifted is an author taking a veto back.
@@ -189,7 +168,7 @@ func (b VetoLifted) Admit(c *rules.Context) error {
 func (s *spread) endRemark(r Remark, status, reason string) {
 	r.Status, r.EndedBy, r.Ended, r.EndReason = status, s.Actor, s.Now, reason
 	remarks.Put(s.State, state.ID(r.ID), r)
-	if key := state.ID(r.Artifact) + state.Text(r.Actor); r.Word == Veto {
+	if key := stance(r.Artifact, r.Author); r.Word == Veto {
 		vetoes.Delete(s.State, key)
 		vetoesByAge.Delete(s.State, ageKey(r.ID))
 	} else {

@@ -191,7 +191,7 @@ func conclude(c *rules.Context, n work.Need, r Review, status string) {
 	case work.Accepted:
 		closeReview(c, n, status, work.Fulfilled, "")
 		work.Accept(c, n, r.Result)
-		contest.Reckon(c, n.ID)
+		contest.Welcome(c, n.ID, r.Result)
 	case work.Rejected:
 		closeReview(c, n, status, status, r.Objections())
 		update(c, r.Mission, func(m *Mission) { m.Rejected++ })

@@ -116,7 +116,7 @@ func Summarize(v *rules.View, l Lineage) (s Summary) {
 	slices.SortFunc(needs, ByAge)
 	for _, id := range slices.Compact(needs) {
 		n, _ := work.GetNeed(v, id)
-		standing := NeedStanding{ID: id, Status: n.Status, Results: n.Results}
+		standing := NeedStanding{ID: id, Status: n.Status, Results: work.Results(v, n)}
 		for k := range work.ClaimsFrom(v, n.LastClaim) {
 			if !claims[k.ID] {
 				standing.OtherAttempts++

@@ -72,16 +72,6 @@ func Files(v *rules.View, first string) []Artifact {
 	return someFiles(v, first, files)
 }
 
-// ResultsOf lists every file of a need's standing results.
-func ResultsOf(v *rules.View, n Need) (ids []string) {
-	for _, first := range n.Results {
-		for _, a := range Files(v, first) {
-			ids = append(ids, a.ID)
-		}
-	}
-	return ids
-}
-
 // DefaultParents lists what a result for n is built on unless its producer says otherwise.
 func DefaultParents(v *rules.View, n Need) (ids []string) {
 	for _, id := range n.After {

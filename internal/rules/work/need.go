@@ -38,10 +38,11 @@ type Need struct {
 	Expires   rules.Time
 	LastClaim string // the newest claim, from which Claim.Prev leads to the others
 
-	Results      []string // the first artifact of each standing result; see Files
-	Replications []string // the same for results that repeat one of those
-	DoneAt       uint64   // the seq at which it was first fulfilled
-	AllVetoed    bool     // see Vetoed, which a stop hides
+	Result     string // the first file of its first standing result; see Results
+	Rivals     int    // how many more results stand
+	Replicated bool   // see Replications
+	DoneAt     uint64 // the seq at which it was first fulfilled
+	AllVetoed  bool   // see Vetoed, which a stop hides
 
 	Hold Hold
 }
@@ -71,7 +72,7 @@ func (n Need) ByResults() Need {
 	case n.Status == Stopped:
 	case n.AllVetoed:
 		n.Status = Vetoed
-	case len(n.Results) > 1:
+	case n.Rivals > 0:
 		n.Status = Contested
 	default:
 		n.Status = Fulfilled

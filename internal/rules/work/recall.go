@@ -14,8 +14,15 @@ import (
 // recalledFiles lists, by the id of its first file, the files of a result that an excerpt holds.
 var recalledFiles = state.NewList[string]("recalled")
 
-// RecallNeed stores a need as it is given.
-func RecallNeed(c *rules.Context, n Need) {
+// RecallNeed stores a need as it is given, with some results.
+func RecallNeed(c *rules.Context, n Need, results []string) {
+	for place, id := range results {
+		if n.Rivals = place; place == 0 {
+			n.Result = id
+		} else {
+			rivals.Put(c.State, state.ID(n.ID)+state.Num(uint64(place)), id)
+		}
+	}
 	for _, id := range n.After {
 		link(c, id, Precedes, n.ID)
 	}

@@ -176,39 +176,3 @@ func store(c *rules.Context, a Artifact, k Claim) error {
 	Claims.Put(c.State, state.ID(k.ID), stored)
 	return a.note(c, a.ID)
 }
-
-// Accept makes the files that start at first a result of n, and saves n. Beside an earlier result
-// they are a replication if they agree with it, and otherwise leave the need contested.
-func Accept(c *rules.Context, n Need, first string) {
-	for _, earlier := range n.Results {
-		files := Files(&c.View, first)
-		if !Agree(files, Files(&c.View, earlier)) {
-			continue
-		}
-		for _, a := range files {
-			a.Replicates = earlier
-			SaveArtifact(c, a)
-		}
-		n.Replications = append(slices.Clip(n.Replications), first)
-		SaveNeed(c, n)
-		return
-	}
-	n.Results, n.AllVetoed = append(slices.Clip(n.Results), first), false
-	SaveNeed(c, n.ByResults())
-}
-
-// Agree compares two results by their answers, apart from spacing, or else by their files' bytes.
-// Letter case counts, as it does between mW and MW.
-func Agree(x, y []Artifact) bool {
-	if len(x) > 0 && len(y) > 0 && x[0].Answer != "" && y[0].Answer != "" {
-		return x[0].Words() == y[0].Words()
-	}
-	digests := func(files []Artifact) (all []string) {
-		for _, a := range files {
-			all = append(all, string(a.Digest[:]))
-		}
-		slices.Sort(all)
-		return all
-	}
-	return slices.Equal(digests(x), digests(y))
-}

@@ -66,7 +66,7 @@ func fulfilled(v *rules.View) iter.Seq[work.Need] {
 			if a.Part > 1 {
 				continue
 			}
-			if n, _ := work.GetNeed(v, a.Need); n.Status == work.Fulfilled && slices.Index(n.Results, a.ID) == 0 {
+			if n, _ := work.GetNeed(v, a.Need); n.Status == work.Fulfilled && n.Result == a.ID {
 				if left--; !yield(n) || left == 0 {
 					return
 				}
