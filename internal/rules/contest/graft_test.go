@@ -52,3 +52,36 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		}
 	}
 }
+
+func TestNoVoiceGraftsItsOwnWorkClearOfATaint(t *testing.T) {
+	b, ctx := newBench(t), t.Context()
+	ben, cy := b.by("ben"), b.by("cy")
+	source, clean := ben.add("raw"), b.add("corrected")
+	plot := b.add("plot", b.add("table", source))
+	graft := ledger.GraftRequest{Artifact: plot, Onto: clean, Reason: "the plot is the same"}
+	wantClean := func(by bench) {
+		t.Helper()
+		if made, err := by.Graft(ctx, graft); err != nil || len(made.Marks()) > 0 {
+			t.Errorf("%s got a graft that is %v, and %v", by.Actor(), made.Marks(), err)
+		}
+	}
+	b.ok(b.Veto(ctx, on(source)))
+	wantClean(b) // the veto is her own
+
+	b.ok(cy.Veto(ctx, on(source)))
+	for _, producer := range []bench{b, b.by("ana/1"), ben} {
+		if code := codeOf(producer.Graft(ctx, graft)); code != "own-result" {
+			t.Errorf("%s got %q", producer.Actor(), code)
+		}
+	}
+	wantClean(cy)
+	wantClean(b.by("dee"))
+
+	rejected := pile{bench: ben}.inMission().result("415")
+	graft.Artifact = b.add("figure", rejected)
+	b.ok(b.by("eve").Dispute(ctx, on(rejected)))
+	if code := codeOf(b.Graft(ctx, graft)); code != "own-result" {
+		t.Errorf("work on a rejected result got %q", code)
+	}
+	b.WantSound()
+}

@@ -81,7 +81,7 @@ func TestMarksFollowAPlainWalk(t *testing.T) {
 				ids = append(ids, b.add(fmt.Sprint(step), parents...))
 				m.parents[ids[len(ids)-1]] = parents
 			case move < 10 && id != other && !slices.Equal(m.parents[id], []string{other}) && m.isNewPlace(id, other):
-				graft, err := b.Graft(ctx, ledger.GraftRequest{Artifact: id, Onto: other, Reason: "moved"})
+				graft, err := b.by(fmt.Sprint("grafter", step)).Graft(ctx, ledger.GraftRequest{Artifact: id, Onto: other, Reason: "moved"})
 				ledgertest.Check(t, err)
 				ids, m.parents[graft.ID], m.original[graft.ID] = append(ids, graft.ID), []string{other}, id
 			case move < 11 && !m.cut[id]:

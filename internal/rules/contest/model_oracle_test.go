@@ -125,6 +125,7 @@ func (o *oracle) note(happened bool, situation string) {
 func (o *oracle) check() {
 	o.rivalsStay()
 	o.objectionsStay()
+	o.taintStays()
 	o.anyoneCanObject()
 	o.marksFollow()
 	o.contestsShow()
@@ -163,6 +164,21 @@ func (o *oracle) objectionsStay() {
 		for _, same := range o.before.sayingTheSame(o.artifacts[r.Artifact]) {
 			o.want(!o.madeBy(voice, o.artifacts[same]), "%s lifted %s from its own %s", voice, id, same)
 		}
+	}
+}
+
+// No voice grafts its own work off a parent that another has vetoed, or that a gate rejected.
+func (o *oracle) taintStays() {
+	voice, original := o.move.voice(), o.before.artifacts[o.move.about]
+	if o.move.word != "graft" || !o.madeBy(voice, original) {
+		return
+	}
+	for _, parent := range original.Parents {
+		spoiled := o.artifacts[parent].Status == "rejected"
+		for _, r := range o.remarks {
+			spoiled = spoiled || r.Artifact == parent && r.Word == "veto" && r.Status == "standing" && voiceOf(r.Actor) != voice
+		}
+		o.want(!spoiled || o.move.code != "", "%s grafted its %s off %s", voice, original.ID, parent)
 	}
 }
 

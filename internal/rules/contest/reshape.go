@@ -104,6 +104,9 @@ func (b ArtifactGrafted) Admit(c *rules.Context) error {
 	if a.Statement != original.Statement {
 		return rules.Invalid("a graft must have the answer, source, vintage and fetched time of its original, %s", original.ID)
 	}
+	if err := checkMayShed(c, original); err != nil {
+		return err
+	}
 	say(c, a.ID, Remark{Word: Graft, Need: a.Need, Artifact: a.ID, Text: b.Reason, Related: []string{original.ID, b.Onto}})
 	listUnder(c, original.ID)
 	grafts.Put(c.State, state.ID(original.ID)+state.ID(a.ID), a.ID)
