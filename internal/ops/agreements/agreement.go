@@ -90,7 +90,7 @@ func commitmentView(v *rules.View, id string, p agreement.Version, m agreement.C
 		unvetoed := slices.IndexFunc(standing, func(id string) bool { return !contest.HasVeto(v, id) })
 		a, _ := work.GetArtifact(v, standing[max(unvetoed, 0)])
 		view.Marks = records.MarksOn(v, a.ID)
-		view.Status, view.Evidence, view.DeliveredBy, view.Commit = CommitmentDelivered, a.ID, a.Actor, a.Attrs["commit"]
+		view.Status, view.Evidence, view.DeliveredBy, view.Commit = CommitmentDelivered, a.ID, a.Actor, a.Attrs[agreement.AttrCommit]
 	case n.Status == work.Stopped, lapsed && p.OnLeaseExpiry == agreement.Release:
 		view.Status = CommitmentWithdrawn
 	case n.Waits > 0:

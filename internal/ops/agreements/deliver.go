@@ -85,13 +85,12 @@ func planDeliver(w op.Writing, req DeliverCommitmentRequest) error {
 	if err := w.Emit(claimToDeliver(w, m.Need, token)); err != nil {
 		return err
 	}
-	if (req.Old || slices.Contains(m.Base, req.Commit)) && m.Commit != req.Commit {
-		return rules.Refuse("old-commit", "%.12s was on %s before %s was offered, so it is no new work; deliver a later commit, or ask the other parties to accept this one: record agree amend %s --commit %[3]s=%.12[1]s --accept",
-			req.Commit, m.TargetBranch, m.ID, m.Agreement)
+	if req.Old && m.Commit != req.Commit {
+		return agreement.OldCommit(m.Agreement, m.ID, req.Commit, m.TargetBranch)
 	}
 	submitted := w.NextID('a')
-	attrs := map[string]string{"commit": req.Commit, "branch": req.Branch}
-	if err := results.PlanSubmit(w, results.SubmitRequest{Need: m.Need, Token: token, Files: req.Uploads(), Type: "commit", Attrs: attrs}); err != nil {
+	attrs := map[string]string{agreement.AttrCommit: req.Commit, agreement.AttrBranch: req.Branch}
+	if err := results.PlanDelivery(w, results.SubmitRequest{Need: m.Need, Token: token, Files: req.Uploads(), Type: "commit", Attrs: attrs}); err != nil {
 		return err
 	}
 	if a, _ := work.Artifacts.Get(w.State, state.ID(submitted)); a.Status != work.Accepted {

@@ -107,6 +107,13 @@ func PlanSubmit(w op.Writing, req SubmitRequest) error { return PlanStep(w, req,
 
 // PlanStep is PlanSubmit for the outputs of a step, whose inputs are their only parents. A nil step is none.
 func PlanStep(w op.Writing, req SubmitRequest, step *work.InputsListed) error {
+	return plan(w, req, step, false)
+}
+
+// PlanDelivery is PlanSubmit for a commit that was checked against its branch. No other request can say that it was.
+func PlanDelivery(w op.Writing, req SubmitRequest) error { return plan(w, req, nil, true) }
+
+func plan(w op.Writing, req SubmitRequest, step *work.InputsListed, delivery bool) error {
 	k, n, parents, err := req.Resolve(&w.View)
 	if err != nil {
 		return err
@@ -131,7 +138,10 @@ func PlanStep(w op.Writing, req SubmitRequest, step *work.InputsListed) error {
 		if err := due.SettleVersion(w, g, g.Bound); err != nil {
 			return err
 		}
-		return PlanStep(w, req, step)
+		return plan(w, req, step, delivery)
+	}
+	if bodies[0].Status == work.Accepted && !delivery && agreement.IsCommitment(&w.View, n) {
+		return agreement.NotADelivery(n.ID)
 	}
 	for i, body := range bodies {
 		if !body.Unstored {

@@ -30,14 +30,19 @@ func AdmitRuling(c *rules.Context, b mail.QuestionAnswered) error {
 	return nil
 }
 
-// KeepWithdrawn refuses a result for a need that a lapsed agreement has withdrawn.
-func KeepWithdrawn(c *rules.Context, body rules.Body) error {
-	if b, ok := body.(work.ArtifactSubmitted); ok && b.Status == work.Accepted {
-		if g, due := ReleaseDue(&c.View, b.Need); due {
-			return rules.Refuse(Lapsed, "%s was withdrawn when the window of %s lapsed, and that must be recorded first", b.Need, g.ID)
-		}
+// AdmitResult refuses a result for a commitment that is no delivery, or that a lapsed agreement has withdrawn.
+func AdmitResult(c *rules.Context, body rules.Body) error {
+	b, ok := body.(work.ArtifactSubmitted)
+	if !ok || b.Status != work.Accepted {
+		return nil
 	}
-	return nil
+	if _, bound := byNeed.Get(c.State, state.ID(b.Need)); !bound {
+		return nil
+	}
+	if g, due := ReleaseDue(&c.View, b.Need); due {
+		return rules.Refuse(Lapsed, "%s was withdrawn when the window of %s lapsed, and that must be recorded first", b.Need, g.ID)
+	}
+	return checkDelivery(c, b)
 }
 
 // ReleaseDue returns the agreement whose term has withdrawn a need, though no event says so yet.

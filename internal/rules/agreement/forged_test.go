@@ -3,6 +3,7 @@ package agreement_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -17,12 +18,14 @@ import (
 
 const window = time.Minute
 
+var oldCommit, newCommit = strings.Repeat("a", 40), strings.Repeat("b", 40)
+
 var start = rules.At(new(ledgertest.Clock).Now())
 
 func plan(term string) agreement.Plan {
 	return agreement.Plan{
 		Text: "rename the column", TargetBranch: "main", OnLeaseExpiry: term, Expires: start.Add(window),
-		Commitments: []agreement.Commitment{{ID: "schema", Owner: "ana", Text: "change the schema"}},
+		Commitments: []agreement.Commitment{{ID: "schema", Owner: "ana", Text: "change the schema", Base: []string{oldCommit}}},
 	}
 }
 
@@ -93,16 +96,21 @@ func acceptance(version int, need string) agreement.Acceptance {
 }
 
 func (s scene) bind()    { s.Forge(schemaNeed, acceptance(1, "n5")) }
-func (s scene) deliver() { s.bind(); s.Fulfil(s.Take("n5"), "done") }
+func (s scene) deliver() { s.submit(0, newCommit, "main") }
 func (s scene) expire()  { s.Clock.Step(window) }
 
-// submitLate forges a result under a live claim, once the window has closed.
-func (s scene) submitLate() {
+func (s scene) submitLate() { s.submit(window, newCommit, "main") }
+
+// submit forges a result under a live claim, after some time.
+func (s scene) submit(after time.Duration, commit, branch string) {
 	s.bind()
 	grant := s.Take("n5")
 	content := s.Fulfil(s.Take(s.Post("some bytes")), "done").Content
-	s.expire()
-	s.Forge(work.ArtifactSubmitted{Status: work.Accepted, Record: artifact.Record{Need: "n5", Claim: grant.ID, TokenHash: work.HashToken(grant.Token), Content: content}})
+	s.Clock.Step(after)
+	s.Forge(work.ArtifactSubmitted{
+		Status: work.Accepted, Record: artifact.Record{Need: "n5", Claim: grant.ID, TokenHash: work.HashToken(grant.Token), Content: content},
+		Provenance: work.Provenance{Attrs: map[string]string{agreement.AttrCommit: commit, agreement.AttrBranch: branch}},
+	})
 }
 
 func question(to, about string) mail.QuestionAsked {
@@ -145,6 +153,9 @@ func TestVerifyRefusesForgedDealings(t *testing.T) {
 		{"a question about it to human", escalates, func(s scene) { s.expire(); s.Forge(lapse, question("ben", "g3")) }},
 		{"a question about it to human", escalates, func(s scene) { s.expire(); s.Forge(lapse, question(mail.Human, "")) }},
 		{"n5 was withdrawn", releases, scene.submitLate},
+		{"whose only result is a commit", recovers, func(s scene) { s.submit(0, "", "main") }},
+		{"whose only result is a commit", recovers, func(s scene) { s.submit(0, newCommit, "topic") }},
+		{"it is no new work", recovers, func(s scene) { s.submit(0, oldCommit, "main") }},
 		{"its last commitment delivered", recovers, func(s scene) { s.bind(); s.Forge(completion) }},
 		{"its last commitment delivered", recovers, func(s scene) { s.deliver(); s.Forge(completion, completion) }},
 	} {

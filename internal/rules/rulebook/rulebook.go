@@ -109,7 +109,7 @@ var book = rules.Book{
 // before sees every event ahead of its own rule.
 func before(c *rules.Context, body rules.Body) error {
 	actor.NoteSeen(c)
-	return inTurn(c, body, Authorize, custody.KeepErased, custody.KeepSealed, agreement.KeepWithdrawn)
+	return inTurn(c, body, Authorize, custody.KeepErased, custody.KeepSealed, agreement.AdmitResult)
 }
 
 // after shows an event to other subjects once its own rule has admitted it.
