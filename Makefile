@@ -7,6 +7,7 @@ AGENTS = @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-
 
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 BENCH ?= .
+N ?= 500
 SCALE ?= 1
 ROUNDS ?= 3
 
@@ -22,7 +23,7 @@ CLI = github.com/record/record/internal/cli/keep
 STAMP = -X $(CLI).stampedVersion=$(VERSION)$(DIRTY) -X $(CLI).stampedCommit=$(COMMIT)
 RELEASE = record-$(VERSION)$(DIRTY)
 
-.PHONY: build demo test test-clients race lint python cross dist bench clean
+.PHONY: build demo test test-clients race lint python cross dist bench growth clean
 
 build:
 	go build -ldflags '$(STAMP)' -o bin/ ./cmd/...
@@ -90,6 +91,9 @@ dist: build
 
 bench: build
 	cd bench && go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h -record $(CURDIR)/bin/record -scale $(SCALE) -rounds $(ROUNDS)
+
+growth: build
+	go test ./internal/dev/growth -v -run '^$$' -bench 'Growth/$(BENCH)' -benchtime 1x -timeout 3h -n $(N)
 
 clean:
 	rm -rf bin demo dist
