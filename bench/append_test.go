@@ -14,7 +14,7 @@ func BenchmarkAppend(b *testing.B) {
 	for _, job := range []struct {
 		writers, appends int
 		target           float64
-	}{{1, 3000, 8}, {256, 200_000, 1.5}} {
+	}{{1, 3000, 8}, {256, 200_000, 2}} {
 		b.Run(fmt.Sprint("writers=", job.writers), func(b *testing.B) {
 			n := scaled(job.appends)
 			sides := []side{
@@ -29,11 +29,11 @@ func BenchmarkAppend(b *testing.B) {
 				sides = append(sides, func() time.Duration { return appendToFile(b, n) })
 			}
 			times := race(sides...)
-			peer := "Tessera"
+			work := fmt.Sprintf("%d durable appends, %d at once", n, job.writers)
+			compare(work, per(n, times[0]), "Tessera", per(n, times[1]), job.target)
 			if job.writers == 1 {
-				peer = fmt.Sprintf("(bare fsync %s) Tessera", per(n, times[2]))
+				compare(work, per(n, times[0]), "a bare write and fsync", per(n, times[2]), 0.8)
 			}
-			compare(fmt.Sprintf("%d durable appends, %d at once", n, job.writers), per(n, times[0]), peer, per(n, times[1]), job.target)
 		})
 	}
 }

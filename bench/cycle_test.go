@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"context"
 	"encoding/hex"
 	"fmt"
 	"math/rand/v2"
@@ -20,28 +21,35 @@ func BenchmarkClaimThenSubmit(b *testing.B) {
 	times := race(
 		func() time.Duration { return cycleOnRecord(b, b.TempDir(), n) },
 		func() time.Duration { return cycleOnRecord(b, server.URL(), n) },
+		func() time.Duration { return cycleInProcesses(b, server.URL(), n) },
 		func() time.Duration {
 			q := newPlainQueue(b, server, workers, n)
 			defer q.pool.Close()
 			return timed(func() { share(b, workers, n, q.cycle) })
 		},
+		func() time.Duration { return cycleOnRiver(b, server, n) },
 	)
-	work := fmt.Sprintf("%d claims and submits, %d at once, ", n, workers)
-	compare(work+"folder", per(n, times[0]), "plain PostgreSQL", per(n, times[2]), 2)
-	compare(work+"PostgreSQL", per(n, times[1]), "plain PostgreSQL", per(n, times[2]), 1)
+	work, plain, river := fmt.Sprintf("%d claims and submits, %d at once, ", n, workers), per(n, times[3]), per(n, times[4])
+	compare(work+"folder", per(n, times[0]), "plain PostgreSQL", plain, 5)
+	compare(work+"folder", per(n, times[0]), "River", river, 2)
+	compare(work+"PostgreSQL", per(n, times[1]), "plain PostgreSQL", plain, 2)
+	compare(work+"PostgreSQL", per(n, times[1]), "River", river, 2)
+	compare(work+"PostgreSQL, a process each", per(n, times[2]), "plain PostgreSQL", plain, 1.5)
+}
+
+func cycle(ctx context.Context, l *ledger.Ledger, i int) error {
+	grant, err := l.Claim(ctx, ledger.ClaimRequest{})
+	if err == nil {
+		_, err = l.Submit(ctx, ledgertest.Result(grant, kibibyte(i)))
+	}
+	return err
 }
 
 func cycleOnRecord(b *testing.B, location string, n int) time.Duration {
 	l := newLedger(b, location)
 	post(b, l, 256, n)
 	return timed(func() {
-		share(b, workers, n, func(i int) error {
-			grant, err := l.Claim(b.Context(), ledger.ClaimRequest{})
-			if err == nil {
-				_, err = l.Submit(b.Context(), ledgertest.Result(grant, kibibyte(i)))
-			}
-			return err
-		})
+		share(b, workers, n, func(i int) error { return cycle(b.Context(), l, i) })
 		check(b, l.Close())
 	})
 }

@@ -77,7 +77,7 @@ func BenchmarkBesideDVC(b *testing.B) {
 		return p.run(*dvc, "add", "data")
 	})
 	compare(fmt.Sprintf("A first capture of %d files of 100 kB", files), per(files, took[0]), "dvc add", per(files, took[1]), 2)
-	compare("stale, with nothing changed", per(files, percentile(statuses[0], 50)), "dvc status", per(files, percentile(statuses[1], 50)), 8)
+	compare("stale, with nothing changed", per(files, statuses[0]), "dvc status", per(files, statuses[1]), 8)
 }
 
 // BenchmarkTrace runs a Python script that imports some of the standard library and hashes 200 files.
@@ -97,5 +97,5 @@ json.dump(sums, open("sums.json", "w"))
 		}
 	}
 	took := race(tenRuns("--trace"), tenRuns("--in", "data", "--out", "sums.json"))
-	bound("A traced step, against the same step declared", float64(took[0])/float64(took[1]), 1.3, "×")
+	bound("A traced step, against the same step declared", float64(percentile(took[0], 50))/float64(percentile(took[1], 50)), 1.3, "×")
 }

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"io"
@@ -27,6 +28,9 @@ func scaled(n int) int { return max(int(float64(n)**scale), 1) }
 var table = tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 
 func TestMain(m *testing.M) {
+	if job := os.Getenv(workerVariable); job != "" {
+		os.Exit(workAsProcess(job))
+	}
 	// Tessera logs through klog.
 	klog.LogToStderr(false)
 	klog.SetOutput(io.Discard)
@@ -38,7 +42,7 @@ func TestMain(m *testing.M) {
 	code := m.Run()
 	_ = os.RemoveAll(config)
 	if len(results) > 0 {
-		fmt.Fprintln(table, "\nWork\trecord\tPeer\tRatio\tTarget\t")
+		fmt.Fprintln(table, "\nWork\trecord\tPeer\tRatio (range)\tTarget\t")
 	}
 	for _, r := range results {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", r.work, r.ours, r.peer, r.ratio, r.target, map[bool]string{true: "met", false: "MISSED"}[r.met])
@@ -59,23 +63,19 @@ var results []result
 // A side does its job once, and returns how long the part that counts took.
 type side func() time.Duration
 
-// race lets the sides take turns, so that they meet the same machine, and returns their median times.
-func race(sides ...side) []time.Duration {
+// race lets the sides take turns, so that they meet the same machine, and returns each side's times.
+func race(sides ...side) [][]time.Duration {
 	times := make([][]time.Duration, len(sides))
 	for range *rounds {
 		for i, run := range sides {
 			times[i] = append(times[i], run())
 		}
 	}
-	medians := make([]time.Duration, len(sides))
-	for i := range times {
-		medians[i] = percentile(times[i], 50)
-	}
-	return medians
+	return times
 }
 
-func percentile(times []time.Duration, p int) time.Duration {
-	return slices.Sorted(slices.Values(times))[len(times)*p/100]
+func percentile[T cmp.Ordered](values []T, p int) T {
+	return slices.Sorted(slices.Values(values))[len(values)*p/100]
 }
 
 func timed(job func()) time.Duration {
@@ -84,21 +84,36 @@ func timed(job func()) time.Duration {
 	return time.Since(start)
 }
 
-// A rate is units of work in a second.
-type rate float64
+// rates are the units of work in a second, in each round.
+type rates []float64
 
-func per(units int, took time.Duration) rate { return rate(float64(units) / took.Seconds()) }
-
-func (r rate) String() string {
-	if r >= 1e8 {
-		return fmt.Sprintf("%.2f GB/s", r/1e9)
+func per(units int, took []time.Duration) (r rates) {
+	for _, t := range took {
+		r = append(r, float64(units)/t.Seconds())
 	}
-	return humanize.Comma(int64(r)) + "/s"
+	return r
 }
 
-func compare(work string, ours rate, peer string, theirs rate, target float64) {
-	ratio := float64(ours / theirs)
-	results = append(results, result{work, ours.String(), fmt.Sprint(peer, " ", theirs), fmt.Sprintf("%.2f×", ratio), fmt.Sprintf("%g×", target), ratio >= target})
+func (r rates) String() string {
+	median := percentile(r, 50)
+	switch {
+	case median >= 1e8:
+		return fmt.Sprintf("%.2f GB/s", median/1e9)
+	case median < 100:
+		return fmt.Sprintf("%.1f/s", median)
+	}
+	return humanize.Comma(int64(median)) + "/s"
+}
+
+// compare holds each round against the peer's of the same turn.
+func compare(work string, ours rates, peer string, theirs rates, target float64) {
+	ratios := make([]float64, len(ours))
+	for i := range ours {
+		ratios[i] = ours[i] / theirs[i]
+	}
+	median := percentile(ratios, 50)
+	ratio := fmt.Sprintf("%.2f× (%.2f to %.2f)", median, slices.Min(ratios), slices.Max(ratios))
+	results = append(results, result{work, ours.String(), fmt.Sprint(peer, " ", theirs), ratio, fmt.Sprintf("%g×", target), median >= target})
 }
 
 func bound(work string, ours, limit float64, unit string) {

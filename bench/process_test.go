@@ -67,7 +67,7 @@ func BenchmarkClaimProcess(b *testing.B) {
 	}
 	mean := func(total time.Duration) string { return fmt.Sprintf("%.1f ms", total.Seconds()*1000/float64(runs)) }
 	work, ratio := fmt.Sprintf("claim as a process, %d events, ", events), float64(claiming)/float64(starting)
-	results = append(results, result{work + "mean", mean(claiming), "record version " + mean(starting), fmt.Sprintf("%.2f×", ratio), "at most 2×", ratio <= 2})
+	results = append(results, result{work + "mean", mean(claiming), "record version " + mean(starting), fmt.Sprintf("%.2f×", ratio), "at most 1.5×", ratio <= 1.5})
 	bound(work+"p99", percentile(claims, 99).Seconds()*1000, 50, "ms")
 }
 
@@ -79,5 +79,5 @@ func BenchmarkRebuild(b *testing.B) {
 		check(b, os.RemoveAll(filepath.Join(dir, "index")))
 		return watch(b, &peak, "status", "--ledger", dir)
 	})
-	bound(fmt.Sprintf("rebuilding the index, %d events, in %.0f MiB", events, peak), times[0].Seconds(), 20**scale, "s")
+	bound(fmt.Sprintf("rebuilding the index, %d events, in %.0f MiB", events, peak), percentile(times[0], 50).Seconds(), 20**scale, "s")
 }
