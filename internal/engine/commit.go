@@ -41,6 +41,7 @@ func (e *Engine) commitGroup() {
 	if group == nil && err != nil {
 		group = e.writes.take()
 	}
+	allBack := e.writes.arrivals.Load() + int64(len(group))
 	for _, p := range group {
 		p.err = cmp.Or(err, p.err)
 		close(p.done)
@@ -48,6 +49,9 @@ func (e *Engine) commitGroup() {
 	if e.committing = err == nil; e.committing {
 		e.keepUp(index.Routine)
 		e.mu.unlock(toChange)
+	}
+	if e.committing && e.writes.isShared(len(group)) {
+		e.writes.gather(allBack, e.storing)
 	}
 }
 
@@ -115,9 +119,11 @@ func (e *Engine) useTurn(turn storage.Turn, group *[]*pending) error {
 	}
 	// From here on the group is seen through, even if the engine is closing.
 	ctx := context.WithoutCancel(e.alive)
+	start := time.Now()
 	if err := b.commit(ctx, turn); err != nil {
 		return err
 	}
+	e.storing = time.Since(start)
 	s.Keep()
 	if b.upgraded {
 		e.Notify(UpgradeNotice())

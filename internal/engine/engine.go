@@ -59,8 +59,9 @@ type Engine struct {
 	contradicted error
 
 	writes queue
-	// committing is true if the last group went through. Only the queue's goroutine uses it.
+	// Only the queue's goroutine uses these: whether the last group went through, and how long it took to store.
 	committing bool
+	storing time.Duration
 }
 
 // New returns an engine. It opens nothing until it is used.

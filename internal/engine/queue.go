@@ -2,8 +2,10 @@ package engine
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/record/record/chain"
@@ -39,6 +41,7 @@ type queue struct {
 	closed   bool
 	drainer  sync.WaitGroup
 	woken    chan struct{} // by a new write, or by close
+	arrivals atomic.Int64  // of all time
 }
 
 // Write commits a change, and returns once it is durable. Cancelling ctx withdraws a write that
@@ -72,6 +75,7 @@ func (q *queue) add(p *pending, commitGroup func()) bool {
 		return false
 	}
 	q.waiting = append(q.waiting, p)
+	q.arrivals.Add(1)
 	if !q.draining {
 		q.draining = true
 		q.drainer.Go(func() { q.drain(commitGroup) })
@@ -111,12 +115,39 @@ func (q *queue) drain(commitGroup func()) {
 	}
 }
 
+// A writer that has not come back within this time of the one before it is busy with something else.
+const longestGap = 100 * time.Microsecond
+
+// gather lets the writers that were just answered join the next group, for at most as long as the last took to
+// store. Otherwise they would split into groups that take turns, and pay for twice the fsyncs. The times are too
+// short for a timer.
+func (q *queue) gather(until int64, patience time.Duration) {
+	start := time.Now()
+	for seen, seenAt := q.arrivals.Load(), time.Duration(0); seen < until; {
+		runtime.Gosched()
+		waited := time.Since(start)
+		if now := q.arrivals.Load(); now != seen {
+			seen, seenAt = now, waited
+		}
+		if waited > min(patience, seenAt+longestGap) {
+			return
+		}
+	}
+}
+
 func (q *queue) goOn(timedOut bool) (waiting, goOn bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	waiting = len(q.waiting) > 0
 	q.draining = waiting || (!timedOut && !q.closed)
 	return waiting, q.draining
+}
+
+// isShared reports whether there is more than one writer, given the size of the last group.
+func (q *queue) isShared(group int) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return group+len(q.waiting) > 1
 }
 
 func (q *queue) take() []*pending {

@@ -28,7 +28,7 @@ type position struct {
 // each fsync and is not synced itself, so it may lag but never leads. Its width is fixed, so that
 // it is overwritten in place, and a checksum exposes a torn write.
 func formatMark(p position) []byte {
-	text := fmt.Appendf(nil, "%016d %s %016d %016d %07d", p.head.Seq, p.head.Hash, p.segment, p.offset, p.length)
+	text := fmt.Appendf(make([]byte, 0, 160), "%016d %x %016d %016d %07d", p.head.Seq, p.head.Hash[:], uint64(p.segment), p.offset, p.length)
 	return fmt.Appendf(text, " %08x\n", crc32.ChecksumIEEE(text))
 }
 
