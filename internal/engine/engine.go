@@ -47,11 +47,12 @@ type Engine struct {
 	alive context.Context // ends at Close
 	stop  context.CancelFunc
 
-	mu       stateLock // guards the fields below, and the state
-	index    *index.Index
-	checked  bool   // the index is known to be of this chain
-	foldFrom uint64 // after a failed fold, the tail at which to try again
-	foldedAt time.Time
+	mu        stateLock // guards the fields below, and the state
+	index     *index.Index
+	checked   bool   // the index is known to be of this chain
+	foldFrom  uint64 // after a failed fold, the tail at which to try again
+	foldedAt  time.Time
+	tailTaken chain.Head // of the rows that an earlier process kept
 	// holdFiles is set where a read is too long to repeat, or once the index has moved on under this engine.
 	holdFiles bool
 	warned    string
@@ -61,7 +62,7 @@ type Engine struct {
 	writes queue
 	// Only the queue's goroutine uses these: whether the last group went through, and how long it took to store.
 	committing bool
-	storing time.Duration
+	storing    time.Duration
 }
 
 // New returns an engine. It opens nothing until it is used.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/record/record/chain"
 	"github.com/record/record/internal/engine/index"
 	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/rules"
@@ -27,6 +28,14 @@ const (
 // extraChanges is high after a long list of inputs, or a veto with many descendants. Such a tail is
 // folded however short it is, so that no other process pays for it again.
 func extraChanges(x *index.Index) int { return x.Effort() - usualChangesInEvent*int(x.Tail()) }
+
+// On an index of this many events, a replay's lookups cost more than keeping the tail's rows in a file. That
+// lets more events gather for a fold.
+const (
+	keepsTailFrom   = 10_000
+	longestKeptTail = 512
+	mostKeptRows    = 8192
+)
 
 // Applying more events than this again would amount to a rebuild.
 const mostToReapply = 200_000
@@ -62,8 +71,10 @@ func (e *Engine) foldAtClose(ctx context.Context) {
 	x := e.index
 	_ = x.Await()
 	head, least := rules.Head(x.State), uint64(tailAtClose)
-	if x.Stored().Head.Seq == 0 || extraChanges(x) >= extraAtClose {
+	if x.Pack(); x.Stored().Head.Seq == 0 || extraChanges(x) >= extraAtClose || x.PackedRows() >= mostKeptRows {
 		least = 1
+	} else if e.keepTail(head) {
+		return
 	}
 	e.fold(ctx, least, index.Routine)
 	at := rules.Head(x.State).Seq
@@ -72,6 +83,30 @@ func (e *Engine) foldAtClose(ctx context.Context) {
 	}
 	if replay.Advance(ctx, e.Log, x.State, head.Seq, head.Seq) == nil && rules.Head(x.State) == head {
 		e.fold(ctx, tailAtClose, index.Routine)
+	}
+}
+
+// keepTail reports whether the next process will find the rows through head with no fold.
+func (e *Engine) keepTail(head chain.Head) bool {
+	x := e.index
+	if x.Stored().Head.Seq < keepsTailFrom || x.Tail() >= longestKeptTail || e.contradicted != nil {
+		return false
+	}
+	return x.Tail() == 0 || head == e.tailTaken || x.KeepTail()
+}
+
+// takeTail starts from the rows that an earlier process kept, if they lead to an event of the chain.
+func (e *Engine) takeTail(ctx context.Context, tip chain.Head) {
+	if e.checked || e.index.Stored().Head.Seq < keepsTailFrom || e.index.Tail() > 0 {
+		return
+	}
+	tail, ok := e.index.KeptTail()
+	if ok && tail.Head != tip {
+		link, _ := e.linkAt(ctx, min(tail.Head.Seq, tip.Seq))
+		ok = link.Head == tail.Head
+	}
+	if ok && e.index.Take(tail) {
+		e.checked, e.tailTaken = true, tail.Head
 	}
 }
 

@@ -31,6 +31,7 @@ func (e *Engine) refresh(ctx context.Context) (storage.Tip, error) {
 		if err != nil {
 			return tip, err
 		}
+		e.takeTail(ctx, tip.Head)
 		if err = e.checkIndex(ctx, tip); err == nil {
 			if tip.Head.Seq > 2*rules.Head(e.index.State).Seq+replayStep {
 				e.index.Learn(tip.Head.Seq)

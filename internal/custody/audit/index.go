@@ -8,6 +8,7 @@ import (
 	"github.com/record/record/internal/engine/index"
 	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage"
 	"github.com/record/record/internal/storage/filelock"
 )
 
@@ -15,11 +16,12 @@ import (
 // the index ends with. One that the next command would rebuild is no fault.
 type indexCheck struct {
 	*Result
+	log   storage.Log
 	index *index.Index // nil once there is nothing more to compare
 }
 
 func openIndexCheck(ctx context.Context, result *Result, o Options) (indexCheck, error) {
-	c := indexCheck{Result: result}
+	c := indexCheck{Result: result, log: o.Log}
 	if o.IndexDir == "" {
 		return c, nil
 	}
@@ -49,7 +51,7 @@ func (c *indexCheck) close() {
 	}
 }
 
-func (c *indexCheck) see(line *replay.Line, replayed *index.Index, exact bool) {
+func (c *indexCheck) see(ctx context.Context, line *replay.Line, replayed *index.Index, exact bool) {
 	if c.index == nil {
 		return
 	}
@@ -63,16 +65,23 @@ func (c *indexCheck) see(line *replay.Line, replayed *index.Index, exact bool) {
 	case line.Hash != stamp.Head.Hash:
 		c.fault("index-diverged", line.Seq, "event %d is not the one that was indexed: the chain was rewritten or replaced", line.Seq)
 	case exact:
-		c.compare(replayed)
+		c.compare(ctx, replayed)
 	default:
 		return
 	}
 	c.close()
 }
 
-func (c *indexCheck) compare(replayed *index.Index) {
+func (c *indexCheck) compare(ctx context.Context, replayed *index.Index) {
 	through := c.index.Stored().Head.Seq
-	switch rows, err := c.index.Differences(replayed); {
+	rows, err := c.index.Differences(replayed)
+	// The stored rows are now known to be right, so the few events of a kept tail are replayed on those.
+	if tail, kept := c.index.KeptTail(); kept && rows == 0 && err == nil {
+		if replay.Advance(ctx, c.log, c.index.State, tail.Head.Seq, tail.Head.Seq) == nil && rules.Head(c.index.State) == tail.Head {
+			through, rows = tail.Head.Seq, c.index.TailDifferences(tail)
+		}
+	}
+	switch {
 	case err != nil:
 		c.fault("index-mismatch", 0, "part of the index cannot be read (%v), and commands still trust the rest; delete the index, and the next command rebuilds it", err)
 	case rows > 0:

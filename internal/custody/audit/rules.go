@@ -70,7 +70,7 @@ func (c *ruleCheck) see(ctx context.Context, line *replay.Line, s standing) {
 		c.apply(line, s)
 	}
 	if s == sound {
-		c.stored.see(line, c.state, !c.stopped && c.doubtFrom == 0)
+		c.stored.see(ctx, line, c.state, !c.stopped && c.doubtFrom == 0)
 	}
 	if !c.stopped && !line.More {
 		c.state.Spill(ctx)

@@ -75,8 +75,10 @@ func (o *order) noteSkip(from, to Key) {
 
 func (r *rows[V]) sortKeys() {
 	r.order.keys = &btree.Set[Key]{}
-	for key := range r.packed.liveKeys {
-		r.order.keys.Insert(key)
+	for key, value := range r.packed.all {
+		if value != nil {
+			r.order.keys.Insert(Key(key))
+		}
 	}
 	for i := range r.recent {
 		r.order.set(r.recent[i].key, r.recent[i].live)

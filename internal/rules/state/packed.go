@@ -128,15 +128,19 @@ func (p *packed) put(k Key, hash uint64, value []byte) {
 	} else if _, old := p.entry(*s); old != nil {
 		p.live--
 	}
-	sizeOrDeleted := uint64(0)
 	if value != nil {
-		sizeOrDeleted = uint64(len(value)) + 1
 		p.live++
 	}
 	chunk := p.room(len(k) + len(value) + 2*binary.MaxVarintLen32)
 	*s = slot(hash<<placeBits | uint64(len(p.chunks))<<offsetBits | uint64(len(*chunk)))
-	*chunk = append(binary.AppendUvarint(*chunk, uint64(len(k))), k...)
-	*chunk = append(binary.AppendUvarint(*chunk, sizeOrDeleted), value...)
+	*chunk = appendEntry(*chunk, k, value)
+}
+
+func appendEntry(b []byte, k Key, value []byte) []byte {
+	if b = append(binary.AppendUvarint(b, uint64(len(k))), k...); value == nil {
+		return append(b, 0)
+	}
+	return append(binary.AppendUvarint(b, uint64(len(value))+1), value...)
 }
 
 // room returns the last chunk, which has that many bytes free at an offset that a slot can hold.
@@ -171,12 +175,10 @@ func (p *packed) grow() {
 	}
 }
 
-func (p *packed) liveKeys(yield func(Key) bool) {
+// all yields each key once, with nil for the value of a deleted row.
+func (p *packed) all(yield func(key, value []byte) bool) {
 	for _, s := range p.slots {
-		if s == 0 {
-			continue
-		}
-		if key, value := p.entry(s); value != nil && !yield(Key(key)) {
+		if s != 0 && !yield(p.entry(s)) {
 			return
 		}
 	}
