@@ -195,3 +195,21 @@ func TestMCPLeavesTheMailOfAClientWithSubagents(t *testing.T) {
 	ana.want("there is unread mail", "work", postWords)
 	ana.want("the schema has moved", "mail", `{"operation":"inbox"}`)
 }
+
+func TestMCPPagesAListThatIsTooLongForAReply(t *testing.T) {
+	l := ledgertest.New(t)
+	for range 40 {
+		l.Post(strings.Repeat("x", 4000))
+	}
+	ana, seen := connectAs(t, "test", t.TempDir(), nil, "--ledger", l.Location()), map[string]bool{}
+	for page := (ledger.List[ledger.Need]{Cut: true}); page.Cut; {
+		reply := ana.want(`"items"`, "work", `{"operation":"need.list","arguments":{"limit":0,"cursor":"`+page.Next+`"}}`)
+		ledgertest.Check(t, json.Unmarshal([]byte(reply), &page))
+		for _, n := range page.Items {
+			seen[n.ID] = true
+		}
+	}
+	if len(seen) != 40 {
+		t.Errorf("the pages held %d of 40 needs", len(seen))
+	}
+}

@@ -35,6 +35,9 @@ func (t Time) Sub(earlier Time) time.Duration { return t.Std().Sub(earlier.Std()
 // Key sorts as the time does.
 func (t Time) Key() state.Key { return state.Num(uint64(t) + 1<<63) }
 
+// TimeOfKey reads the time that a key starts with.
+func TimeOfKey(k state.Key) Time { return Time(k.Num(0) - 1<<63) }
+
 func (t Time) String() string { return time.UnixMilli(int64(t)).UTC().Format(chain.TimeLayout) }
 
 // MarshalText implements encoding.TextMarshaler.

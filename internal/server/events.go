@@ -115,7 +115,12 @@ func (s *server) sendEvents(ctx context.Context, w io.Writer, l *ledger.Ledger, 
 				break
 			}
 			out = fmt.Appendf(out, "id: %d\ndata: %s\n", next, line)
-			next++
+			if next++; len(out) >= spoolBlock {
+				if _, err := w.Write(out); err != nil {
+					return next, err
+				}
+				out = out[:0]
+			}
 		}
 		if _, err := w.Write(out); err != nil {
 			return next, err

@@ -49,8 +49,14 @@ func (s *server) operation(op ledger.Operation) handler {
 		}
 		c := &call{server: s, ctx: r.Context()}
 		defer c.release()
+		var items itemWriter
+		if op.Lists() {
+			c.ctx = items.to(c.ctx, w)
+		}
 		answer, err := c.run(w, r, l, op)
 		switch {
+		case items.started && err == nil:
+			return items.finish(answer)
 		case err == nil:
 			if op.Access != ledger.ReadAccess {
 				w.Header().Set(wire.HeadHeader, handle(l).LastHead().Latest().String())

@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/storage/wire"
 	"github.com/record/record/internal/text/apijson"
 	"github.com/record/record/ledger"
@@ -27,19 +29,69 @@ var statusByCode = map[string]int{
 	"unreachable": http.StatusServiceUnavailable, "outcome-unknown": http.StatusServiceUnavailable, "overloaded": http.StatusServiceUnavailable,
 }
 
-func encode(value any) ([]byte, error) {
-	return apijson.Marshal(value, jsontext.AllowInvalidUTF8(true))
-}
+var anyText = jsontext.AllowInvalidUTF8(true)
+
+func encode(value any) ([]byte, error) { return apijson.Marshal(value, anyText) }
 
 func reply(w http.ResponseWriter, status int, value any) error {
+	w.Header().Set("Content-Type", "application/json")
+	// A spool can take back what it was given, so a large value need not be encoded whole.
+	if spooled, ok := w.(*spool); ok {
+		spooled.reset()
+		w.WriteHeader(status)
+		if err := apijson.MarshalWrite(w, value, anyText); err != nil {
+			return err
+		}
+		_, err := io.WriteString(w, "\n")
+		return err
+	}
 	encoded, err := encode(value)
 	if err != nil {
 		return err
 	}
-	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_, _ = w.Write(append(encoded, '\n'))
 	return nil
+}
+
+// An itemWriter encodes the items of a list as the ledger reads them.
+type itemWriter struct {
+	spool   *spool
+	started bool
+	count   int
+}
+
+const listStart = `{"items":[`
+
+// to returns the context under which an operation writes its items to w, which must be spooled.
+func (iw *itemWriter) to(ctx context.Context, w http.ResponseWriter) context.Context {
+	iw.spool = w.(*spool)
+	return op.WithSink(ctx, iw)
+}
+
+// Start implements op.Sink.
+func (iw *itemWriter) Start() {
+	iw.started, iw.count = true, 0
+	iw.spool.reset()
+	_, _ = io.WriteString(iw.spool, listStart) // the first bytes always fit
+}
+
+// Add implements op.Sink.
+func (iw *itemWriter) Add(item any) error {
+	if iw.count++; iw.count > 1 {
+		_, _ = iw.spool.Write([]byte{','}) // a failure lasts, so the item's write reports it
+	}
+	return apijson.MarshalWrite(iw.spool, item, anyText)
+}
+
+// finish takes the list without its items.
+func (iw *itemWriter) finish(list any) error {
+	encoded, err := encode(list)
+	if err == nil {
+		iw.spool.Header().Set("Content-Type", "application/json")
+		_, err = iw.spool.Write(append(encoded[len(listStart):], '\n'))
+	}
+	return err
 }
 
 func toWire(err error) wire.Error {

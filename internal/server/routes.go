@@ -32,22 +32,22 @@ func (s *server) routes() http.Handler {
 	keyed := func(pattern, name string, h handler) { open(pattern, name, s.withKey(h)) }
 
 	for _, op := range ledger.Operations() {
-		keyed(wire.Operations+op.Name, op.Name, s.operation(op))
+		keyed(wire.Operations+op.Name, op.Name, s.spooled(op.Access != ledger.ReadAccess, s.operation(op)))
 	}
 	keyed("GET "+eventsPath, "events", s.events)
 	keyed("GET "+contentPath+"{ref}", "content", content)
 	keyed("GET "+wire.ChainTip, "chain.tip", tip)
 	keyed("GET "+wire.ChainLines, "chain.blocks", blocks)
 	keyed("GET "+wire.Objects+"{digest}", "objects", object)
-	keyed("GET "+metricsPath, "metrics", s.metrics.serve)
-	keyed("GET "+openAPIPath, "openapi", openAPI)
+	keyed("GET "+metricsPath, "metrics", s.spooled(false, s.metrics.serve))
+	keyed("GET "+openAPIPath, "openapi", s.spooled(false, openAPI))
 	keyed(openLineagePath, "openlineage", s.openLineage)
 	keyed(openLineageBatchPath, "openlineage", s.openLineage)
 	keyed(wire.Operations, "unknown", unknown)
-	keyed(web.SignedIn, "page", func(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
+	keyed(web.SignedIn, "page", s.spooled(false, func(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 		page.ServeHTTP(w, web.WithCaller(r, l))
 		return nil
-	})
+	}))
 	open("POST "+signInPath, "sign-in", s.signIn)
 	open("GET "+healthPath, "health", s.health)
 	open("/", "page.files", func(w http.ResponseWriter, r *http.Request, _ *ledger.Ledger) error {

@@ -34,6 +34,11 @@ var ownJSON = sync.OnceValue(func() *jsonschema.ForOptions {
 	}}
 })
 
+var paging = map[string]string{
+	"cursor": "The next of the page before. Nothing else in the request may change, except its limit.",
+	"next":   "The cursor of the items that the limit left out.",
+}
+
 func schemaOf(t reflect.Type) *jsonschema.Schema {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
@@ -72,6 +77,9 @@ func (c components) share(t reflect.Type, schema *jsonschema.Schema) *jsonschema
 				if schema.Required = append(schema.Required, m.Key); m.Type.Kind() == reflect.Pointer {
 					member = &jsonschema.Schema{AnyOf: []*jsonschema.Schema{member, {Type: "null"}}}
 				}
+			}
+			if about, pages := paging[m.Key]; pages && (m.Key != "next" || strings.HasPrefix(t.Name(), "List[")) {
+				member.Description = about
 			}
 			schema.Properties[m.Key] = member
 		}

@@ -27,6 +27,7 @@ const (
 	DefaultMaxUpload      = 16 << 30
 	DefaultMaxConnections = 1024
 	DefaultWitnessEvery   = 10 * time.Second
+	defaultMaxUnsent      = 128 << 20
 	defaultStall          = time.Minute
 )
 
@@ -43,6 +44,7 @@ const (
 type Config struct {
 	MaxUpload      int64 // bytes in one request with files
 	MaxConnections int
+	MaxUnsent      int           // compressed bytes of the replies that clients have yet to take
 	Stall          time.Duration // how long a client may send or take nothing
 	WitnessEvery   time.Duration // how often the user's witnesses are sent a checkpoint of new events
 	TLS            *tls.Config
@@ -54,6 +56,7 @@ type server struct {
 	ledger    *ledger.Ledger
 	metrics   *metrics
 	heads     *heads
+	unsent    *unsent
 	stopping  <-chan struct{}
 	largeJSON chan struct{}
 	open      atomic.Int64 // connections
@@ -75,6 +78,7 @@ func Serve(ctx context.Context, listener net.Listener, l *ledger.Ledger, config 
 		signing.KeepWitnessed(ctx, handle(l), cmp.Or(config.WitnessEvery, DefaultWitnessEvery), config.Log)
 	})
 	s := &server{Config: config, ledger: l, heads: newHeads(handle(l)), stopping: ctx.Done(), largeJSON: make(chan struct{}, largeAtOnce)}
+	s.unsent = newUnsent(cmp.Or(config.MaxUnsent, defaultMaxUnsent))
 	s.metrics = newMetrics(s)
 
 	front := &http.Server{

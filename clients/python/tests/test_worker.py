@@ -12,6 +12,11 @@ from record_ledger import BadInput, Failed, File, GiveBack, Refused, Result, Una
 class Workers:
     """What must hold on a folder and through a server alike."""
 
+    def test_items_follow_the_cursor(self):
+        posted = [self.ledger.post("sum", f"part {part}").id for part in range(5)]
+        self.assertEqual([need["id"] for need in self.ledger.items("need.list", page=2, status="all")], posted)
+        self.assertEqual([need["id"] for need in self.ledger.items("need.list", subject="Part 3")], [posted[3]])
+
     def test_posts_and_bytes(self):
         data = bytes(range(256)) * 2000
         Path("big.bin").write_bytes(data)

@@ -26,6 +26,7 @@ import (
 const (
 	maxReply     = 64 << 10 // a model's context is the scarce thing
 	defaultLimit = 50
+	mostItems    = 1000 // more would not fit a reply
 )
 
 const instructions = `A ledger shared with other agents. Start with mail's operation brief. Declare a scope before you edit, and release it after. ` +
@@ -81,15 +82,11 @@ func (s server) operate(ctx context.Context, t tool, in call) (texts []string, e
 	if err != nil {
 		return nil, err
 	}
-	reply, err := s.ledger.Once(in.RequestID).Call(ctx, in.Operation, request)
+	reply, err := s.run(ctx, t.operations[at], request, in.RequestID)
 	var read []ledger.Message
 	switch reply := reply.(type) {
 	case nil:
 		return nil, err
-	case ledger.Scope:
-		s.checkout.NameFiles(ctx, reply)
-	case ledger.List[ledger.Scope]:
-		s.checkout.NameFiles(ctx, reply.Items...)
 	case ledger.List[ledger.Message]:
 		read = slices.DeleteFunc(slices.Clone(reply.Items), func(m ledger.Message) bool { return m.To != s.ledger.Actor() })
 	}
@@ -104,24 +101,51 @@ func (s server) operate(ctx context.Context, t tool, in call) (texts []string, e
 	return texts, cmp.Or(err, encodeErr)
 }
 
+// run shortens a list until it fits a reply, so that the model gets whole items and a cursor for the rest.
+func (s server) run(ctx context.Context, op ledger.Operation, request reflect.Value, requestID string) (any, error) {
+	limit := request.Elem().FieldByName("Limit")
+	if op.Lists() && (limit.IsZero() || limit.Int() > mostItems) {
+		limit.SetInt(mostItems)
+	}
+	for {
+		encoded, err := apijson.Marshal(request.Interface())
+		if err != nil {
+			return nil, err
+		}
+		reply, err := s.ledger.Once(requestID).Call(ctx, op.Name, encoded)
+		switch reply := reply.(type) {
+		case ledger.Scope:
+			s.checkout.NameFiles(ctx, reply)
+		case ledger.List[ledger.Scope]:
+			s.checkout.NameFiles(ctx, reply.Items...)
+		}
+		if err != nil || !op.Lists() {
+			return reply, err
+		}
+		encoded, _ = apijson.Marshal(reply, jsontext.AllowInvalidUTF8(true)) // the caller reports a failure
+		items := reflect.ValueOf(reply).FieldByName("Items").Len()
+		if len(encoded) <= maxReply || items <= 1 {
+			return reply, nil
+		}
+		limit.SetInt(int64(max(items*(maxReply*9/10)/len(encoded), 1)))
+	}
+}
+
 // request completes an operation's arguments from the worktree, as the command would.
-func (s server) request(ctx context.Context, op ledger.Operation, arguments []byte) ([]byte, error) {
+func (s server) request(ctx context.Context, op ledger.Operation, arguments []byte) (reflect.Value, error) {
 	request := reflect.New(op.Request)
 	if limit := request.Elem().FieldByName("Limit"); limit.CanInt() {
 		limit.SetInt(defaultLimit)
 	}
 	if err := apijson.Unmarshal(orEmpty(arguments), request.Interface()); err != nil {
-		return nil, apierr.Invalid("%s takes %s: %v", op.Name, shape(op.Request), err)
+		return request, apierr.Invalid("%s takes %s: %v", op.Name, shape(op.Request), err)
 	}
 	if answer, ok := request.Interface().(*ledger.AnswerRequest); ok {
 		if err := s.checkNotForHuman(ctx, answer.ID); err != nil {
-			return nil, err
+			return request, err
 		}
 	}
-	if err := s.checkout.Complete(ctx, s.ledger, request.Interface()); err != nil {
-		return nil, err
-	}
-	return apijson.Marshal(request.Interface())
+	return request, s.checkout.Complete(ctx, s.ledger, request.Interface())
 }
 
 func (s server) checkNotForHuman(ctx context.Context, id string) error {

@@ -30,14 +30,16 @@ func needListCommand(a *app.App) *cobra.Command {
 		Long: `List open needs, the one with the most pressure first, with each term of its score:
 
   pressure = 2·urgency + related + 0.5·depth + 0.2·ln(1 + age in minutes)`,
-		Example: "  record need list --kind count\n  record need list --status parked\n  record need list --by-kind",
+		Example: "  record need list --kind count\n  record need list --status parked\n  record need list --status all --subject \"words in the README\"\n  record need list --by-kind",
 		Args:    cobra.NoArgs,
 	}
 	command.Flags().StringVar(&req.Status, "status", "open", "only needs in this `status`, or all")
 	complete.Suggest(command, "status", "open", "claimed", "held", "parked", "pending", "fulfilled", "contested", "vetoed", "stopped", "all")
 	command.Flags().StringArrayVar(&req.Kinds, "kind", nil, "only needs of this `kind`; repeatable")
+	command.Flags().Var(param.Text(&req.Subject), "subject", "only needs with this whole `subject`, in any letter case")
 	byKind := command.Flags().Bool("by-kind", false, "show one row for each kind: its queue, its oldest need, its failures and lapses")
 	command.MarkFlagsMutuallyExclusive("by-kind", "status")
+	command.MarkFlagsMutuallyExclusive("by-kind", "subject")
 	limit := param.LimitFlag(a, command)
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
 		if req.Limit = limit(); *byKind {

@@ -85,14 +85,12 @@ func survey(ctx context.Context, l *op.Handle, options Options) (c Collected, he
 	if err := l.RefuseRelease(); err != nil {
 		return c, held, err
 	}
-	for req, more := (retention.ListRequest{Policy: options.Policy}), true; more; {
+	for req, more := (retention.ListRequest{Policy: options.Policy, Limit: retention.Batch}), true; more; {
 		page, err := retention.List.Call(ctx, l, req)
 		if err != nil {
 			return c, held, err
 		}
-		if c.Items, more = append(c.Items, page.Items...), page.Cut; more {
-			req.After = c.Items[len(c.Items)-1].Digest
-		}
+		c.Items, req.Cursor, more = append(c.Items, page.Items...), page.Next, page.Cut
 	}
 	if c.Worktrees, err = worktrees(l, cmp.Or(options.Dir, ".")); err != nil {
 		return c, held, err

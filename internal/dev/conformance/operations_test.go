@@ -85,7 +85,7 @@ func (r *tour) call(l *ledger.Ledger, name string, request members) (reply membe
 }
 
 var (
-	varying = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|\b\d+(\.\d+)?e-\d+|\b[\dhm]*\d(\.\d+)?m?s\b|\b\d+\.\d+|"(age|pressure)":[\d.e-]+|\b[a-z]+_\w{22,}|\b[a-z2-7]{26}\b|"(hash|prev|head|token_hash)":"\w+"`)
+	varying = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|\b\d+(\.\d+)?e-\d+|\b[\dhm]*\d(\.\d+)?m?s\b|\b\d+\.\d+|"(age|pressure)":[\d.e-]+|\b[a-z]+_\w{22,}|\b[a-z2-7]{26}\b|"(hash|prev|head|token_hash)":"\w+"|"next":"[\w-]+"`)
 	// Only a remote client always sends a request id and has a key, and a back-off may end while a tour runs.
 	comesAndGoes = regexp.MustCompile(`"request":\{[^}]*\},|"voice":"\w+",|,"not_before":"[^"]*"`)
 )

@@ -10,6 +10,7 @@ import (
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/agreement"
 	"github.com/record/record/internal/rules/contest"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 )
 
@@ -140,16 +141,15 @@ var GetAgreement = op.Def[op.ID, Agreement]{
 
 // ListAgreementsRequest chooses agreements.
 type ListAgreementsRequest struct {
-	Party string `json:"party,omitzero"` // the default is anyone
-	Limit int    `json:"limit,omitzero"` // zero means all
+	Party  string `json:"party,omitzero"`  // the default is anyone
+	Limit  int    `json:"limit,omitzero"`  // zero means all
+	Cursor string `json:"cursor,omitzero"` // the Next of the page before
 }
 
 var ListAgreements = op.Def[ListAgreementsRequest, op.List[Agreement]]{
 	Name: "agree.list", Summary: "List agreements, newest first.", Access: op.ReadAccess,
 	Read: func(r op.Reading, req ListAgreementsRequest) (op.List[Agreement], error) {
-		if err := op.CheckLimit(req.Limit); err != nil {
-			return op.List[Agreement]{}, err
-		}
-		return op.Collect(agreement.Of(r.View, records.Addressee(r.View, req.Party)), req.Limit, func(g agreement.Agreement) Agreement { return AgreementView(r.View, g) }), nil
+		all := agreement.From(r.View, records.Addressee(r.View, req.Party), r.Window.After)
+		return op.Page(r.Window, all, func(g agreement.Agreement) state.Key { return op.NewestFirst(g.ID) }, func(g agreement.Agreement) Agreement { return AgreementView(r.View, g) })
 	},
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 )
 
@@ -15,18 +16,24 @@ var GetClaim = op.Def[op.ID, records.Claim]{
 
 // ListAttemptsRequest chooses among the claims on a need.
 type ListAttemptsRequest struct {
-	Need  string `json:"need"`
-	Limit int    `json:"limit,omitzero"` // keeps the latest; zero means all
+	Need   string `json:"need"`
+	Limit  int    `json:"limit,omitzero"`  // keeps the latest; zero means all
+	Cursor string `json:"cursor,omitzero"` // a page's Next, which leads to earlier claims
 }
 
 var ListAttempts = op.Def[ListAttemptsRequest, op.List[records.Claim]]{
 	Name: "need.attempts", Summary: "List the claims on a need, and how each ended.", Access: op.ReadAccess,
 	Read: func(r op.Reading, req ListAttemptsRequest) (op.List[records.Claim], error) {
-		if err := op.CheckLimit(req.Limit); err != nil {
+		n, err := work.GetNeed(r.View, records.CleanID(req.Need))
+		if err != nil {
 			return op.List[records.Claim]{}, err
 		}
-		n, err := work.GetNeed(r.View, records.CleanID(req.Need))
-		claims := op.Collect(work.ClaimsFrom(r.View, n.LastClaim), req.Limit, func(k work.Claim) records.Claim { return records.ClaimView(r.View, k) })
+		from := n.LastClaim
+		if k, _ := work.Claims.Get(r.State, state.IDAt('c', ^r.Window.After.Num(0))); k.Need == n.ID {
+			from = k.ID
+		}
+		place := func(k work.Claim) state.Key { return op.NewestFirst(k.ID) }
+		claims, err := op.Page(r.Window.Whole(), work.ClaimsFrom(r.View, from), place, func(k work.Claim) records.Claim { return records.ClaimView(r.View, k) })
 		slices.Reverse(claims.Items)
 		return claims, err
 	},

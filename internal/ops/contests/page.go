@@ -112,28 +112,27 @@ var GetPage = op.Def[op.ID, Page]{
 
 // ListPagesRequest chooses a run of task pages.
 type ListPagesRequest struct {
-	After string `json:"after,omitzero"` // start after this need
-	Limit int    `json:"limit,omitzero"` // zero means all
+	After  string `json:"after,omitzero"`  // start after this need
+	Limit  int    `json:"limit,omitzero"`  // zero means all
+	Cursor string `json:"cursor,omitzero"` // the Next of the page before
 }
 
 var ListPages = op.Def[ListPagesRequest, op.List[Page]]{
 	Name: "page.list", Summary: "List task pages, oldest need first.", Access: op.ReadAccess,
 	Read: func(r op.Reading, req ListPagesRequest) (op.List[Page], error) {
-		var start state.Key
-		err := op.CheckLimit(req.Limit)
-		if after := records.CleanID(req.After); err == nil && after != "" {
-			start = state.ID(after).Past()
-			_, err = work.GetNeed(r.View, after)
+		start := r.Window.After
+		if after := records.CleanID(req.After); after != "" {
+			if _, err := work.GetNeed(r.View, after); err != nil {
+				return op.List[Page]{}, err
+			}
+			start = max(start, state.ID(after).Past())
 		}
-		if err != nil {
-			return op.List[Page]{}, err
-		}
-		return op.Collect(func(yield func(work.Need) bool) {
+		return op.Page(r.Window, func(yield func(work.Need) bool) {
 			for _, n := range work.Needs.From(r.State, "", start) {
 				if !yield(n.At(r.Now)) {
 					return
 				}
 			}
-		}, req.Limit, func(n work.Need) Page { return pageOf(r.View, n) }), nil
+		}, func(n work.Need) state.Key { return state.ID(n.ID) }, func(n work.Need) Page { return pageOf(r.View, n) })
 	},
 }

@@ -24,16 +24,14 @@ var GetRemark = op.Def[op.ID, records.Remark]{
 
 // ListRemarksRequest chooses among the remarks on one thing.
 type ListRemarksRequest struct {
-	ID    string `json:"id"`             // an artifact, or a need
-	Limit int    `json:"limit,omitzero"` // zero means all
+	ID     string `json:"id"`              // an artifact, or a need
+	Limit  int    `json:"limit,omitzero"`  // zero means all
+	Cursor string `json:"cursor,omitzero"` // the Next of the page before
 }
 
 var ListRemarks = op.Def[ListRemarksRequest, op.List[records.Remark]]{
 	Name: "remark.list", Summary: "List what was said about an artifact, or about a need itself.", Access: op.ReadAccess,
 	Read: func(r op.Reading, req ListRemarksRequest) (op.List[records.Remark], error) {
-		if err := op.CheckLimit(req.Limit); err != nil {
-			return op.List[records.Remark]{}, err
-		}
 		id := records.CleanID(req.ID)
 		var elsewhere []contest.Remark
 		if _, isNeed := work.Needs.Get(r.State, state.ID(id)); !isNeed {
@@ -45,7 +43,7 @@ var ListRemarks = op.Def[ListRemarksRequest, op.List[records.Remark]]{
 		}
 		all := slices.AppendSeq(elsewhere, contest.About(r.View, id))
 		slices.SortFunc(all, func(x, y contest.Remark) int { return cmp.Compare(state.Seq(x.ID), state.Seq(y.ID)) })
-		return op.Collect(slices.Values(all), req.Limit, records.RemarkView), nil
+		return op.Page(r.Window, slices.Values(all), func(x contest.Remark) state.Key { return op.OldestFirst(x.ID) }, records.RemarkView)
 	},
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/trust"
 )
 
@@ -41,23 +42,21 @@ func keyView(v *rules.View, g trust.Grant) TrustedKey {
 
 // ListTrustRequest chooses among the keys.
 type ListTrustRequest struct {
-	Limit int `json:"limit,omitzero"` // zero means all
+	Limit  int    `json:"limit,omitzero"`  // zero means all
+	Cursor string `json:"cursor,omitzero"` // the Next of the page before
 }
 
 var List = op.Def[ListTrustRequest, op.List[TrustedKey]]{
 	Name: "trust.list", Summary: "List the keys that were granted the right to sign events, the root first.", Access: op.ReadAccess,
 	Read: func(r op.Reading, req ListTrustRequest) (op.List[TrustedKey], error) {
-		if err := op.CheckLimit(req.Limit); err != nil {
-			return op.List[TrustedKey]{}, err
-		}
 		root, _ := trust.RootOf(r.View)
-		place := func(g trust.Grant) uint64 {
+		place := func(g trust.Grant) state.Key {
 			if g.Key == root.Key {
-				return 0
+				return state.Num(0)
 			}
-			return g.Granted.Seq
+			return state.Num(g.Granted.Seq) + state.Key(g.Key)
 		}
 		all := slices.SortedFunc(trust.Grants(r.View), func(a, b trust.Grant) int { return cmp.Compare(place(a), place(b)) })
-		return op.Collect(slices.Values(all), req.Limit, func(g trust.Grant) TrustedKey { return keyView(r.View, g) }), nil
+		return op.Page(r.Window, slices.Values(all), place, func(g trust.Grant) TrustedKey { return keyView(r.View, g) })
 	},
 }

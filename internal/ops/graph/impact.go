@@ -8,15 +8,17 @@ import (
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/lineage"
 )
 
 // ImpactRequest asks what was built on a need, an artifact, or every record of a digest.
 type ImpactRequest struct {
-	ID    string `json:"id"`
-	Down  int    `json:"down,omitzero"`  // the most steps to follow; zero means all
-	Limit int    `json:"limit,omitzero"` // zero means all
+	ID     string `json:"id"`
+	Down   int    `json:"down,omitzero"`   // the most steps to follow; zero means all
+	Limit  int    `json:"limit,omitzero"`  // zero means all
+	Cursor string `json:"cursor,omitzero"` // the Next of the page before
 	// SameBytes also follows the other records of the artifact's bytes at its path, or with its name and no path.
 	SameBytes bool `json:"same_bytes,omitzero"`
 }
@@ -32,9 +34,6 @@ type Dependent struct {
 var Impact = op.Def[ImpactRequest, op.List[Dependent]]{
 	Name: "impact", Summary: "List everything that was built on an artifact or a need.", Access: op.ReadAccess, Slow: true,
 	Read: func(r op.Reading, req ImpactRequest) (op.List[Dependent], error) {
-		if err := op.CheckLimit(req.Limit); err != nil {
-			return op.List[Dependent]{}, err
-		}
 		if req.Down < 0 {
 			return op.List[Dependent]{}, rules.Invalid("the number of steps cannot be below zero")
 		}
@@ -64,9 +63,10 @@ var Impact = op.Def[ImpactRequest, op.List[Dependent]]{
 		if req.Down > 0 {
 			near = slices.DeleteFunc(all, func(d Dependent) bool { return d.Depth > req.Down })
 		}
-		list := op.Collect(slices.Values(near), req.Limit, func(d Dependent) Dependent { return d })
+		place := func(d Dependent) state.Key { return state.Num(uint64(d.Depth)) + state.Num(d.Seq) }
+		list, err := op.Page(r.Window, slices.Values(near), place, op.Itself)
 		list.Cut = list.Cut || len(near) < len(all)
-		return list, nil
+		return list, err
 	},
 }
 

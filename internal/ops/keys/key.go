@@ -12,6 +12,7 @@ import (
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/storage/keyring"
 )
 
@@ -112,19 +113,25 @@ func issueKey(ctx context.Context, l *op.Handle, req AddKeyRequest) (IssuedKey, 
 
 // ListKeysRequest chooses among the keys.
 type ListKeysRequest struct {
-	Links bool `json:"links,omitzero"` // list the keys of sign-in links too
-	Limit int  `json:"limit,omitzero"` // zero means all
+	Links  bool   `json:"links,omitzero"`  // list the keys of sign-in links too
+	Limit  int    `json:"limit,omitzero"`  // zero means all
+	Cursor string `json:"cursor,omitzero"` // the Next of the page before
 }
 
 var ListKeys = op.Def[ListKeysRequest, op.List[op.Key]]{
 	Name: "key.list", Summary: "List the keys, without their secrets.", Access: op.AdminAccess,
 	Direct: func(ctx context.Context, l *op.Handle, req ListKeysRequest) (op.List[op.Key], error) {
-		if err := op.CheckLimit(req.Limit); err != nil {
+		window, err := op.WindowOf(ctx, "key.list", req)
+		if err != nil {
 			return op.List[op.Key]{}, err
 		}
 		entries, err := ringOf(l).List(ctx)
+		if err != nil {
+			return op.List[op.Key]{}, err
+		}
 		entries = slices.DeleteFunc(entries, func(e keyring.Entry) bool { return e.Link && !req.Links })
-		return op.Collect(slices.Values(entries), req.Limit, func(e keyring.Entry) op.Key { return keyView(l, e) }), err
+		place := func(e keyring.Entry) state.Key { return state.Num(uint64(e.Created.UnixNano())) + state.Key(e.ID) }
+		return op.Page(window, slices.Values(entries), place, func(e keyring.Entry) op.Key { return keyView(l, e) })
 	},
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/mail"
+	"github.com/record/record/internal/rules/state"
 )
 
 // A Message is anything that lands in an inbox. A question's id starts with q, any other with t.
@@ -95,8 +96,9 @@ type InboxRequest struct {
 	All   bool `json:"all,omitzero"`   // all that came, newest first
 	Sent  bool `json:"sent,omitzero"`  // all that the actor sent, newest first
 	// Waiting leaves out the unread questions that their default has settled. Questions then come before notes.
-	Waiting bool `json:"waiting,omitzero"`
-	Limit   int  `json:"limit,omitzero"` // zero means all
+	Waiting bool   `json:"waiting,omitzero"`
+	Limit   int    `json:"limit,omitzero"`  // zero means all
+	Cursor  string `json:"cursor,omitzero"` // the Next of the page before
 }
 
 var Inbox = op.Def[InboxRequest, op.List[Message]]{
@@ -106,17 +108,26 @@ var Inbox = op.Def[InboxRequest, op.List[Message]]{
 		if req.Human {
 			owner = records.Human
 		}
-		switch err := op.CheckLimit(req.Limit); {
-		case err != nil:
-			return op.List[Message]{}, err
-		case req.Sent:
-			return ListView(r.View, mail.Outgoing.Of(r.View, r.Handle.Actor()), req.Limit), nil
-		case req.All:
-			return ListView(r.View, mail.Received.Of(r.View, owner), req.Limit), nil
-		case req.Waiting:
-			return ListView(r.View, awaiting(r.View, owner), req.Limit), nil
+		// Where two kinds of mail follow each other, each is in the order of the chain.
+		inTurn := func(first func(mail.Message) bool) func(mail.Message) state.Key {
+			return func(m mail.Message) state.Key {
+				if first(m) {
+					return "1" + state.ID(m.ID)
+				}
+				return "2" + state.ID(m.ID)
+			}
 		}
-		return ListView(r.View, WaitingMail(r.View, owner), req.Limit), nil
+		newestFirst := func(m mail.Message) state.Key { return op.NewestFirst(m.ID) }
+		view := func(m mail.Message) Message { return MessageView(r.View, m) }
+		switch {
+		case req.Sent:
+			return op.Page(r.Window, mail.Outgoing.From(r.View, r.Handle.Actor(), r.Window.After), newestFirst, view)
+		case req.All:
+			return op.Page(r.Window, mail.Received.From(r.View, owner, r.Window.After), newestFirst, view)
+		case req.Waiting:
+			return op.Page(r.Window, awaiting(r.View, owner), inTurn(func(m mail.Message) bool { return m.Kind == mail.Question }), view)
+		}
+		return op.Page(r.Window, WaitingMail(r.View, owner), inTurn(func(m mail.Message) bool { return m.Read == 0 }), view)
 	},
 }
 

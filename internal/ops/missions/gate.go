@@ -10,6 +10,7 @@ import (
 	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/gate"
 	"github.com/record/record/internal/rules/mission"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 )
 
@@ -52,27 +53,29 @@ func gatedResultView(v *rules.View, first string) GatedResult {
 type ListPendingRequest struct {
 	Mission string `json:"mission"` // its id or name
 	// Due leaves out results that only await actors' votes, and those whose need is on hold.
-	Due   bool `json:"due,omitzero"`
-	Limit int  `json:"limit,omitzero"` // zero means all
+	Due    bool   `json:"due,omitzero"`
+	Limit  int    `json:"limit,omitzero"`  // zero means all
+	Cursor string `json:"cursor,omitzero"` // the Next of the page before
 }
 
 var ListPending = op.Def[ListPendingRequest, op.List[GatedResult]]{
 	Name: "gate.pending", Summary: "List a mission's results that await its gate.", Access: op.ReadAccess,
 	Read: func(r op.Reading, req ListPendingRequest) (op.List[GatedResult], error) {
-		if err := op.CheckLimit(req.Limit); err != nil {
-			return op.List[GatedResult]{}, err
-		}
 		m, err := records.FindMission(r.View, req.Mission)
 		if err != nil {
 			return op.List[GatedResult]{}, err
 		}
-		return op.Collect(func(yield func(string) bool) {
-			for id := range mission.Awaiting(r.View, m.ID) {
+		place := func(id string) state.Key {
+			a, _ := work.GetArtifact(r.View, id)
+			return state.ID(a.Need)
+		}
+		return op.Page(r.Window, func(yield func(string) bool) {
+			for id := range mission.Awaiting(r.View, m.ID, r.Window.After) {
 				if (!req.Due || isDue(r.View, m, id)) && !yield(id) {
 					return
 				}
 			}
-		}, req.Limit, func(id string) GatedResult { return gatedResultView(r.View, id) }), nil
+		}, place, func(id string) GatedResult { return gatedResultView(r.View, id) })
 	},
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/mission"
+	"github.com/record/record/internal/rules/state"
 )
 
 // The statuses of a mission.
@@ -115,9 +116,10 @@ var GetMission = op.Def[op.ID, Mission]{
 
 // ListMissionsRequest chooses missions.
 type ListMissionsRequest struct {
-	Running bool `json:"running,omitzero"` // only those with work left and time for it
-	Newest  bool `json:"newest,omitzero"`  // unless Running is set, start with the one that was started last
-	Limit   int  `json:"limit,omitzero"`   // zero means all
+	Running bool   `json:"running,omitzero"` // only those with work left and time for it
+	Newest  bool   `json:"newest,omitzero"`  // unless Running is set, start with the one that was started last
+	Limit   int    `json:"limit,omitzero"`   // zero means all
+	Cursor  string `json:"cursor,omitzero"`  // the Next of the page before
 }
 
 // RunningMissions lists the missions with work left and time for it, the nearest deadline first.
@@ -129,18 +131,16 @@ func RunningMissions(v *rules.View, limit int) op.List[Mission] {
 var ListMissions = op.Def[ListMissionsRequest, op.List[Mission]]{
 	Name: "mission.list", Summary: "List missions with their spend.", Access: op.ReadAccess,
 	Read: func(r op.Reading, req ListMissionsRequest) (op.List[Mission], error) {
-		if err := op.CheckLimit(req.Limit); err != nil {
-			return op.List[Mission]{}, err
-		}
+		view := func(m mission.Mission) Mission { return missionView(r.View, m) }
 		if req.Running {
-			return RunningMissions(r.View, req.Limit), nil
+			return op.Page(r.Window, mission.Unfinished(r.View), func(m mission.Mission) state.Key { return m.Deadline.Key() + state.ID(m.ID) }, view)
 		}
 		if req.Newest {
-			return op.Collect(recent.Missions(r.View), req.Limit, func(id string) Mission {
+			return op.Page(r.Window, recent.Missions(r.View, r.Window.After), op.NewestFirst, func(id string) Mission {
 				m, _ := MissionByRef(r.View, id)
 				return m
-			}), nil
+			})
 		}
-		return op.Collect(mission.Missions.Under(r.State, ""), req.Limit, func(m mission.Mission) Mission { return missionView(r.View, m) }), nil
+		return op.Page(r.Window, mission.Missions.Rows(r.State, "", r.Window.After), func(m mission.Mission) state.Key { return state.ID(m.ID) }, view)
 	},
 }

@@ -2,7 +2,7 @@ package op
 
 import (
 	"iter"
-	"math"
+	"reflect"
 
 	"github.com/record/record/internal/rules"
 )
@@ -11,8 +11,18 @@ import (
 type List[T any] struct {
 	Items []T  `json:"items"`
 	Cut   bool `json:"cut"` // there are more
+	// Next, as the cursor of the same request, gives the items that the limit left out.
+	Next string `json:"next,omitzero"`
 }
 
+func (List[T]) isList() {}
+
+type anyList interface{ isList() }
+
+// Lists reports whether the reply is a [List], and so whether the request has a Limit and a Cursor.
+func (o Operation) Lists() bool { return o.Reply.Implements(reflect.TypeFor[anyList]()) }
+
+// CheckLimit refuses a limit below zero.
 func CheckLimit(limit int) error {
 	if limit < 0 {
 		return rules.Invalid("a limit cannot be below zero")
@@ -20,15 +30,8 @@ func CheckLimit(limit int) error {
 	return nil
 }
 
-// LookAhead returns the number of items to look for: one more than is wanted, to know if the list
-// is cut. A limit of zero means all.
-func LookAhead(limit int) int {
-	if limit == 0 || limit == math.MaxInt {
-		return math.MaxInt
-	}
-	return limit + 1
-}
-
+// Collect returns the start of a list, for a reply that holds it among other things. An operation whose
+// whole reply is a list uses [Page].
 func Collect[Row, T any](rows iter.Seq[Row], limit int, view func(Row) T) List[T] {
 	var list List[T]
 	for row := range rows {

@@ -2,6 +2,7 @@ package op
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/record/record/artifact"
@@ -20,6 +21,7 @@ type Reading struct {
 	*rules.View
 	Ctx    context.Context
 	Handle *Handle
+	Window Window // if the reply is a list
 }
 
 // Writing is what a write operation has at hand.
@@ -35,9 +37,26 @@ type Writing struct {
 func (w Writing) IsBlank(d artifact.Digest) bool { return w.blank[d] }
 
 func (d *Def[Request, Reply]) runRead(ctx context.Context, l *Handle, request Request) (reply Reply, err error) {
+	var window Window
+	if _, lists := any(reply).(anyList); lists {
+		if window, err = WindowOf(ctx, d.Name, request); err != nil {
+			return reply, err
+		}
+	}
+	if !d.Slow {
+		short := window
+		short.most = longList
+		if reply, err = d.readOnce(ctx, l, request, short, false); !errors.Is(err, errLong) {
+			return reply, err
+		}
+	}
+	return d.readOnce(ctx, l, request, window, true)
+}
+
+func (d *Def[Request, Reply]) readOnce(ctx context.Context, l *Handle, request Request, window Window, slow bool) (reply Reply, err error) {
 	read := l.engine.Read
 	l.Actor() // settling the default takes a read of its own, which cannot start inside this one
-	if d.Slow && l.holder != nil {
+	if slow && l.holder != nil {
 		select {
 		case slowReads <- struct{}{}:
 			defer func() { <-slowReads }()
@@ -45,12 +64,12 @@ func (d *Def[Request, Reply]) runRead(ctx context.Context, l *Handle, request Re
 			return reply, ctx.Err()
 		}
 	}
-	if d.Slow {
+	if slow {
 		read = l.engine.ReadApart
 	}
 	err = read(ctx, func(v *rules.View) (err error) {
 		l.signatory.watchRoot(v)
-		reply, err = d.Read(Reading{View: v, Ctx: ctx, Handle: l}, request)
+		reply, err = d.Read(Reading{View: v, Ctx: ctx, Handle: l, Window: window}, request)
 		return err
 	})
 	return reply, err

@@ -17,8 +17,9 @@ const maxQuery = 1 << 10
 
 // SearchRequest looks for texts that have all of some words, and for what an id or a digest names.
 type SearchRequest struct {
-	Words string `json:"words"`
-	Limit int    `json:"limit,omitzero"` // zero means all
+	Words  string `json:"words"`
+	Limit  int    `json:"limit,omitzero"`  // zero means all
+	Cursor string `json:"cursor,omitzero"` // the Next of the page before
 }
 
 // A Hit is something that a search found.
@@ -38,9 +39,6 @@ type Hit struct {
 var Search = op.Def[SearchRequest, op.List[Hit]]{
 	Name: "search", Summary: "Find needs, answers, failures, notes and files by keyword, id or digest.", Access: op.ReadAccess,
 	Read: func(r op.Reading, req SearchRequest) (op.List[Hit], error) {
-		if err := op.CheckLimit(req.Limit); err != nil {
-			return op.List[Hit]{}, err
-		}
 		if len(req.Words) > maxQuery {
 			return op.List[Hit]{}, rules.Invalid("a search of %d bytes is over the limit of 1 KiB; give fewer words", len(req.Words))
 		}
@@ -48,21 +46,27 @@ var Search = op.Def[SearchRequest, op.List[Hit]]{
 		if !ok {
 			return op.List[Hit]{}, rules.Invalid("%.40q has no word to search for; give letters or digits", req.Words)
 		}
-		return op.Collect(hits(r.View, req.Words, query), req.Limit, func(h Hit) Hit { return h }), nil
+		return op.Page(r.Window, hits(r.View, req.Words, query, r.Window.After), func(h placedHit) state.Key { return h.place }, func(h placedHit) Hit { return h.Hit })
 	},
 }
 
+type placedHit struct {
+	Hit
+	place state.Key
+}
+
 // hits yields what the words name, and then the texts that have them. Q3 may be both an id and a word.
-func hits(v *rules.View, words string, query search.Query) iter.Seq[Hit] {
-	return func(yield func(Hit) bool) {
-		given := map[string]bool{}
+func hits(v *rules.View, words string, query search.Query, after state.Key) iter.Seq[placedHit] {
+	return func(yield func(placedHit) bool) {
+		given, place := map[string]bool{}, uint64(0)
 		for hit := range named(v, words) {
-			if given[hit.ID] = true; !yield(hit) {
+			// These places sort before any of a text.
+			if given[hit.ID], place = true, place+1; !yield(placedHit{hit, state.Num(place)}) {
 				return
 			}
 		}
-		for hit := range search.Find(v, query) {
-			if !given[hit.ID] && !yield(hitView(v, hit)) {
+		for hit := range search.Find(v, query, ^after.Num(0)) {
+			if !given[hit.ID] && !yield(placedHit{hitView(v, hit), op.NewestFirst(hit.ID)}) {
 				return
 			}
 		}

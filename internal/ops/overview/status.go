@@ -103,7 +103,7 @@ func (s *Status) addWork(v *rules.View) {
 
 func latestMissions(v *rules.View) op.List[missions.Mission] {
 	list := missions.RunningMissions(v, rowsInStatus)
-	for id := range recent.Missions(v) {
+	for id := range recent.Missions(v, "") {
 		if slices.ContainsFunc(list.Items, func(m missions.Mission) bool { return m.ID == id }) {
 			continue
 		}

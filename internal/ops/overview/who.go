@@ -8,6 +8,7 @@ import (
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/actor"
 	"github.com/record/record/internal/rules/scope"
+	"github.com/record/record/internal/rules/state"
 )
 
 // A Presence is an actor that the ledger knows.
@@ -21,21 +22,19 @@ type Presence struct {
 
 // WhoRequest bounds the list of actors.
 type WhoRequest struct {
-	Limit int `json:"limit,omitzero"` // zero means all
+	Limit  int    `json:"limit,omitzero"`  // zero means all
+	Cursor string `json:"cursor,omitzero"` // the Next of the page before
 }
 
 var Who = op.Def[WhoRequest, op.List[Presence]]{
 	Name: "who", Summary: "List the actors, the last seen first.", Access: op.ReadAccess,
 	Read: func(r op.Reading, req WhoRequest) (op.List[Presence], error) {
-		if err := op.CheckLimit(req.Limit); err != nil {
-			return op.List[Presence]{}, err
-		}
-		return presences(r.View, req.Limit), nil
+		place := func(p Presence) state.Key { return state.Num(^uint64(p.LastSeen.UnixMilli())) + state.Key(p.Actor) }
+		return op.Page(r.Window, slices.Values(presences(r.View)), place, withHoldings(r.View))
 	},
 }
 
-func presences(v *rules.View, limit int) op.List[Presence] {
-	var all []Presence
+func presences(v *rules.View) (all []Presence) {
 	for name, at := range actor.All(v) {
 		status := "away"
 		if v.Now.Sub(at) < actor.PresentFor {
@@ -44,15 +43,20 @@ func presences(v *rules.View, limit int) op.List[Presence] {
 		all = append(all, Presence{Actor: name, Status: status, LastSeen: at.Std()})
 	}
 	slices.SortStableFunc(all, func(a, b Presence) int { return b.LastSeen.Compare(a.LastSeen) })
+	return all
+}
+
+// withHoldings returns what adds an actor's claims and scopes.
+func withHoldings(v *rules.View) func(Presence) Presence {
 	scopes := map[string][]string{}
 	for _, s := range scope.InForce(v) {
 		scopes[s.Actor] = append(scopes[s.Actor], s.ID)
 	}
-	return op.Collect(slices.Values(all), limit, func(p Presence) Presence {
+	return func(p Presence) Presence {
 		for k := range actor.Claims(v, p.Actor) {
 			p.Claims = append(p.Claims, k.ID)
 		}
 		p.Scopes = scopes[p.Actor]
 		return p
-	})
+	}
 }

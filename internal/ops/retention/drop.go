@@ -1,6 +1,7 @@
 package retention
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,16 +13,18 @@ import (
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/custody"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/storage"
 )
 
-// Batch is the most objects that one request lists or drops.
+// Batch is the most objects that one request drops.
 const Batch = 10_000
 
 // ListRequest asks for a page of the objects that a policy lets go.
 type ListRequest struct {
 	Policy
-	After artifact.Digest `json:"after,omitzero"`
+	Limit  int    `json:"limit,omitzero"`  // zero means all
+	Cursor string `json:"cursor,omitzero"` // the Next of the page before
 }
 
 var List = op.Def[ListRequest, op.List[Object]]{
@@ -31,13 +34,16 @@ var List = op.Def[ListRequest, op.List[Object]]{
 		if err != nil {
 			return op.List[Object]{}, err
 		}
-		return op.Collect(func(yield func(Object) bool) {
-			for o := range j.objects(req.After) {
+		var after artifact.Digest
+		copy(after[:], r.Window.After)
+		list, err := op.Page(r.Window, func(yield func(Object) bool) {
+			for o := range j.objects(after) {
 				if r.Ctx.Err() != nil || (o.reason == Droppable && !yield(o)) {
 					return
 				}
 			}
-		}, Batch, func(o Object) Object { return o }), r.Ctx.Err()
+		}, func(o Object) state.Key { return state.Hash(o.Digest) }, op.Itself)
+		return list, cmp.Or(err, r.Ctx.Err())
 	},
 }
 

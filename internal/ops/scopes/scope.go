@@ -9,6 +9,7 @@ import (
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/glob"
 	"github.com/record/record/internal/rules/scope"
+	"github.com/record/record/internal/rules/state"
 )
 
 // A Scope is the files that an actor says it is changing. It keeps nobody from changing them too.
@@ -88,21 +89,19 @@ var GetScope = op.Def[op.ID, Scope]{
 
 // ListScopesRequest chooses scopes.
 type ListScopesRequest struct {
-	All   bool `json:"all,omitzero"`   // those that are no longer active too
-	Limit int  `json:"limit,omitzero"` // zero means all
+	All    bool   `json:"all,omitzero"`    // those that are no longer active too
+	Limit  int    `json:"limit,omitzero"`  // zero means all
+	Cursor string `json:"cursor,omitzero"` // the Next of the page before
 }
 
 var ListScopes = op.Def[ListScopesRequest, op.List[Scope]]{
 	Name: "scope.list", Summary: "List who is changing which files, and the overlaps.", Access: op.ReadAccess,
 	Read: func(r op.Reading, req ListScopesRequest) (op.List[Scope], error) {
-		if err := op.CheckLimit(req.Limit); err != nil {
-			return op.List[Scope]{}, err
-		}
 		active := scope.InForce(r.View)
 		scopes := slices.Values(active)
 		if req.All {
-			scopes = scope.All(r.View)
+			scopes = scope.All(r.View, r.Window.After.Num(0))
 		}
-		return op.Collect(scopes, req.Limit, func(s scope.Scope) Scope { return ScopeView(s, active) }), nil
+		return op.Page(r.Window, scopes, func(s scope.Scope) state.Key { return op.OldestFirst(s.ID) }, func(s scope.Scope) Scope { return ScopeView(s, active) })
 	},
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 )
 
@@ -28,15 +29,14 @@ type ListPathsRequest struct {
 	After    string `json:"after,omitzero"`     // the last path of the page before
 	OnlyMade bool   `json:"only_made,omitzero"` // only paths that a step has written
 	Limit    int    `json:"limit,omitzero"`
+	Cursor   string `json:"cursor,omitzero"` // the Next of the page before
 }
 
 var ListPaths = op.Def[ListPathsRequest, op.List[Head]]{
 	Name: "paths.list", Summary: "List the paths that have versions, each with its newest.", Access: op.ReadAccess,
 	Read: func(r op.Reading, req ListPathsRequest) (op.List[Head], error) {
-		if err := op.CheckLimit(req.Limit); err != nil {
-			return op.List[Head]{}, err
-		}
-		return op.Collect(paths.Under(r.View, req.Prefix, req.After, req.OnlyMade), req.Limit, func(h Head) Head { return h }), nil
+		heads := paths.Under(r.View, req.Prefix, cmp.Or(string(r.Window.After), req.After), req.OnlyMade)
+		return op.Page(r.Window, heads, func(h Head) state.Key { return state.Key(h.Path) }, op.Itself)
 	},
 }
 
@@ -84,8 +84,9 @@ func match(v *rules.View, held Held) Match {
 
 // HistoryRequest asks for the versions of a path, or of an imported dataset.
 type HistoryRequest struct {
-	Path  string `json:"path"`
-	Limit int    `json:"limit,omitzero"`
+	Path   string `json:"path"`
+	Limit  int    `json:"limit,omitzero"`
+	Cursor string `json:"cursor,omitzero"` // the Next of the page before
 }
 
 // A PastVersion is a version in a path's history. It leaves out the parents that its step lists.
@@ -99,23 +100,30 @@ type PastVersion struct {
 var History = op.Def[HistoryRequest, op.List[PastVersion]]{
 	Name: "paths.history", Summary: "List the versions of a path or an imported dataset, newest first.", Access: op.ReadAccess,
 	Read: func(r op.Reading, req HistoryRequest) (op.List[PastVersion], error) {
-		if err := op.CheckLimit(req.Limit); err != nil {
-			return op.List[PastVersion]{}, err
-		}
-		history := paths.History(r.View, req.Path)
-		if _, known := paths.HeadOf(r.View, req.Path); !known {
-			d, newest, err := records.FindDataset(r.View, req.Path)
-			if newest == "" {
-				return op.List[PastVersion]{}, cmp.Or(err, rules.NotFound("version of the path", req.Path))
-			}
-			history = d.History(r.View)
-		}
-		return op.Collect(history, req.Limit, func(id string) PastVersion {
+		view := func(id string) PastVersion {
 			a, _ := work.GetArtifact(r.View, id)
 			version, _ := paths.VersionOf(r.View, a)
 			n, _ := work.GetNeed(r.View, a.Need)
 			return PastVersion{withoutList(r.View, a), version.Step, version.EditOf, n.Subject}
-		}), nil
+		}
+		if _, known := paths.HeadOf(r.View, req.Path); known {
+			return op.Page(r.Window, paths.HistoryFrom(r.View, req.Path, r.Window.After), op.NewestFirst, view)
+		}
+		d, newest, err := records.FindDataset(r.View, req.Path)
+		if newest == "" {
+			return op.List[PastVersion]{}, cmp.Or(err, rules.NotFound("version of the path", req.Path))
+		}
+		// A dataset's versions are in the order of their runs, which no id shows, so the cursor's is looked for.
+		versions, window := d.History(r.View), r.Window
+		if window.After != "" {
+			all := slices.Collect(versions)
+			at := slices.IndexFunc(all, func(id string) bool { return op.NewestFirst(id) == window.After })
+			if at < 0 {
+				return op.List[PastVersion]{}, rules.Invalid("the versions of %.80q have changed since that cursor; list them from the start", req.Path)
+			}
+			versions, window.After = slices.Values(all[at+1:]), ""
+		}
+		return op.Page(window, versions, op.NewestFirst, view)
 	},
 }
 

@@ -109,13 +109,14 @@ func inputsOf(v *rules.View, list string, brief bool) []File {
 
 // TaggedRequest asks for one user's earlier runs of a step.
 type TaggedRequest struct {
-	Tag   string `json:"tag"`
-	Limit int    `json:"limit,omitzero"`
+	Tag    string `json:"tag"`
+	Limit  int    `json:"limit,omitzero"`
+	Cursor string `json:"cursor,omitzero"` // the Next of the page before
 }
 
 var ListTagged = op.Def[TaggedRequest, op.List[string]]{
 	Name: "steps.tagged", Summary: "List the steps that were begun with a tag, newest first.", Access: op.ReadAccess,
 	Read: func(r op.Reading, req TaggedRequest) (op.List[string], error) {
-		return op.Collect(paths.Tagged(r.View, req.Tag), req.Limit, func(id string) string { return id }), op.CheckLimit(req.Limit)
+		return op.Page(r.Window, paths.Tagged(r.View, req.Tag, r.Window.After), op.NewestFirst, op.Itself)
 	},
 }

@@ -108,12 +108,15 @@ func OfNeed(v *rules.View, need string) (Agreement, bool) {
 }
 
 // Of yields a party's agreements, or everyone's for "", as stored and newest first.
-func Of(v *rules.View, party string) iter.Seq[Agreement] {
+func Of(v *rules.View, party string) iter.Seq[Agreement] { return From(v, party, "") }
+
+// From is Of from an agreement on, given as the key of its inverted seq.
+func From(v *rules.View, party string, start state.Key) iter.Seq[Agreement] {
 	if party == "" {
-		return agreements.Under(v.State, "")
+		return agreements.Rows(v.State, "", start)
 	}
 	return func(yield func(Agreement) bool) {
-		for id := range byParty.Under(v.State, state.Text(party)) {
+		for id := range byParty.Rows(v.State, state.Text(party), start) {
 			if g, _ := Stored(v, id); !yield(g) {
 				return
 			}

@@ -78,9 +78,12 @@ func (f Folder) add(c *rules.Context, owner, id string)    { f.ids.Put(c.State, 
 func (f Folder) remove(c *rules.Context, owner, id string) { f.ids.Delete(c.State, f.key(owner, id)) }
 
 // Of yields the messages in an actor's folder, as they stand now.
-func (f Folder) Of(v *rules.View, owner string) iter.Seq[Message] {
+func (f Folder) Of(v *rules.View, owner string) iter.Seq[Message] { return f.From(v, owner, "") }
+
+// From is Of from a key on, which in a folder that has the newest first is that of an inverted seq.
+func (f Folder) From(v *rules.View, owner string, start state.Key) iter.Seq[Message] {
 	return func(yield func(Message) bool) {
-		for id := range f.ids.Under(v.State, state.Text(owner)) {
+		for id := range f.ids.Rows(v.State, state.Text(owner), start) {
 			if m, _ := Get(v, id); !yield(m) {
 				return
 			}

@@ -42,8 +42,10 @@ func (r Review) save(c *rules.Context) {
 // Reviews yields every result that came before a mission's gate, oldest first.
 func Reviews(v *rules.View, id string) iter.Seq[Review] { return reviews.Under(v.State, state.ID(id)) }
 
-// Awaiting yields the first file of each of a mission's pending results.
-func Awaiting(v *rules.View, id string) iter.Seq[string] { return pending.Under(v.State, state.ID(id)) }
+// Awaiting yields the first file of each of a mission's pending results, from the key of a need on.
+func Awaiting(v *rules.View, id string, start state.Key) iter.Seq[string] {
+	return pending.Rows(v.State, state.ID(id), start)
+}
 
 // PendingFor returns the first file of the result that awaits the gate for a need, if there is one.
 func PendingFor(v *rules.View, n work.Need) string {

@@ -83,10 +83,10 @@ func InForce(v *rules.View) []Scope {
 	return active
 }
 
-// All yields every scope there has been, oldest first.
-func All(v *rules.View) iter.Seq[Scope] {
+// All yields the scopes from a seq on, as they stand now.
+func All(v *rules.View, from uint64) iter.Seq[Scope] {
 	return func(yield func(Scope) bool) {
-		for s := range scopes.Under(v.State, "") {
+		for s := range scopes.Rows(v.State, "", state.IDAt(0, from)) {
 			if !yield(s.at(v)) {
 				return
 			}

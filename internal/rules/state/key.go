@@ -77,3 +77,10 @@ func (k Key) Past() Key {
 }
 
 func (k Key) startsWith(prefix Key) bool { return strings.HasPrefix(string(k), string(prefix)) }
+
+// Num reads the number that Num put at an offset of k. Bytes that k lacks count as zero.
+func (k Key) Num(offset int) uint64 {
+	var b [8]byte
+	copy(b[:], k[min(offset, len(k)):])
+	return binary.BigEndian.Uint64(b[:])
+}

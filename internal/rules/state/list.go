@@ -20,9 +20,12 @@ func NewList[V any](name string) List[V] {
 }
 
 // Under yields the rows whose keys start with prefix.
-func (l List[V]) Under(s *State, prefix Key) iter.Seq[V] {
+func (l List[V]) Under(s *State, prefix Key) iter.Seq[V] { return l.Rows(s, prefix, "") }
+
+// Rows is Under from prefix+start on.
+func (l List[V]) Rows(s *State, prefix, start Key) iter.Seq[V] {
 	return func(yield func(V) bool) {
-		l.in(s).scan(prefix, "", func(_ Key, row V) bool { return yield(row) })
+		l.in(s).scan(prefix, start, func(_ Key, row V) bool { return yield(row) })
 	}
 }
 

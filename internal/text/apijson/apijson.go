@@ -2,6 +2,7 @@
 package apijson
 
 import (
+	"io"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -38,6 +39,11 @@ func parseDuration(text string) (time.Duration, error) {
 // Marshal writes durations as text such as "15m0s", and empty lists as [].
 func Marshal(v any, more ...json.Options) ([]byte, error) {
 	return json.Marshal(v, json.JoinOptions(more...), options)
+}
+
+// MarshalWrite is Marshal to a writer, a piece at a time.
+func MarshalWrite(w io.Writer, v any, more ...json.Options) error {
+	return json.MarshalWrite(w, v, json.JoinOptions(more...), options)
 }
 
 // Unmarshal refuses members that v has no place for.

@@ -8,7 +8,7 @@ import logging
 import os
 import secrets
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -83,6 +83,15 @@ class Ledger:
             request["files"] = [{"name": os.fsencode(file.name).decode(errors="replace")} for file in sent]
         encoded = json.dumps(request, allow_nan=False).encode()
         return self._transport.call(operation, encoded, sent, self._actor, request_id or secrets.token_hex(16))
+
+    def items(self, operation: str, /, *, page: int = 1000, **request: Any) -> Iterator[Any]:
+        """Yield every item of an operation that lists, asking for `page` of them at a time."""
+        cursor = None
+        while True:
+            reply = self.call(operation, limit=page, cursor=cursor, **request)
+            yield from reply["items"]
+            if not (cursor := reply.get("next")):
+                return
 
     def post(
         self,

@@ -165,9 +165,9 @@ func noteInputs(v *rules.View, b work.InputsListed, seq uint64) {
 // TagAttr is the attribute of a command artifact that is the same for one user's runs of one step.
 const TagAttr = "tag"
 
-// Tagged yields the steps whose commands have a tag, newest first.
-func Tagged(v *rules.View, tag string) iter.Seq[string] {
-	return tagged.Under(v.State, state.Long(tag))
+// Tagged yields the steps whose commands have a tag, newest first, from the key of an inverted seq on.
+func Tagged(v *rules.View, tag string, start state.Key) iter.Seq[string] {
+	return tagged.Rows(v.State, state.Long(tag), start)
 }
 
 func bytesKey(path string, d artifact.Digest) state.Key { return state.Long(path + string(d[:])) }
@@ -210,8 +210,11 @@ func Under(v *rules.View, prefix, after string, onlyMade bool) iter.Seq[Head] {
 }
 
 // History yields the ids of a path's versions, newest first.
-func History(v *rules.View, path string) iter.Seq[string] {
-	return history.Under(v.State, state.Long(path))
+func History(v *rules.View, path string) iter.Seq[string] { return HistoryFrom(v, path, "") }
+
+// HistoryFrom is History from the key of an inverted seq on.
+func HistoryFrom(v *rules.View, path string, start state.Key) iter.Seq[string] {
+	return history.Rows(v.State, state.Long(path), start)
 }
 
 // WithBytes yields the versions of a path that have a digest, newest first.

@@ -30,5 +30,7 @@ func Apply(s *state.State, e *rules.Event) {
 // Late yields the first artifact of each submission that came after its claim.
 func Late(v *rules.View) iter.Seq[string] { return late.Under(v.State, "") }
 
-// Missions yields the id of each mission.
-func Missions(v *rules.View) iter.Seq[string] { return missions.Under(v.State, "") }
+// Missions yields the id of each mission, from the key of an inverted seq on.
+func Missions(v *rules.View, start state.Key) iter.Seq[string] {
+	return missions.Rows(v.State, "", start)
+}

@@ -67,10 +67,13 @@ type Hit struct {
 	Text  string
 }
 
-// Find yields the hits, newest first.
-func Find(v *rules.View, q Query) iter.Seq[Hit] {
+// Find yields the hits before a seq, newest first.
+func Find(v *rules.View, q Query, before uint64) iter.Seq[Hit] {
 	return func(yield func(Hit) bool) {
 		for seq := range candidates(v.State, q.terms) {
+			if seq >= before {
+				continue
+			}
 			hit := MadeAt(v, seq)
 			if !q.matches(hit.Text) {
 				a, _ := work.Artifacts.Get(v.State, state.IDAt('a', seq))
