@@ -142,6 +142,7 @@ func TestMCPOutlivesABadMessage(t *testing.T) {
 	l := ledgertest.New(t)
 	ana := connectAs(t, "test", t.TempDir(), nil, "--ledger", l.Location())
 	ana.want(`"code":"too-large"`, "work", `{"operation":"submit","arguments":{"files":[{"text":"`+strings.Repeat("x", 20<<20)+`"}]}}`)
+	ana.want(`"code":"too-large"`, "work", `{"operation":"submit","arguments":{"files":[`+strings.Repeat("{},", 100_000)+`{}]}}`)
 	ana.want(`"id":"n2"`, "work", postWords)
 
 	// Some clients send the id last.

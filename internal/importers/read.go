@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/record/record/internal/importers/dvc"
 	"github.com/record/record/internal/importers/openlineage"
 	"github.com/record/record/internal/importers/plan"
@@ -174,8 +176,6 @@ func walk(dir string) (f files, err error) {
 	return f, err
 }
 
-var errSeen = errors.New("the first record has been seen")
-
 // sniff tells a file's format by its name, or else by its first record.
 func sniff(path string) (files, error) {
 	one := []string{path}
@@ -186,29 +186,27 @@ func sniff(path string) (files, error) {
 		return files{stores: one}, nil
 	}
 	var f files
-	err := source.Values(path, func(at source.Place, record []byte) error {
+	err := source.First(path, func(at source.Place, record []byte) error {
 		var first struct {
-			EventTime  any `json:"eventTime"`
-			Run        any `json:"run"`
-			ArtifactID any `json:"artifact_id"`
-			Hash       any `json:"content_hash"`
+			EventTime  jsontext.Value `json:"eventTime"`
+			Run        jsontext.Value `json:"run"`
+			ArtifactID jsontext.Value `json:"artifact_id"`
+			Hash       jsontext.Value `json:"content_hash"`
 		}
+		given := func(v jsontext.Value) bool { return v != nil && v.Kind() != 'n' }
 		switch err := at.Decode(record, &first); {
 		case err != nil:
 			return err
-		case first.EventTime != nil || first.Run != nil:
+		case given(first.EventTime) || given(first.Run):
 			f.events = one
-		case first.ArtifactID != nil:
+		case given(first.ArtifactID):
 			f.stores = one
-		case first.Hash != nil:
+		case given(first.Hash):
 			f.runs = one
 		default:
 			return at.Errorf("not a record that can be imported: expected %s", formats)
 		}
-		return errSeen
+		return nil
 	})
-	if errors.Is(err, errSeen) {
-		err = nil
-	}
 	return f, err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/record/record/internal/importers"
 	"github.com/record/record/internal/importers/source"
+	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/ledger"
 )
@@ -30,6 +31,9 @@ func (s *server) openLineage(w http.ResponseWriter, r *http.Request, l *ledger.L
 	defer c.release()
 	text, err := c.readEvents(w, r)
 	if err != nil {
+		return err
+	}
+	if err := op.CheckRequest(text); err != nil {
 		return err
 	}
 	events, err := importers.ReadEvents("the request", text)

@@ -10,7 +10,6 @@ import (
 	"os"
 
 	"github.com/dustin/go-humanize"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/record/record/internal/storage/wire"
 	"github.com/record/record/internal/text/apierr"
@@ -23,8 +22,6 @@ const (
 	maxJSON     = 64 << 20
 	largeJSON   = 256 << 10
 	largeAtOnce = 4
-	// An empty object is three bytes of a list, and may be sixty times that once it is decoded.
-	maxItems = 2_000_000
 )
 
 // A call is one request for an operation.
@@ -145,28 +142,10 @@ func (c *call) readJSON(body io.Reader) ([]byte, error) {
 		return nil, c.explainBody(err)
 	case request.Len() > maxJSON:
 		return nil, jsonTooLarge()
-	case c.large && tooManyItems(request.Bytes()):
-		return nil, apierr.New(ledger.BadInput, "too-large", "a request's JSON may have at most %s items in its lists; send less at a time", humanize.Comma(maxItems))
 	case len(bytes.TrimSpace(request.Bytes())) == 0:
 		return []byte("{}"), nil
 	}
 	return request.Bytes(), nil
-}
-
-// tooManyItems leaves malformed JSON for the operation to refuse, which reads no further than this.
-func tooManyItems(request []byte) bool {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(request), jsontext.AllowDuplicateNames(true))
-	for count := 0; count <= maxItems; {
-		within, _ := decoder.StackIndex(decoder.StackDepth())
-		token, err := decoder.ReadToken()
-		if err != nil {
-			return false
-		}
-		if within == '[' && token.Kind() != ']' {
-			count++
-		}
-	}
-	return true
 }
 
 func (c *call) release() {

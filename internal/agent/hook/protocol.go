@@ -2,6 +2,7 @@ package hook
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/record/record/internal/text/bounded"
 	"github.com/record/record/internal/text/textfile"
 )
 
@@ -32,8 +34,16 @@ type input struct {
 func readInput(stdin io.Reader) (in input, err error) {
 	text := textfile.Decode(io.LimitReader(stdin, maxInput))
 	// An edit's text may hold half a surrogate pair, and that is no reason to miss its path.
-	err = json.UnmarshalDecode(jsontext.NewDecoder(text, jsontext.AllowInvalidUTF8(true)), &in)
+	err = json.UnmarshalDecode(jsontext.NewDecoder(text, jsontext.AllowInvalidUTF8(true)), &in, json.WithUnmarshalers(json.UnmarshalFunc(readCommand)))
 	return in, err
+}
+
+// readCommand bounds the one member that can hold many values.
+func readCommand(text []byte, command *any) error {
+	if err := (bounded.JSON{Items: 100_000, Members: 100_000}).Check(text); err != nil {
+		return fmt.Errorf("the command %w", err)
+	}
+	return json.Unmarshal(text, command, jsontext.AllowInvalidUTF8(true))
 }
 
 // files returns the absolute paths that a tool call writes. dir is the agent's working folder.

@@ -9,6 +9,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tailscale/hujson"
+
+	"github.com/record/record/internal/text/bounded"
 )
 
 // JSON is a settings file as a syntax tree, so that its order, spacing and comments all survive an edit.
@@ -22,6 +24,9 @@ type JSON struct {
 func ParseJSON(text []byte, section string, shapes map[string]hujson.Kind) (*JSON, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		text = []byte("{}\n")
+	}
+	if err := (bounded.JSON{Items: 500_000, Members: 500_000}).Check(text); err != nil {
+		return nil, fmt.Errorf("it %w", err)
 	}
 	tree, err := hujson.Parse(text)
 	if err != nil {

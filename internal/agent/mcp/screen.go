@@ -13,6 +13,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/record/record/internal/text/apierr"
+	"github.com/record/record/internal/text/bounded"
 	"github.com/record/record/ledger"
 )
 
@@ -20,6 +21,8 @@ const (
 	maxMessage = 16 << 20
 	maxOutline = 64 << 10
 )
+
+var messageLimits = bounded.JSON{Items: 100_000, Members: 100_000}
 
 // screened returns a transport on which a line that is too long, or is no message, gets an error. The
 // SDK would end the session at either.
@@ -34,6 +37,11 @@ func screen(in *bufio.Reader, pass, replies io.Writer) error {
 	for {
 		line, whole, err := readMessage(in)
 		var failed error
+		if whole && messageLimits.Check(line) != nil {
+			var crowded outline
+			crowded.add(line)
+			line, whole = crowded.text, false
+		}
 		if len(bytes.TrimSpace(line)) > 0 || !whole {
 			if refusal, refused := refuse(line, whole); !refused {
 				_, failed = pass.Write(line)
@@ -115,7 +123,7 @@ func refuse(line []byte, whole bool) (reply []byte, refused bool) {
 	if kind == '"' || kind == '0' {
 		answer["id"] = head.ID
 	}
-	tooLarge := apierr.New(ledger.BadInput, "too-large", "a call may have at most 16 MiB, so nothing was done; hand in a larger file with the command record submit")
+	tooLarge := apierr.New(ledger.BadInput, "too-large", "a call may have at most 16 MiB, with 100,000 items and as many members, nested 1,000 deep, so nothing was done; hand in a larger file with the command record submit")
 	switch {
 	case valid && kind == 0 && head.Method != "":
 		return nil, true // a notification is never answered

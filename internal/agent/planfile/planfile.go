@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/record/record/internal/text/bounded"
 	"github.com/record/record/internal/text/duration"
 	"github.com/record/record/internal/text/textfile"
 	"github.com/record/record/ledger"
@@ -28,6 +29,9 @@ func Read(r io.Reader) (plan ledger.Plan, err error) {
 	top, err := onlyDocument(text)
 	if err != nil {
 		return plan, err
+	}
+	if err := bounded.YAMLTree(top); err != nil {
+		return plan, fmt.Errorf("it %w", err)
 	}
 	err = fields(top, map[string]reader{
 		"text":            scalar(&plan.Text),

@@ -110,7 +110,7 @@ func (p *pulling) command(ctx context.Context, id string) (*artifact.Content, er
 	a, _ := work.GetArtifact(p.View, id)
 	text, published := p.handle.Traits().Commands[id]
 	if !published {
-		if !p.gives(a) {
+		if !p.gives(a) || a.Size > recipe.Largest {
 			return &a.Content, nil
 		}
 		d := &download{ctx: ctx, from: p.source, artifact: a}

@@ -2,11 +2,11 @@ package excerpt
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"slices"
 
@@ -17,12 +17,6 @@ import (
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/publish"
 	"github.com/record/record/internal/storage/folder"
-)
-
-// These bound what a stranger's folder can make a reader hold.
-const (
-	largestCheckpoint = 64 << 10
-	largestPart       = 4 << 30
 )
 
 // A Release is the proved excerpt of a release, and what its last events say.
@@ -49,43 +43,32 @@ func fault(code, format string, args ...any) error { return &Fault{code, fmt.Spr
 
 // ReadFolder reads and checks the excerpt of a release. What is wrong with it is a [*Fault].
 func ReadFolder(dir string) (*Release, error) {
-	parts := map[string][]byte{}
-	for _, part := range [][2]string{
-		{folder.EventsFile, "missing-event"}, {folder.ReleaseFile, "missing-event"}, {folder.ProofFile, "bad-proof"}, {folder.CheckpointFile, "missing-checkpoint"},
-	} {
-		name, code := part[0], part[1]
-		text, err := ReadPart(dir, name)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil, fault(code, "%s is missing, so nothing vouches for the files", name)
-		} else if err != nil {
-			return nil, err
-		}
-		parts[name] = text
+	events, sum, noEvents := readLines(dir, folder.EventsFile)
+	own, _, noRelease := readLines(dir, folder.ReleaseFile)
+	proof, noProof := ReadPart(dir, folder.ProofFile)
+	signed, noCheckpoint := ReadPart(dir, folder.CheckpointFile)
+	if err := cmp.Or(
+		missing(noEvents, folder.EventsFile, "missing-event"), missing(noRelease, folder.ReleaseFile, "missing-event"),
+		missing(noProof, folder.ProofFile, "bad-proof"), missing(noCheckpoint, folder.CheckpointFile, "missing-checkpoint"),
+	); err != nil {
+		return nil, err
 	}
-	r := &Release{Signed: parts[folder.CheckpointFile]}
-	r.Lines = slices.AppendSeq(slices.Collect(bytes.Lines(parts[folder.EventsFile])), bytes.Lines(parts[folder.ReleaseFile]))
-	if err := r.check(parts[folder.ProofFile]); err != nil {
+	r := &Release{Signed: signed, Lines: slices.Concat(events, own)}
+	if err := r.check(proof); err != nil {
 		return nil, err
 	}
 	// Anyone can turn a line into a hash of the proof, so only this shows that none was taken out.
-	if r.Published.Companions[folder.EventsFile] != sha256.Sum256(parts[folder.EventsFile]) {
+	if r.Published.Companions[folder.EventsFile] != sum {
 		return nil, fault("changed-excerpt", "%s is not the excerpt that event %d records: events were taken out or put in", folder.EventsFile, r.Checkpoint.Size)
 	}
 	return r, nil
 }
 
-// ReadPart reads one of the files beside a release's files.
-func ReadPart(dir, name string) ([]byte, error) {
-	f, err := folder.OpenPart(dir, name)
-	if err != nil {
-		return nil, err
+func missing(err error, name, code string) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fault(code, "%s is missing, so nothing vouches for the files", name)
 	}
-	defer f.Close()
-	limit := int64(largestPart)
-	if name == folder.CheckpointFile {
-		limit = largestCheckpoint
-	}
-	return io.ReadAll(io.LimitReader(f, limit))
+	return err
 }
 
 func (r *Release) check(proofText []byte) (err error) {

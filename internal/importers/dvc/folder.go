@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/record/record/internal/importers/source"
+	"github.com/record/record/internal/text/bounded"
 	"github.com/record/record/internal/text/textfile"
 	"github.com/record/record/internal/workspace"
 )
@@ -120,6 +121,9 @@ func asciiJSON(text string) string {
 	return out.String()
 }
 
+// No more files than this fit the largest listing.
+var listingLimits = bounded.JSON{Items: 10_000_000, Members: 30_000_000}
+
 // membersLocked returns the files that a folder had when it was locked, if that can be told.
 func (f *finder) membersLocked(e entry, here []member) ([]member, bool) {
 	if e.Files != nil {
@@ -130,7 +134,7 @@ func (f *finder) membersLocked(e entry, here []member) ([]member, bool) {
 	}
 	for _, file := range f.cached(e.MD5) {
 		var members []member
-		if text, err := textfile.Read(file, largestListing); err == nil && json.Unmarshal(text, &members) == nil && folderSum(members) == e.MD5 {
+		if text, err := textfile.Read(file, largestListing); err == nil && listingLimits.Check(text) == nil && json.Unmarshal(text, &members) == nil && folderSum(members) == e.MD5 {
 			return members, true
 		}
 	}

@@ -6,18 +6,12 @@ package dvc
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/record/record/internal/importers/source"
-	"github.com/record/record/internal/text/textfile"
 )
 
 // LockFile is the name by which a project is known.
@@ -85,39 +79,6 @@ func (c commands) script() string {
 		}
 	}
 	return strings.Join(parts, " && ")
-}
-
-var yamlLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)line (\d+): (.*)`) })
-
-// readYAML reads a file's top mapping.
-func readYAML(file string) (*yaml.Node, error) {
-	text, err := textfile.Read(file, source.MaxRecord)
-	if _, failed := errors.AsType[*fs.PathError](err); failed {
-		return nil, source.Unreadable(err)
-	}
-	var doc yaml.Node
-	if err == nil {
-		err = yaml.Unmarshal(text, &doc)
-	}
-	switch {
-	case err != nil:
-		return nil, malformed(source.Place{File: file}, err)
-	case len(doc.Content) == 0:
-		return &yaml.Node{Kind: yaml.MappingNode}, nil
-	case doc.Content[0].Kind != yaml.MappingNode:
-		return nil, source.Place{File: file}.Errorf("expected lines of the form NAME: VALUE")
-	}
-	return doc.Content[0], nil
-}
-
-func malformed(at source.Place, err error) error {
-	problem := err.Error()
-	if match := yamlLine().FindStringSubmatch(problem); match != nil {
-		at.Line, _ = strconv.Atoi(match[1]) // one that is too long for a number names no line
-		problem, _, _ = strings.Cut(match[2], "\n")
-	}
-	problem, _, _ = strings.Cut(problem, " into ") // the rest names a Go type
-	return at.Errorf("not as DVC writes it: %s; if git left conflict markers, resolve them", problem)
 }
 
 // child returns the value of a key in a mapping, or nil.

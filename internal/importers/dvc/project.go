@@ -13,8 +13,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/record/record/internal/importers/plan"
 	"github.com/record/record/internal/importers/source"
 	"github.com/record/record/internal/ops/op"
@@ -316,7 +314,7 @@ func hasValues(c *copyOf, locked map[string]any) bool {
 		text, err = textfile.Read(c.file, source.MaxRecord)
 	}
 	var values map[string]any
-	if errors.Join(err, yaml.Unmarshal(text, &values)) != nil {
+	if top, malformed := parseYAML(source.Place{}, text); errors.Join(err, malformed) != nil || top.Decode(&values) != nil {
 		return false
 	}
 	for key, want := range locked {

@@ -3,6 +3,7 @@ package source
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -10,11 +11,19 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/record/record/internal/text/bounded"
 	"github.com/record/record/internal/text/textfile"
 )
 
 // MaxRecord is the size of the largest line or event that is read.
 const MaxRecord = 64 << 20
+
+// The limits of what a line, and a value, may hold. A ScienceClaw line may have a long series of
+// numbers. An OpenLineage event's lists are of datasets and their columns.
+var (
+	lineLimits  = bounded.JSON{Items: 5_000_000, Members: 4_000_000}
+	valueLimits = bounded.JSON{Items: 1_000_000, Members: 4_000_000}
+)
 
 // Visit receives one record, which is valid only until it returns.
 type Visit func(at Place, record []byte) error
@@ -28,6 +37,19 @@ func Lines(path string, visit Visit) error {
 // outermost array are visited in its place.
 func Values(path string, visit Visit) error {
 	return withText(path, func(text io.Reader) error { return values(path, text, visit) })
+}
+
+var errSeen = errors.New("the first value has been seen")
+
+// First visits a file's first value, to tell what kind of file it is.
+func First(path string, visit Visit) error {
+	err := withText(path, func(text io.Reader) error {
+		return valuesWithin(lineLimits, path, text, func(at Place, record []byte) error { return cmp.Or(visit(at, record), errSeen) })
+	})
+	if errors.Is(err, errSeen) {
+		return nil
+	}
+	return err
 }
 
 // ValuesOf is Values for text that is at hand. Faults are said to be in a file with the given name.
@@ -53,7 +75,7 @@ func lines(path string, text io.Reader, visit Visit) error {
 	at := Place{File: path, Line: 1}
 	for ; scanner.Scan(); at.Line++ {
 		if line := scanner.Bytes(); len(bytes.TrimSpace(line)) > 0 {
-			if err := visitText(at, line, visit); err != nil {
+			if err := visitText(at, line, lineLimits, visit); err != nil {
 				return err
 			}
 		}
@@ -65,6 +87,10 @@ func lines(path string, text io.Reader, visit Visit) error {
 }
 
 func values(path string, text io.Reader, visit Visit) error {
+	return valuesWithin(valueLimits, path, text, visit)
+}
+
+func valuesWithin(limits bounded.JSON, path string, text io.Reader, visit Visit) error {
 	counter := &lineCounter{text: text}
 	decoder := jsontext.NewDecoder(counter, jsontext.AllowInvalidUTF8(true))
 	for {
@@ -91,14 +117,17 @@ func values(path string, text io.Reader, visit Visit) error {
 		case err != nil:
 			return err
 		case value != nil:
-			if err := visitText(Place{path, counter.lineAt(end - int64(len(value)))}, value, visit); err != nil {
+			if err := visitText(Place{path, counter.lineAt(end - int64(len(value)))}, value, limits, visit); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-func visitText(at Place, record []byte, visit Visit) error {
+func visitText(at Place, record []byte, limits bounded.JSON, visit Visit) error {
+	if err := limits.Check(record); err != nil {
+		return at.Errorf("the record %v", err)
+	}
 	if !utf8.Valid(record) {
 		return at.Errorf("the text is not UTF-8; save the file as UTF-8")
 	}

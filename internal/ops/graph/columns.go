@@ -270,7 +270,7 @@ const eventsCached = 256
 
 func (w *columnWalk) read(event artifact.Content) (eventFacets, error) {
 	facets, known := w.events[event.Digest]
-	if _, redacted := custody.RedactionOf(w.View, event.Digest); known || redacted {
+	if _, redacted := custody.RedactionOf(w.View, event.Digest); known || redacted || event.Size > columnfacet.LargestEvent {
 		return facets, nil
 	}
 	stored, err := w.Handle.Place().Open(w.Ctx, event.Digest)

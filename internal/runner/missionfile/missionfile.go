@@ -15,11 +15,15 @@ import (
 
 	"github.com/record/record/internal/rules/gate"
 	"github.com/record/record/internal/text/apierr"
+	"github.com/record/record/internal/text/bounded"
 	"github.com/record/record/internal/text/textfile"
 	"github.com/record/record/ledger"
 )
 
-const maxSize = 16 << 20
+const (
+	maxSize  = 16 << 20
+	maxMarks = 1_000_000 // a need takes from four to ten
+)
 
 // A File is a mission, and the commands of its gate, which the ledger never holds.
 type File struct {
@@ -52,7 +56,9 @@ func LoadNeeds(path string) (needs []ledger.MissionNeed, err error) {
 		nodes = r.mapping(root, "a file of more needs, which can never change the gate,", "needs").list("needs")
 	}
 	for _, node := range nodes {
-		needs = append(needs, readNeed(r, node))
+		if needs = append(needs, readNeed(r, node)); r.err != nil {
+			break
+		}
 	}
 	if r.err != nil {
 		return nil, apierr.Invalid("%s: %v", path, r.err)
@@ -97,9 +103,12 @@ func (f *File) Command(name string) (Command, bool) {
 }
 
 func document(text []byte) (*yaml.Node, error) {
+	if err := bounded.YAMLText(text, maxMarks); err != nil {
+		return nil, fmt.Errorf("it %w; start with fewer needs, and add the rest with: record mission amend", err)
+	}
 	// JSON has escapes that YAML lacks, such as surrogate pairs.
 	if value := jsontext.Value(text); bytes.ContainsRune(text, '\\') && value.IsValid() {
-		if err := value.Format(jsontext.Multiline(true)); err == nil {
+		if err := value.Format(jsontext.Multiline(true), jsontext.WithIndent("")); err == nil {
 			text = value
 		}
 	}
@@ -112,6 +121,9 @@ func document(text []byte) (*yaml.Node, error) {
 	}
 	if err := documents.Decode(&second); !errors.Is(err, io.EOF) && (err != nil || !isNull(second.Content[0])) {
 		return nil, errors.New("something follows the mission; give each mission a file of its own")
+	}
+	if err := bounded.YAMLTree(&root); err != nil {
+		return nil, fmt.Errorf("it %w", err)
 	}
 	return root.Content[0], nil
 }
@@ -133,8 +145,8 @@ func parse(text []byte, dir string) (*File, error) {
 		Attempts: top.number("attempts", 1),
 	}}
 	for _, node := range top.list("needs") {
-		if n := readNeed(r, node); r.err == nil {
-			f.Request.Needs = append(f.Request.Needs, n)
+		if f.Request.Needs = append(f.Request.Needs, readNeed(r, node)); r.err != nil {
+			return nil, r.err
 		}
 	}
 
@@ -143,7 +155,9 @@ func parse(text []byte, dir string) (*File, error) {
 		g.Verifiers = nil
 	}
 	for _, node := range top.list("verifiers") {
-		g.Verifiers = append(g.Verifiers, f.readVerifier(r, node, dir))
+		if g.Verifiers = append(g.Verifiers, f.readVerifier(r, node, dir)); r.err != nil {
+			return nil, r.err
+		}
 	}
 	if g.Quorum = g.Voters(); top.has("quorum") {
 		g.Quorum = top.number("quorum", 0)

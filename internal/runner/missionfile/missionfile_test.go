@@ -101,7 +101,7 @@ func TestFilesThatAreRefused(t *testing.T) {
 		strings.Replace(plain, "0.30", `"1,000"`, 1):      "has a comma",
 		strings.Replace(plain, "0.30", ".inf", 1):         "is no amount",
 		"name: a\ndeadline: 1h\nneeds: []\nbudget:\n":     "has no budget",
-		"&a {name: *a, budget: *a, deadline: *a, <<: *a}": "key",
+		"&a {name: *a, budget: *a, deadline: *a, <<: *a}": "nests deeper",
 	} {
 		if _, err := load(t, text); ledger.Code(err) != "invalid" || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
@@ -111,7 +111,7 @@ func TestFilesThatAreRefused(t *testing.T) {
 
 func TestAliasesCannotBlowAFileUp(t *testing.T) {
 	text := plain + "  - &big {kind: a, subject: b, after: [" + strings.Repeat("x,", 5000) + "]}\n" + strings.Repeat("  - *big\n", 5000)
-	if _, err := load(t, text); err == nil || !strings.Contains(err.Error(), "stands for more than") {
+	if _, err := load(t, text); err == nil || !strings.Contains(err.Error(), "4,000,000 values") {
 		t.Error(err)
 	}
 }
@@ -124,4 +124,18 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("a mission without its gate, budget or deadline: %+v", file.Request)
 		}
 	})
+}
+
+func TestAFileThatWouldSwellIsRefused(t *testing.T) {
+	deep := strings.Repeat("[", 9000) + strings.Repeat("]", 9000)
+	for text, want := range map[string]string{
+		`{"name":"\\t","needs":[` + strings.Repeat(deep+",", 3) + `1]}`:                                          "nests deeper",
+		"needs: [" + strings.Repeat("a,", maxMarks) + "a]":                                                       "separators",
+		"needs:\n" + strings.Repeat("-\n", maxMarks):                                                             "separators",
+		"needs: [&a {kind: k, subject: " + strings.Repeat("x", 1<<16) + "}" + strings.Repeat(", *a", 2000) + "]": "MiB of text",
+	} {
+		if _, err := parse([]byte(text), ""); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40q: got %v, want %q", text, err, want)
+		}
+	}
 }

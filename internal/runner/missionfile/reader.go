@@ -14,14 +14,10 @@ import (
 	"github.com/record/record/ledger"
 )
 
-// maxValues bounds what aliases can make of a small file.
-const maxValues = 4_000_000
-
 // A reader takes values from their text as written, so that 0.1 stays exact and the subject 007 stays
 // 007. It keeps its first error, and gives zero values after it.
 type reader struct {
-	err    error
-	values int
+	err error
 }
 
 func (r *reader) fail(at *yaml.Node, format string, args ...any) {
@@ -30,10 +26,7 @@ func (r *reader) fail(at *yaml.Node, format string, args ...any) {
 	}
 }
 
-func (r *reader) follow(node *yaml.Node) *yaml.Node {
-	if r.values++; r.values > maxValues {
-		r.fail(node, "the file stands for more than %d values", maxValues)
-	}
+func follow(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
 		return node.Alias
 	}
@@ -52,7 +45,7 @@ type mapping struct {
 func (r *reader) mapping(node *yaml.Node, what string, keys ...string) mapping {
 	m := mapping{reader: r, node: node, what: what, values: map[string]*yaml.Node{}}
 	if r.err == nil {
-		m.take(r.follow(node), keys, true)
+		m.take(follow(node), keys, true)
 	}
 	return m
 }
@@ -64,7 +57,7 @@ func (m mapping) take(node *yaml.Node, keys []string, own bool) {
 	}
 	var merged *yaml.Node
 	for pair := range slices.Chunk(node.Content, 2) {
-		key, value := pair[0], m.follow(pair[1])
+		key, value := pair[0], follow(pair[1])
 		switch {
 		case m.err != nil:
 			return
@@ -126,7 +119,7 @@ func (m mapping) texts(key string) (texts []string) {
 		return []string{node.Value}
 	}
 	for _, node := range m.list(key) {
-		texts = append(texts, m.scalar(m.follow(node), "each entry of "+key))
+		texts = append(texts, m.scalar(follow(node), "each entry of "+key))
 	}
 	return texts
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/record/record/internal/text/bounded"
 	"github.com/record/record/internal/text/credentials"
 )
 
@@ -70,6 +71,11 @@ func inputs(rows []inputRow, otherwise string) []Input {
 	return all
 }
 
+// LargestEvent and eventLimits are those of an import. A caller of the API can store other bytes as an event.
+const LargestEvent = 64 << 20
+
+var eventLimits = bounded.JSON{Items: 1_000_000, Members: 4_000_000}
+
 // OfEvent returns the facets of an event's outputs, or of its one dataset, by namespace and name.
 func OfEvent(event []byte) map[[2]string]map[string][]Input {
 	type dataset struct {
@@ -83,7 +89,7 @@ func OfEvent(event []byte) map[[2]string]map[string][]Input {
 		Outputs []dataset `json:"outputs"`
 		Dataset dataset   `json:"dataset"`
 	}
-	if json.Unmarshal(event, &row, jsontext.AllowInvalidUTF8(true)) != nil {
+	if eventLimits.Check(event) != nil || json.Unmarshal(event, &row, jsontext.AllowInvalidUTF8(true)) != nil {
 		return nil
 	}
 	facets := map[[2]string]map[string][]Input{}

@@ -18,11 +18,14 @@ const (
 	value    = `\s*=\s*(?:\{(?:[^}]|\}\})*\}|"[^"]*"|'[^']*'|`
 )
 
-var patterns = sync.OnceValue(func() (p struct{ login, port, bare, oracle, parameter, anywhere *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct{ login, port, portThenPath, database, bare, oracle, parameter, anywhere *regexp.Regexp }) {
 	// A password may hold @ and /, so a login runs to the last @. Without a password it stops at a /.
 	p.login = regexp.MustCompile(`[\w+.-]*://(?:[^/:;?\s]*:\S*@|[^/:;?\s]*:[^\d/@][^/@\n]*@|[^/;?\s]*@)`)
 	// A host with a port looks like a user with a password, if an @ comes later.
-	p.port = regexp.MustCompile(`^[^/:@]*:\d{2,5}(?:/.*/|/?[;?].*=)`)
+	p.port = regexp.MustCompile(`^[^/:@]*:\d{2,5}(?:/[^@;?]*)?[;?].*=`)
+	p.portThenPath = regexp.MustCompile(`^[^/:@]*:(\d{2,5})/.*/`)
+	// These have at most a name or two after the host, and no folders that could be called after a person.
+	p.database = regexp.MustCompile(`(?i)sql|postgres|redshift|maria|oracle|db|teradata|vertica|snowflake|clickhouse|trino|presto|hive|cassandra|redis|amqp|kafka`)
 	p.bare = regexp.MustCompile(`^[\w.-]+:[^\s:/]+@([a-zA-Z][\w.-]*:\d+|[\w-]+(?:\.[\w-]+)+|(?:tcp|unix)\()|^\w+/[^\s/]+@((?://)?[a-zA-Z][\w.-]*:\d{2,5}\b)`)
 	p.oracle = regexp.MustCompile(`(?i)^((?:jdbc:)?oracle:\w+:)[^@]+@`)
 	keys := `(?:` + secretKey + `|` + loginKey + `)`
@@ -42,7 +45,9 @@ func Drop(text string) string {
 	p := patterns()
 	text = p.login.ReplaceAllStringFunc(text, func(match string) string {
 		scheme, login, _ := strings.Cut(match, "://")
-		if p.port.MatchString(login) || !strings.Contains(login, ":") && slices.Contains(containerSchemes, strings.ToLower(scheme)) {
+		port := p.portThenPath.FindStringSubmatch(login)
+		inPath := port != nil && (len(port[1]) < 5 || port[1] <= "65535") && (scheme == "dbfs" || !p.database.MatchString(scheme))
+		if inPath || p.port.MatchString(login) || !strings.Contains(login, ":") && slices.Contains(containerSchemes, strings.ToLower(scheme)) {
 			return match
 		}
 		return scheme + "://"

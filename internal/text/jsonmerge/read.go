@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/record/record/internal/text/bounded"
 	"github.com/record/record/internal/text/textfile"
 )
 
@@ -15,6 +16,8 @@ import (
 const (
 	MaxSize  = 16 << 20
 	MaxDepth = 100
+
+	maxEntries = 2_000_000
 )
 
 // ErrNotObject reports bytes that do not set out to be one JSON object.
@@ -42,6 +45,9 @@ func Read(r io.Reader) (*Value, error) {
 	}
 	if len(data) > MaxSize {
 		return nil, &FormatError{fmt.Sprintf("it is over the limit of %d MiB", MaxSize>>20)}
+	}
+	if err := (bounded.JSON{Items: maxEntries, Members: maxEntries}).Check(data); err != nil {
+		return nil, &FormatError{"it " + err.Error()}
 	}
 	object, err := readValue(decoder)
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {

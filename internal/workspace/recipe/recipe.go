@@ -17,12 +17,16 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/internal/text/bounded"
 	"github.com/record/record/internal/text/shellword"
 	"github.com/record/record/internal/workspace"
 )
 
 // A recipe names each input that is outside the workspace, and there may be a million.
-const largest = 512 << 20
+// Largest is the size of the largest command object that is read.
+const Largest = 512 << 20
+
+var limits = bounded.JSON{Items: 5_000_000, Members: 20_000_000}
 
 // A Recipe says how a step was run. Its files are named by their places.
 type Recipe struct {
@@ -66,7 +70,13 @@ type Outside struct {
 // Parse reads a command object.
 func Parse(r io.Reader) (Recipe, error) {
 	var parsed Recipe
-	err := json.UnmarshalRead(io.LimitReader(r, largest), &parsed, jsontext.AllowInvalidUTF8(true))
+	text, err := io.ReadAll(io.LimitReader(r, Largest))
+	if excess := limits.Check(text); err == nil && excess != nil {
+		err = fmt.Errorf("it %w", excess)
+	}
+	if err == nil {
+		err = json.Unmarshal(text, &parsed, jsontext.AllowInvalidUTF8(true))
+	}
 	if err == nil && len(parsed.Command) == 0 {
 		err = errors.New("it has no command")
 	}
