@@ -32,6 +32,9 @@ func pagedNeeds(t *testing.T, l *ledgertest.Ledger, req ledger.ListNeedsRequest,
 // plainList answers a request from all the needs, oldest first.
 func plainList(t *testing.T, l *ledgertest.Ledger, all []ledger.Need, req ledger.ListNeedsRequest) []string {
 	all = slices.DeleteFunc(slices.Clone(all), func(n ledger.Need) bool {
+		if n.Status == "held" { // it is also listed under the status that its hold hides
+			n.Status = map[bool]string{true: "open", false: "claimed"}[n.Claim == ""]
+		}
 		return req.Status != "all" && req.Status != n.Status && (req.Status != "held" || n.Hold == nil) ||
 			len(req.Kinds) > 0 && !slices.Contains(req.Kinds, strings.ToUpper(n.Kind)) || req.Subject != "" && !strings.EqualFold(req.Subject, n.Subject)
 	})
