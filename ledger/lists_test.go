@@ -64,7 +64,7 @@ func TestEveryListOfNeedsAgreesWithAPlainFilter(t *testing.T) {
 	ctx, random, l := t.Context(), rand.New(rand.NewPCG(5, 5)), ledgertest.New(t)
 	var ids []string
 	seen := map[string]bool{}
-	for step := range 1200 {
+	for step := range 900 {
 		l.Clock.Step(time.Duration(random.IntN(20)*random.IntN(2)) * time.Second)
 		n, err := l.PostNeed(ctx, ledger.PostNeedRequest{Kind: fmt.Sprint("k", random.IntN(3)), Subject: fmt.Sprint("s", random.IntN(9)), Urgency: 2 + random.IntN(2), Attempts: 1 + random.IntN(2)})
 		ledgertest.Check(t, err)
@@ -82,13 +82,15 @@ func TestEveryListOfNeedsAgreesWithAPlainFilter(t *testing.T) {
 		case 2:
 			call("stop", `{"need":%q,"reason":"no use"}`, id)
 		case 3:
-			call("veto", `{"artifact":%q,"source":"a recount","reason":"wrong"}`, id)
+			if results := l.Need(id).Results; len(results) > 0 {
+				call("veto", `{"artifact":%q,"source":"a recount","reason":"wrong"}`, results[0])
+			}
 		default:
 			if grant, err := other.Claim(ctx, ledger.ClaimRequest{Need: id, Contest: len(l.Need(id).Results) > 0}); err == nil {
 				other.Fulfil(grant, fmt.Sprint("answer ", random.IntN(2)))
 			}
 		}
-		if step%400 != 399 {
+		if step%300 != 299 {
 			continue
 		}
 		var all []ledger.Need

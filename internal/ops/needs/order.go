@@ -62,18 +62,11 @@ func byResult(v *rules.View, kinds []string, after state.Key) listing {
 	return listing{func(yield func(work.Need) bool) {
 		for seq := range needlists.Results(v, kinds).Before(endOf(v, after)) {
 			a, _ := work.Artifacts.Get(v.State, state.IDAt('a', seq))
-			if n, _ := work.GetNeed(v, a.Need); resultOf(n) == a.ID && !yield(n) {
+			if n, _ := work.GetNeed(v, a.Need); n.Result == a.ID && !yield(n) {
 				return
 			}
 		}
-	}, func(n work.Need) state.Key { return op.NewestFirst(resultOf(n)) }}
-}
-
-func resultOf(n work.Need) string {
-	if len(n.Results) == 0 {
-		return ""
-	}
-	return n.Results[0]
+	}, func(n work.Need) state.Key { return op.NewestFirst(n.Result) }}
 }
 
 func byPosting(v *rules.View, set needlists.Set, newest bool, after state.Key) listing {
