@@ -26,7 +26,7 @@ const (
 )
 
 type verifyFlags struct {
-	quick                          bool
+	quick, sinceLast               bool
 	head, checkpoint, proof, trust string
 	demand                         ledger.WitnessDemand
 	signedBy                       string
@@ -45,9 +45,14 @@ The ledger alone cannot show that its tail was cut off, or that all of it was re
 give a checkpoint or an event's hash that was kept elsewhere, or demand witnesses. They also say by
 when the events existed.
 
+--since-last goes on from your last clean audit with that flag, which it keeps in your cache
+folder. It reads only what was added, so it is cheap enough for every minute, but it cannot see
+damage to older bytes. Its first run reads everything.
+
 If DIR is a release, its files are checked against its manifest, the manifest against its last
 event, and its events against its own checkpoint.`,
 		Example: `  record verify
+  record verify --since-last
   record verify --checkpoint monday.checkpoint --trust "$PUBLIC_KEY"
   record verify v1 --trust "$PUBLIC_KEY"
   record verify --proof a4.tlog-proof --trust "$PUBLIC_KEY" raw.csv`,
@@ -70,6 +75,7 @@ event, and its events against its own checkpoint.`,
 	}
 	flags := command.Flags()
 	flags.BoolVar(&f.quick, "quick", false, "check only hashes, links, --head and --checkpoint")
+	flags.BoolVar(&f.sinceLast, "since-last", false, "read only what was added since your last clean audit with this flag")
 	flags.Var(param.Text(&f.head), "head", "the `hash` of an event that the chain must hold")
 	flags.Var(param.Text(&f.checkpoint), "checkpoint", "a checkpoint `file` that the chain must extend")
 	flags.Var(param.Text(&f.proof), "proof", "a proof `file` to check in place of a ledger")
@@ -77,7 +83,7 @@ event, and its events against its own checkpoint.`,
 	flags.Var(param.Text(&f.signedBy), "signed-by", "the public `key` that the ledger must have as its root, or a file that holds it")
 	flags.StringArrayVar(&f.demand.Witnesses, "witness", nil, "the public `key` of a witness that must have cosigned, or a file that holds it; repeat it for more")
 	flags.Var(param.Count(&f.demand.Quorum), "quorum", "how many of those witnesses are enough (default all)")
-	for _, other := range []string{"quick", "head", "checkpoint", "signed-by"} {
+	for _, other := range []string{"quick", "since-last", "head", "checkpoint", "signed-by"} {
 		command.MarkFlagsMutuallyExclusive("proof", other)
 	}
 	return command
@@ -85,7 +91,7 @@ event, and its events against its own checkpoint.`,
 
 func (f verifyFlags) options() (options ledger.VerifyOptions, err error) {
 	options.Quick, options.Trust, options.SignedBy = f.quick, app.KeyOrFile(f.trust), app.KeyOrFile(f.signedBy)
-	options.Demand.Quorum = f.demand.Quorum
+	options.SinceLast, options.Demand.Quorum = f.sinceLast, f.demand.Quorum
 	for _, key := range f.demand.Witnesses {
 		options.Demand.Witnesses = append(options.Demand.Witnesses, app.KeyOrFile(key))
 	}
@@ -120,6 +126,9 @@ func verifyLedger(ctx context.Context, a *app.App, dir string, options ledger.Ve
 		a.Location = dir
 	}
 	if dir := cmp.Or(a.Location, os.Getenv("RECORD_LEDGER"), folder.ReleaseAround(".")); dir != "" && folder.IsRelease(dir) {
+		if options.SinceLast {
+			return app.Usagef("%s is a release, which never grows; verify it without --since-last", dir)
+		}
 		return verifyRelease(ctx, a, dir, options)
 	}
 	l, err := a.Open(ctx)
@@ -154,6 +163,9 @@ func PrintAudit(a *app.App, report ledger.Report) {
 	}
 	if report.Dropped > 0 {
 		objects += fmt.Sprintf(" and %d dropped", report.Dropped)
+	}
+	if report.Since > 0 {
+		objects = fmt.Sprintf(", %d new%s", report.Events-min(report.Since, report.Events), objects)
 	}
 	if report.OK {
 		a.Printf("ok: %s%s, head %s\n", app.Counted(report.Events, "event"), objects, report.Head)

@@ -13,6 +13,8 @@ func Origin(first []byte) string {
 	return ""
 }
 
+const unanchored = "a cut tail or a full rewrite, which only a checkpoint or a head kept elsewhere can show"
+
 // An anchorCheck holds the chain against what was noted of it elsewhere.
 type anchorCheck struct {
 	*Result
@@ -48,7 +50,7 @@ func (c *anchorCheck) finish() {
 	}
 	switch {
 	case c.head == (chain.Hash{}) && c.checkpoint.Size == 0:
-		c.unchecked("a cut tail or a full rewrite, which only a checkpoint or a head kept elsewhere can show")
+		c.unchecked(unanchored)
 	case c.Anchored > 0 && c.Anchored < c.Head.Seq:
 		c.unchecked("a cut tail or a rewrite after event %d, where the anchor ends", c.Anchored)
 	}

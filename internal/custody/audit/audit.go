@@ -12,6 +12,7 @@ import (
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
+	"github.com/record/record/internal/engine/index"
 	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/storage"
 )
@@ -35,6 +36,11 @@ type Options struct {
 	Checkpoint chain.Checkpoint
 	Root       chain.Signer               // the root that the ledger must have, if any; not with Quick
 	LeftOut    func(artifact.Digest) bool // objects that may be absent
+
+	// A [Trail] sets these.
+	state  *index.Index // to replay onto, in place of a scratch one
+	after  clean        // the audit to go on from
+	ledger string       // its id, if the first event is not read
 }
 
 // A Fault is one thing that is wrong.
@@ -50,6 +56,7 @@ type Result struct {
 	Head     chain.Head // the furthest event that matches its hash
 	Events   uint64     // through Head, and the changed ones after it
 	Anchored uint64     // the last event that an anchor vouches for
+	Since    uint64     // the last event that an earlier audit answers for
 	Objects  int        // hashed again
 	LeftOut  int
 	Redacted int
@@ -91,8 +98,8 @@ func (r *Result) unchecked(format string, args ...any) {
 
 // Run audits the events that are durable when it starts.
 func Run(ctx context.Context, o Options) (Result, error) {
-	var result Result
-	links, anchors := linkCheck{Result: &result}, anchorCheck{Result: &result, head: o.Head, checkpoint: o.Checkpoint}
+	result := Result{Signing: o.after.Signing}
+	links, anchors := linkCheck{Result: &result, head: o.after.Head}, anchorCheck{Result: &result, head: o.Head, checkpoint: o.Checkpoint}
 	var replayed *ruleCheck
 	var objects *objectCheck
 	if !o.Quick {
@@ -122,8 +129,8 @@ func Run(ctx context.Context, o Options) (Result, error) {
 	if o.Quick {
 		depth = replay.Links
 	}
-	stored := replay.Scan(ctx, o.Log, 1, through, depth, "")
-	var lines int64
+	stored := replay.Scan(ctx, o.Log, o.after.Head.Seq+1, through, depth, o.ledger)
+	lines := int64(o.after.Head.Seq)
 	for line, err := range stored {
 		if err != nil {
 			return result, err

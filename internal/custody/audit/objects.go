@@ -53,6 +53,7 @@ type objectCheck struct {
 
 	walked       atomic.Bool
 	hashed, owed atomic.Int64 // bytes
+	matched      atomic.Int64 // objects
 
 	mu       sync.Mutex
 	suspects []Fault // a redaction or a drop further on may explain them
@@ -127,7 +128,7 @@ func (c *objectCheck) check(ctx context.Context, o object) error {
 	}
 	if errors.Is(err, artifact.ErrMissing) {
 		c.readAhead.Do(func() {
-			if drops := (Drops{}); drops.Note(ctx, c.options.Log, 0, c.through) == nil {
+			if drops := (Drops{}); drops.Note(ctx, c.options.Log, c.options.after.Head.Seq, c.through) == nil {
 				c.ahead.Store(&drops)
 			}
 		})
@@ -136,6 +137,7 @@ func (c *objectCheck) check(ctx context.Context, o object) error {
 	_, ofTheFile := errors.AsType[*fs.PathError](err)
 	switch {
 	case err == nil && found == o.Content:
+		c.matched.Add(1)
 		return nil
 	case errors.Is(err, artifact.ErrMissing):
 		code, what = "missing-object", "is missing"
@@ -197,20 +199,23 @@ func (c *objectCheck) finish(ctx context.Context, redacted map[artifact.Digest]b
 	if err := c.workers.Wait(); err != nil {
 		return err
 	}
+	c.Redacted = len(redacted)
+	for _, d := range c.options.after.Unerased {
+		redacted[d] = true
+	}
 	for _, d := range slices.SortedFunc(maps.Keys(redacted), func(a, b artifact.Digest) int { return bytes.Compare(a[:], b[:]) }) {
 		if r, err := c.options.Store.Open(ctx, d); err == nil {
 			c.Unerased = append(c.Unerased, d)
 			_ = r.Close()
 		}
 	}
-	c.Redacted = len(redacted)
 	drops := Drops{}
 	if slices.ContainsFunc(c.suspects, func(f Fault) bool { return !redacted[f.Digest] }) {
 		tip, err := Redactions(ctx, c.options.Log, c.Head.Seq, redacted)
 		if err != nil {
 			return err
 		}
-		known := uint64(0)
+		known := c.options.after.Head.Seq
 		if ahead := c.ahead.Load(); ahead != nil {
 			drops, known = *ahead, c.through
 		}
@@ -235,6 +240,9 @@ func (c *objectCheck) finish(ctx context.Context, redacted map[artifact.Digest]b
 		}
 	}
 	c.Objects = len(c.seen) - c.LeftOut - len(absent)
+	if c.options.after.Head.Seq > 0 {
+		c.Objects = int(c.matched.Load()) // those that are absent may be older ones
+	}
 	if c.passedOver {
 		c.checked("the objects of sound events against their BLAKE3, SHA-256 and size")
 		c.unchecked("any objects of the changed events")

@@ -35,21 +35,27 @@ type ruleCheck struct {
 
 func newRuleCheck(ctx context.Context, result *Result, o Options) (*ruleCheck, error) {
 	stored, err := openIndexCheck(ctx, result, o)
-	return &ruleCheck{Result: result, state: index.Scratch(), stored: stored, redacted: map[artifact.Digest]bool{}, next: 1}, err
+	c := &ruleCheck{Result: result, state: o.state, stored: stored, redacted: map[artifact.Digest]bool{}, next: o.after.Head.Seq + 1}
+	if c.state == nil {
+		c.state = index.Scratch()
+	}
+	return c, err
 }
 
 // expect keeps the state in memory for as long as it fits, unless it cannot fit anyway.
 func (c *ruleCheck) expect(events uint64) {
 	c.state.Step = min(c.state.Step, bytesInMemory)
-	if events <= eventsThatMayFit {
+	if events <= eventsThatMayFit && c.state.IsScratch() {
 		c.state.Room = bytesInMemory
-	} else {
+	} else if c.next == 1 {
 		c.state.Learn(events)
 	}
 }
 
 func (c *ruleCheck) close() {
-	_ = c.state.Close()
+	if c.state.IsScratch() {
+		_ = c.state.Close()
+	}
 	c.stored.close()
 }
 

@@ -58,7 +58,11 @@ func giveUp(ctx context.Context, l *op.Handle) (reached uint64, err error) {
 	if refusal := l.Traits().ReadOnly; refusal != nil {
 		return 0, refusal
 	}
-	if reached, err = l.Place().AcceptLoss(ctx); err != nil || l.Traits().Served {
+	if reached, err = l.Place().AcceptLoss(ctx); err != nil {
+		return 0, err
+	}
+	audited, err := audit.AbandonTrail(ctx, l.AuditDir(), l.Place())
+	if reached = max(reached, audited); err != nil || l.Traits().Served {
 		return reached, err
 	}
 	if err := l.Engine().DropState(ctx); err != nil {

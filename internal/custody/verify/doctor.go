@@ -50,6 +50,9 @@ func Doctor(ctx context.Context, l *op.Handle, options DoctorOptions) ([]storage
 	if err != nil {
 		return nil, op.AsError(err)
 	}
+	if len(result.Faults) > 0 {
+		audit.DoubtTrail(l.AuditDir())
+	}
 	checks = append(checks, auditChecks(result, l.Traits().IndexDir, o)...)
 	if report := ReportOf(result); report.OK && !o.Quick {
 		if report.checkRoot(signkey.RootMemoryOf(l.Location())); !report.OK {

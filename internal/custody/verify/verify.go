@@ -22,7 +22,8 @@ type Report struct {
 	OK        bool          `json:"ok"`
 	Events    uint64        `json:"events"`
 	Head      chain.Hash    `json:"head"`
-	Anchored  uint64        `json:"anchored"` // how many events a checkpoint or a noted head vouches for
+	Anchored  uint64        `json:"anchored"`       // how many events a checkpoint or a noted head vouches for
+	Since     uint64        `json:"since,omitzero"` // the events through this one, and their objects, were not read again
 	Objects   int           `json:"objects"`
 	Redacted  int           `json:"redacted"`           // objects that were erased on the record
 	Dropped   int           `json:"dropped,omitzero"`   // objects that gc has let go
@@ -49,6 +50,9 @@ type Fault struct {
 type VerifyOptions struct {
 	// Quick checks only hashes, links, Head and Checkpoint.
 	Quick bool
+	// SinceLast starts from the user's last clean audit with this option, which is kept in the cache folder, and reads
+	// only what was added. The first such audit reads everything. Of the other options, only SignedBy can go with it.
+	SinceLast bool
 	// Head is the hash of an event that the chain must hold.
 	Head chain.Hash
 	// Checkpoint is the text of a signed checkpoint that the chain must extend.
@@ -62,10 +66,18 @@ type VerifyOptions struct {
 	Demand witnesses.Demand
 }
 
+func (o VerifyOptions) anchored() bool {
+	return o.Head != chain.Hash{} || o.Checkpoint != nil || o.Trust != "" || len(o.Demand.Witnesses) > 0 || o.Demand.Quorum != 0
+}
+
 // Ledger is described at ledger.Ledger.Verify.
 func Ledger(ctx context.Context, l *op.Handle, options VerifyOptions) (Report, error) {
 	if err := l.RefuseExcerpt("the audit of a ledger"); err != nil {
 		return Report{}, op.AsError(err)
+	}
+	if options.SinceLast {
+		report, err := sinceLast(ctx, l, options)
+		return report, op.AsError(err)
 	}
 	if options.Checkpoint == nil && len(options.Demand.Witnesses) > 0 {
 		var err error
@@ -80,10 +92,19 @@ func Ledger(ctx context.Context, l *op.Handle, options VerifyOptions) (Report, e
 	if err == nil && !options.Quick && l.Traits().ReadOnly == nil {
 		report.checkRoot(signkey.RootMemoryOf(l.Location()))
 	}
-	if err == nil && l.Traits().Served && !options.Quick {
-		report.Unchecked = append(report.Unchecked, "the server's index, and that redacted bytes are gone from its store, which only an audit where it runs can show")
+	if err == nil && !options.Quick {
+		report.noteServer(l)
+	}
+	if len(report.Faults) > 0 {
+		audit.DoubtTrail(l.AuditDir())
 	}
 	return report, err
+}
+
+func (r *Report) noteServer(l *op.Handle) {
+	if l.Traits().Served {
+		r.Unchecked = append(r.Unchecked, "the server's index, and that redacted bytes are gone from its store, which only an audit where it runs can show")
+	}
 }
 
 // checkRoot holds the ledger against the root that this user first saw at its location.
@@ -180,7 +201,7 @@ func errPublicKey() error {
 // ReportOf words the result of an audit for a caller.
 func ReportOf(result audit.Result) Report {
 	report := Report{
-		OK: len(result.Faults) == 0 && result.Newer == nil, Events: result.Events, Head: result.Head.Hash, Anchored: result.Anchored,
+		OK: len(result.Faults) == 0 && result.Newer == nil, Events: result.Events, Head: result.Head.Hash, Anchored: result.Anchored, Since: result.Since,
 		Objects: result.Objects, Redacted: result.Redacted, Dropped: result.Dropped, LeftOut: result.LeftOut, Signed: result.Signing, Checked: result.Checked, Unchecked: result.Unchecked,
 	}
 	for _, fault := range result.Faults {

@@ -2,12 +2,15 @@ package op
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/storage"
 	"github.com/record/record/internal/storage/httpclient"
 	"github.com/record/record/internal/storage/lasthead"
 	"github.com/record/record/internal/storage/signkey"
+	"github.com/record/record/internal/storage/userconfig"
 	"github.com/record/record/internal/storage/wire"
 	"github.com/record/record/internal/text/address"
 )
@@ -24,6 +27,15 @@ func share(place storage.Place, options Options) *shared {
 
 // LastHead returns the user's memory of the last write to this place.
 func (l *Handle) LastHead() *lasthead.Memory { return l.lastHead }
+
+// AuditDir returns the folder for the user's last clean audit of this place, or "" if there is no cache folder.
+func (l *Handle) AuditDir() string {
+	cache, err := userconfig.Cache()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(cache, "audits", userconfig.NameOf(l.Location()))
+}
 
 // CheckNote refuses a client's write to a ledger that has lost the event in the client's note.
 func (l *Handle) CheckNote(ctx context.Context, text string) error {
@@ -65,13 +77,14 @@ func (l *Handle) callToWrite(ctx context.Context, call httpclient.Call) ([]byte,
 func (l *Handle) forgetIfEmpty(ctx context.Context) error {
 	root := signkey.RootMemoryOf(l.Location())
 	note, _ := l.lastHead.Due()
-	if root.Recall() == "" && note == (lasthead.Note{}) {
+	_, unaudited := os.Stat(l.AuditDir())
+	if root.Recall() == "" && note == (lasthead.Note{}) && unaudited != nil {
 		return nil
 	}
 	if tip, err := l.place.Pin(ctx); err != nil || tip.Head.Seq > 0 || tip.Damage != nil {
 		return err
 	}
-	_ = l.lastHead.Forget() // a note that stays is of another ledger, unless this is to be a copy of that one
+	_, _ = l.lastHead.Forget(), os.RemoveAll(l.AuditDir()) // what cannot be removed must not stop a new ledger
 	if root.Recall() == "" {
 		return nil
 	}
