@@ -238,6 +238,8 @@ const (
 	ReadAccess  = op.ReadAccess
 	WriteAccess = op.WriteAccess
 	AdminAccess = op.AdminAccess
+	// WorkerAccess is a role beside those, which sees only its own work.
+	WorkerAccess = op.WorkerAccess
 )
 
 // The outcomes of a [DoctorCheck].

@@ -13,7 +13,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/record/record/internal/dev/ledgertest"
+	"github.com/record/record/internal/dev/servertest"
 	"github.com/record/record/internal/dev/testenv"
+	"github.com/record/record/internal/server"
 	"github.com/record/record/ledger"
 )
 
@@ -213,4 +215,25 @@ func TestMCPPagesAListThatIsTooLongForAReply(t *testing.T) {
 	if len(seen) != 40 {
 		t.Errorf("the pages held %d of 40 needs", len(seen))
 	}
+}
+
+func TestMCPWithAWorkersKey(t *testing.T) {
+	l, dir := ledgertest.New(t), t.TempDir()
+	hidden := l.Fulfil(l.Take(l.Post("a secret")), "its bytes")
+	need := l.Post("wells")
+	key, err := l.AddKey(t.Context(), ledger.AddKeyRequest{Actor: "ext", Role: ledger.WorkerAccess})
+	ledgertest.Check(t, err)
+	s := servertest.Start(t, l.Ledger, server.Config{})
+	c := connectAs(t, "test", dir, []string{"RECORD_KEY=" + key.Secret}, "--ledger", s.URL)
+
+	c.want(`"forbidden"`, "query", `{"operation":"status"}`)
+	c.want(`"not-found"`, "cat", `{"id":"`+hidden.ID+`"}`)
+	c.want(`"items":[]`, "query", `{"operation":"search","arguments":{"words":"secret"}}`)
+	var grant struct {
+		Token string `json:"token"`
+	}
+	ledgertest.Check(t, json.Unmarshal([]byte(c.want("wells", "work", `{"operation":"claim"}`)), &grant))
+	c.want(need, "mail", `{"operation":"brief"}`)
+	c.want(`"private":true`, "work", `{"operation":"submit","arguments":{"need":"`+need+`","token":"`+grant.Token+`","private":true,"files":[{"text":"412"}]}}`)
+	c.want("412", "cat", `{"id":"`+need+`"}`)
 }

@@ -13,7 +13,12 @@ import (
 type View struct {
 	*state.State
 	Now Time
+	// Sight is set for a reader who may see only part of the ledger. A rule's view never has one.
+	Sight func(id string) bool
 }
+
+// Hides reports whether the reader must be answered as if an id named nothing.
+func (v *View) Hides(id string) bool { return v.Sight != nil && !v.Sight(id) }
 
 // Format returns the format in force, which is 0 before the first event.
 func (v *View) Format() int { return Settings(v.State).Format }

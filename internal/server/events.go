@@ -20,10 +20,11 @@ const heartbeat = 15 * time.Second
 // events follows the chain as server-sent events. Each stream reads the log for itself, so a slow
 // client holds up nobody, and the server buffers nothing for it.
 func (s *server) events(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
-	defer s.streams.Add(-1)
-	if err := s.countStream(); err != nil {
+	key := handle(l).Key().ID
+	if err := s.takeStream(key); err != nil {
 		return err
 	}
+	defer s.streams.free(key)
 	pinned, err := handle(l).Pin(r.Context())
 	if err != nil {
 		return err
@@ -43,10 +44,9 @@ func (s *server) events(w http.ResponseWriter, r *http.Request, l *ledger.Ledger
 	return nil
 }
 
-// countStream keeps streams and waits from taking the connections that work needs.
-func (s *server) countStream() error {
-	if most := max(s.MaxConnections/2, 1); s.streams.Add(1) > int64(most) {
-		return apierr.New(ledger.Failed, "overloaded", "the server has its %d event streams and waits open; try again, or raise its --max-connections", most)
+func (s *server) takeStream(key string) error {
+	if !s.streams.take(key) {
+		return apierr.New(ledger.Failed, "overloaded", "the server has as many event streams and waits open as it allows this key; try again, or raise its --max-connections")
 	}
 	return nil
 }

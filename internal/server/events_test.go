@@ -98,9 +98,12 @@ func TestAStreamEndsWithItsKey(t *testing.T) {
 
 func TestStreamsLeaveConnectionsForWork(t *testing.T) {
 	s := newSite(t, server.Config{MaxConnections: 16})
-	for range 8 {
+	for range 7 {
 		s.follow("")
 	}
+	s.get("/v1/events").refused(http.StatusServiceUnavailable, "overloaded")
+	s.with(s.Key("ben", ledger.ReadAccess)).follow("")
+	s = s.with(s.Key("cy", ledger.ReadAccess))
 	s.get("/v1/events").refused(http.StatusServiceUnavailable, "overloaded")
 	s.get("/metrics").ok("record_event_streams 8")
 }

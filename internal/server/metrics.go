@@ -36,7 +36,7 @@ func newMetrics(s *server) *metrics {
 	}
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(m.requests, m.durations, m.turnedAway, newLedgerCollector(s.ledger), newQueueCollector(s.ledger),
-		gauge("record_http_connections", "Open connections.", s.open.Load), gauge("record_event_streams", "Open event streams and waits.", s.streams.Load),
+		gauge("record_http_connections", "Open connections.", s.open.Load), gauge("record_event_streams", "Open event streams and waits.", s.streams.inUse),
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	m.handler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 	return m

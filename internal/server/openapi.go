@@ -35,13 +35,14 @@ func describe() tree {
 		"paths":    paths,
 		"components": tree{
 			"schemas":         s,
-			"securitySchemes": tree{"key": tree{"type": "http", "scheme": "bearer", "description": "A key from record key add."}},
+			"securitySchemes": tree{"key": tree{"type": "http", "scheme": "bearer", "description": "A key from record key add. One with the role worker may use only the operations that are tagged so, content, object and this document."}},
 			"parameters": tree{
 				"actor":     input("header", wire.ActorHeader, "A name below the key's actor to act as, such as ana/1. Percent-encoded.", text),
 				"head":      input("header", wire.HeadHeader, "As the answer to an earlier write gave it. The write is refused if the ledger has lost events since.", text),
 				"requestID": input("header", wire.RequestIDHeader, "Makes a write safe to retry: the same id and request get the first answer. Percent-encoded.", text),
 			},
-			"responses": tree{"failure": body("A refusal or a failure. Programs may rely on its class and code. After 408 or 503 the same request may succeed.",
+			"responses": tree{"failure": body("A refusal or a failure. Programs may rely on its class and code. After 408, 429 or 503 the same request may succeed; "+
+				"429 says that the key is over its rate, and Retry-After when to try again. 413 with the code over-quota says that it may store no more.",
 				"application/json", s.of(reflect.TypeFor[wire.Failure]()))},
 		},
 	}
@@ -72,8 +73,12 @@ func describeOperation(s components, op ledger.Operation) tree {
 		}
 		methods["get"] = route(id+"_by_query", op.Summary, answer, parameters...)
 	}
+	roles, who := []ledger.Access{op.Access}, "Needs a key with at least the role "+string(op.Access)+"."
+	if op.ForWorkers {
+		roles, who = append(roles, ledger.WorkerAccess), who+" A worker's key may run it too, on what that key sees."
+	}
 	for _, method := range methods {
-		method.(tree)["tags"], method.(tree)["description"] = []ledger.Access{op.Access}, "Needs a key with at least the role "+string(op.Access)+"."
+		method.(tree)["tags"], method.(tree)["description"] = roles, who
 	}
 	return methods
 }
@@ -114,10 +119,10 @@ func otherPaths(s components) tree {
 			body("Each message has an event's seq as its id and its line as its data. A message of the type error is the last.", "text/event-stream", text),
 			input("query", "from", "The first seq. The default is the next event to be written.", count),
 			input("header", "Last-Event-ID", "The last seq that was received. It overrides from.", count))},
-		contentPath + "{ref}": tree{"get": route("content", "Download an artifact's bytes.",
+		contentPath + "{ref}": tree{"get": route("content", "Download an artifact's bytes. Those that are private to another voice get 403.",
 			body("The bytes. The transfer breaks off if they do not match their digest. The header "+wire.MarksHeader+" lists the artifact's marks, if it has any.", "application/octet-stream", binary),
 			input("path", "ref", "An artifact's id or digest, or a fulfilled need's id.", text))},
-		wire.Objects + "{digest}": tree{"get": route("object", "Download an object as it is stored, unchecked.",
+		wire.Objects + "{digest}": tree{"get": route("object", "Download an object as it is stored, unchecked. One that is private to another voice gets 403.",
 			body("The bytes.", "application/octet-stream", binary), input("path", "digest", "Its BLAKE3 digest, in hex.", text), offset)},
 		wire.ChainTip: tree{"get": route("chain_tip", "Say how far the chain is durable.", body("The tip.", "application/json", s.of(reflect.TypeFor[wire.Tip]())))},
 		wire.ChainLines: tree{"get": route("chain_blocks", "Download the chain as it is stored, unchecked.",

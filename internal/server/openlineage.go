@@ -27,7 +27,7 @@ func (s *server) openLineage(w http.ResponseWriter, r *http.Request, l *ledger.L
 		w.Header().Set("Allow", http.MethodPost)
 		return apierr.New(ledger.BadInput, "wrong-method", "%s takes POST, not %.20s", r.URL.Path, r.Method)
 	}
-	c := &call{server: s, ctx: r.Context()}
+	c := &call{server: s, ctx: r.Context(), key: handle(l).Key().ID}
 	defer c.release()
 	text, err := c.readEvents(w, r)
 	if err != nil {

@@ -28,6 +28,7 @@ const (
 type call struct {
 	*server
 	ctx   context.Context
+	key   string // its id
 	large bool
 }
 
@@ -41,10 +42,15 @@ func (s *server) operation(op ledger.Operation) handler {
 			w.Header().Set("Allow", methods)
 			return apierr.New(ledger.BadInput, "wrong-method", "%s takes %s, not %.20s", op.Name, methods, r.Method)
 		}
-		if err := handle(l).CheckNote(r.Context(), r.Header.Get(wire.HeadHeader)); err != nil {
-			return err
+		// A worker is told no event's hash and may test none, since that would confirm a guess at the event.
+		key := handle(l).Key()
+		notes := key.Role != ledger.WorkerAccess
+		if notes {
+			if err := handle(l).CheckNote(r.Context(), r.Header.Get(wire.HeadHeader)); err != nil {
+				return err
+			}
 		}
-		c := &call{server: s, ctx: r.Context()}
+		c := &call{server: s, ctx: r.Context(), key: key.ID}
 		defer c.release()
 		var items itemWriter
 		if op.Lists() {
@@ -55,7 +61,7 @@ func (s *server) operation(op ledger.Operation) handler {
 		case items.started && err == nil:
 			return items.finish(answer)
 		case err == nil:
-			if op.Access != ledger.ReadAccess {
+			if notes && op.Access != ledger.ReadAccess {
 				w.Header().Set(wire.HeadHeader, handle(l).LastHead().Latest().String())
 			}
 			return reply(w, http.StatusOK, answer)
@@ -103,10 +109,10 @@ func (c *call) run(w http.ResponseWriter, r *http.Request, l *ledger.Ledger, op 
 
 // await runs a read that waits. A server that stops does not wait for it, and its client asks again.
 func (c *call) await(l *ledger.Ledger, op ledger.Operation, request []byte) (any, error) {
-	defer c.streams.Add(-1)
-	if err := c.countStream(); err != nil {
+	if err := c.takeStream(c.key); err != nil {
 		return nil, err
 	}
+	defer c.streams.free(c.key)
 	ctx, cancel := context.WithCancel(c.ctx)
 	defer cancel()
 	go func() {
@@ -129,11 +135,8 @@ func (c *call) readJSON(body io.Reader) ([]byte, error) {
 	var request bytes.Buffer
 	_, err := request.ReadFrom(io.LimitReader(body, largeJSON))
 	if err == nil && request.Len() == largeJSON {
-		select {
-		case c.largeJSON <- struct{}{}:
-			c.large = true
-		default:
-			return nil, apierr.New(ledger.Failed, "overloaded", "the server is busy with %d other large requests; try again", largeAtOnce)
+		if c.large = c.largeJSON.take(c.key); !c.large {
+			return nil, apierr.New(ledger.Failed, "overloaded", "the server is busy with other large requests; try again")
 		}
 		_, err = request.ReadFrom(io.LimitReader(body, maxJSON-largeJSON+1))
 	}
@@ -150,7 +153,7 @@ func (c *call) readJSON(body io.Reader) ([]byte, error) {
 
 func (c *call) release() {
 	if c.large {
-		<-c.largeJSON
+		c.largeJSON.free(c.key)
 	}
 }
 

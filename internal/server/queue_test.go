@@ -30,6 +30,7 @@ func TestAServerThatStopsEndsItsWaits(t *testing.T) {
 	for range 7 {
 		s.follow("")
 	}
+	s = s.with(s.Key("ben", "read"))
 	answered := make(chan string)
 	go func() {
 		response := s.open(http.MethodPost, "/v1/claim.await", strings.NewReader("{}"))

@@ -21,11 +21,12 @@ var statusByClass = map[ledger.Class]int{
 	ledger.Refused: http.StatusUnprocessableEntity, ledger.Failed: http.StatusInternalServerError,
 }
 
-// A client may send the same request again after 408 and 503.
+// A client may send the same request again after 408, 429 and 503.
 var statusByCode = map[string]int{
 	"unauthorized": http.StatusUnauthorized, "forbidden": http.StatusForbidden,
 	"not-found": http.StatusNotFound, "missing-object": http.StatusNotFound, "wrong-method": http.StatusMethodNotAllowed,
 	"stalled": http.StatusRequestTimeout, "too-large": http.StatusRequestEntityTooLarge,
+	"private": http.StatusForbidden, "over-quota": http.StatusRequestEntityTooLarge, "rate-limited": http.StatusTooManyRequests,
 	"unreachable": http.StatusServiceUnavailable, "outcome-unknown": http.StatusServiceUnavailable, "overloaded": http.StatusServiceUnavailable,
 }
 
@@ -112,7 +113,7 @@ func fail(w http.ResponseWriter, err error, kept any) int {
 	switch status {
 	case http.StatusUnauthorized:
 		w.Header().Set("WWW-Authenticate", `Bearer realm="record"`)
-	case http.StatusServiceUnavailable:
+	case http.StatusServiceUnavailable, http.StatusTooManyRequests:
 		w.Header().Set("Retry-After", "1")
 	}
 	_ = reply(w, status, failure)

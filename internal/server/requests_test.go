@@ -201,7 +201,7 @@ func TestOnlyAFewLargeRequestsAreHeldAtOnce(t *testing.T) {
 	large := strings.Repeat(" ", 300<<10)
 	var held []net.Conn
 	for range 5 {
-		conn, _ := s.dial(s.head("status", 1<<20, "") + large)
+		conn, _ := s.dial(s.with(s.Key("ben", "read")).head("status", 1<<20, "") + large)
 		held = append(held, conn)
 	}
 	await(t, "a refusal", func() bool { return strings.Contains(s.get("/metrics").body, `route="status",status="503"} 1`) })

@@ -29,21 +29,27 @@ type handler func(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) erro
 func (s *server) routes() http.Handler {
 	mux, page := http.NewServeMux(), web.Handler()
 	open := func(pattern, name string, h handler) { mux.Handle(pattern, s.serve(name, h)) }
-	keyed := func(pattern, name string, h handler) { open(pattern, name, s.withKey(h)) }
+	// A route that is for workers too must itself keep to what their key may see.
+	forWorkers := func(pattern, name string, h handler) { open(pattern, name, s.withKey(h)) }
+	keyed := func(pattern, name string, h handler) { forWorkers(pattern, name, notForWorkers(name, h)) }
 
 	for _, op := range ledger.Operations() {
-		keyed(wire.Operations+op.Name, op.Name, s.spooled(op.Access != ledger.ReadAccess, s.operation(op)))
+		route := keyed
+		if op.ForWorkers {
+			route = forWorkers
+		}
+		route(wire.Operations+op.Name, op.Name, s.spooled(op.Access != ledger.ReadAccess, s.operation(op)))
 	}
 	keyed("GET "+eventsPath, "events", s.events)
-	keyed("GET "+contentPath+"{ref}", "content", content)
+	forWorkers("GET "+contentPath+"{ref}", "content", content)
 	keyed("GET "+wire.ChainTip, "chain.tip", tip)
 	keyed("GET "+wire.ChainLines, "chain.blocks", blocks)
-	keyed("GET "+wire.Objects+"{digest}", "objects", object)
+	forWorkers("GET "+wire.Objects+"{digest}", "objects", object)
 	keyed("GET "+metricsPath, "metrics", s.spooled(false, s.metrics.serve))
-	keyed("GET "+openAPIPath, "openapi", s.spooled(false, openAPI))
+	forWorkers("GET "+openAPIPath, "openapi", s.spooled(false, openAPI))
 	keyed(openLineagePath, "openlineage", s.openLineage)
 	keyed(openLineageBatchPath, "openlineage", s.openLineage)
-	keyed(wire.Operations, "unknown", unknown)
+	forWorkers(wire.Operations, "unknown", unknown)
 	keyed(web.SignedIn, "page", s.spooled(false, func(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 		page.ServeHTTP(w, web.WithCaller(r, l))
 		return nil
@@ -76,6 +82,7 @@ func (s *server) serve(name string, h handler) http.Handler {
 		header.Set("Referrer-Policy", "no-referrer")
 		header.Set("Cache-Control", "no-store")
 		if err := h(w, r, nil); err != nil {
+			dropBody(w, r)
 			if status := fail(w, err, nil); status >= http.StatusInternalServerError && r.Context().Err() == nil {
 				s.Log.Error(err.Error(), "route", name, "status", status)
 			}
@@ -104,7 +111,15 @@ func (s *server) withKey(h handler) handler {
 		if cmp.Or(badActor, badID) != nil {
 			return apierr.Invalid("in the headers %s and %s, write %% as %%25", wire.ActorHeader, wire.RequestIDHeader)
 		}
-		return h(w, r, l.As(cmp.Or(actor, l.Actor())).Once(id))
+		key := handle(l).Key()
+		if err := s.admit(key); err != nil {
+			return err
+		}
+		defer s.requests.free(key.ID)
+		if err = h(w, r, l.As(cmp.Or(actor, l.Actor())).Once(id)); err != nil && key.Role == ledger.WorkerAccess {
+			return s.toWorker(r, err)
+		}
+		return err
 	}
 }
 

@@ -25,7 +25,7 @@ var ownJSON = sync.OnceValue(func() *jsonschema.ForOptions {
 		reflect.TypeFor[time.Time]():       {Type: "string", Format: "date-time"},
 		reflect.TypeFor[time.Duration]():   {Type: "string", Description: "A length of time.", Examples: []any{"90s", "15m", "2h", "7d"}},
 		reflect.TypeFor[ledger.Amount]():   {Type: "string", Description: "An exact decimal.", Examples: []any{"12.5"}},
-		reflect.TypeFor[ledger.Access]():   {Type: "string", Enum: []any{ledger.ReadAccess, ledger.WriteAccess, ledger.AdminAccess}},
+		reflect.TypeFor[ledger.Access]():   {Type: "string", Enum: []any{ledger.WorkerAccess, ledger.ReadAccess, ledger.WriteAccess, ledger.AdminAccess}},
 		reflect.TypeFor[artifact.Digest](): {Type: "string"},
 		reflect.TypeFor[manifest.Digest](): {Type: "string"},
 		reflect.TypeFor[chain.Hash]():      {Type: "string"},

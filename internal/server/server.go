@@ -53,14 +53,15 @@ type Config struct {
 
 type server struct {
 	Config
-	ledger    *ledger.Ledger
-	metrics   *metrics
-	heads     *heads
-	unsent    *unsent
-	stopping  <-chan struct{}
-	largeJSON chan struct{}
-	open      atomic.Int64 // connections
-	streams   atomic.Int64
+	ledger   *ledger.Ledger
+	metrics  *metrics
+	heads    *heads
+	unsent   *unsent
+	stopping <-chan struct{}
+	open     atomic.Int64 // connections
+
+	rates                        rates
+	requests, streams, largeJSON *slots
 }
 
 // Serve answers requests until ctx ends. Then it takes no new ones, and gives those in progress 30
@@ -77,7 +78,11 @@ func Serve(ctx context.Context, listener net.Listener, l *ledger.Ledger, config 
 	witnessing.Go(func() {
 		signing.KeepWitnessed(ctx, handle(l), cmp.Or(config.WitnessEvery, DefaultWitnessEvery), config.Log)
 	})
-	s := &server{Config: config, ledger: l, heads: newHeads(handle(l)), stopping: ctx.Done(), largeJSON: make(chan struct{}, largeAtOnce)}
+	s := &server{Config: config, ledger: l, heads: newHeads(handle(l)), stopping: ctx.Done()}
+	// Streams and waits must leave connections for work.
+	streams := max(config.MaxConnections/2, 1)
+	s.requests, s.streams = newSlots(config.MaxConnections, config.MaxConnections/4), newSlots(streams, streams/8)
+	s.largeJSON = newSlots(largeAtOnce, largeAtOnce/2)
 	s.unsent = newUnsent(cmp.Or(config.MaxUnsent, defaultMaxUnsent))
 	s.metrics = newMetrics(s)
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math"
 	"net"
 	"os"
 	"slices"
@@ -14,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/record/record/internal/cli/app"
@@ -32,14 +30,15 @@ const (
 )
 
 type serveFlags struct {
-	listen, certificate, key, maxUpload string
-	maxConnections                      int
-	witnessEvery                        time.Duration
-	link, verbose                       bool
+	listen, certificate, key string
+	maxUpload                int64
+	maxConnections           int
+	witnessEvery             time.Duration
+	link, verbose            bool
 }
 
 func Serve(a *app.App) *cobra.Command {
-	f := serveFlags{maxConnections: server.DefaultMaxConnections, witnessEvery: server.DefaultWitnessEvery}
+	f := serveFlags{maxUpload: server.DefaultMaxUpload, maxConnections: server.DefaultMaxConnections, witnessEvery: server.DefaultWitnessEvery}
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Offer the ledger over HTTP, with a live page",
@@ -55,7 +54,7 @@ The first start prints a link that signs one browser in. An interrupt lets reque
 	flags.StringVar(&f.listen, "listen", defaultListen, "the `address` to listen on, as HOST:PORT; :PORT is every interface, and port 0 is any free one")
 	flags.Var(param.Text(&f.certificate), "tls-cert", "the PEM `file` of the certificate and its chain")
 	flags.Var(param.Text(&f.key), "tls-key", "the PEM `file` of its private key")
-	flags.StringVar(&f.maxUpload, "max-upload", humanize.IBytes(server.DefaultMaxUpload), "the largest `size` of one request with files")
+	flags.Var(param.Size(&f.maxUpload), "max-upload", "the largest `size` of one request with files")
 	flags.Var(param.Count(&f.maxConnections), "max-connections", "the most connections at once")
 	flags.Var(param.Duration(&f.witnessEvery), "witness-every", "how often to have new events cosigned, if you have added witnesses")
 	flags.BoolVar(&f.link, "new-link", false, "print a new sign-in link, as the first start does")
@@ -91,12 +90,8 @@ func (f serveFlags) config() (server.Config, error) {
 	if f.verbose {
 		level = slog.LevelDebug
 	}
-	config := server.Config{MaxConnections: f.maxConnections, WitnessEvery: f.witnessEvery, Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))}
-	size, err := humanize.ParseBytes(strings.TrimSpace(f.maxUpload))
-	if err != nil || size == 0 || size > math.MaxInt64 || strings.Contains(f.maxUpload, ",") {
-		return config, app.Usagef("--max-upload %s: give a size above zero, such as 500MB or 1.5GiB", f.maxUpload)
-	}
-	if config.MaxUpload = int64(size); f.certificate == "" {
+	config := server.Config{MaxUpload: f.maxUpload, MaxConnections: f.maxConnections, WitnessEvery: f.witnessEvery, Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))}
+	if f.certificate == "" {
 		return config, nil
 	}
 	certificate, noCertificate := textfile.Read(f.certificate, largestPEM)

@@ -74,11 +74,16 @@ func AnswerFlags(command *cobra.Command, answer, source, vintage *string) {
 	command.Flags().StringVar(vintage, "vintage", "", "the edition or date of the source's data")
 }
 
+// MissionFlag adds --mission.
+func MissionFlag(command *cobra.Command, mission *string) {
+	command.Flags().Var(Text(mission), "mission", "keep to the needs of this `mission`, given by id or name")
+}
+
 // ClaimFlags adds the flags that choose among needs.
 func ClaimFlags(command *cobra.Command, req *ledger.ClaimRequest) {
 	command.Flags().StringArrayVar(&req.Skills, "skill", nil, "take only needs of this `kind`; repeatable (default: any)")
 	AlsoSpelled(command, "skill", "kind")
-	command.Flags().Var(Text(&req.Mission), "mission", "take only needs of this `mission`, by id or name")
+	MissionFlag(command, &req.Mission)
 	command.Flags().Var(Amount(&req.Reserve), "reserve", "how much of a mission's budget a claim reserves (default: the mission's)")
 }
 

@@ -117,9 +117,9 @@ func showArtifact(ctx context.Context, a *app.App, l *ledger.Ledger, id string) 
 
 func pathAndMode(f ledger.Artifact) string {
 	var notes []string
-	for i, holds := range []bool{f.Path != "", f.Executable, f.Unstored, f.Dropped} {
+	for i, holds := range []bool{f.Path != "", f.Executable, f.Unstored, f.Dropped, f.Private} {
 		if holds {
-			notes = append(notes, []string{f.Path, "executable", "recorded by reference", "bytes dropped by gc"}[i])
+			notes = append(notes, []string{f.Path, "executable", "recorded by reference", "bytes dropped by gc", "private"}[i])
 		}
 	}
 	return app.Listed(notes)

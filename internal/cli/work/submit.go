@@ -39,6 +39,7 @@ A result for a mission's need is pending until it passes the mission's gate.`,
 	param.ParentFlag(command, &req.Parents, " (default: the need's parent, and the results that it waited for)")
 	param.TypeFlag(command, &req.Type)
 	flags.BoolVar(&req.Partial, "partial", false, "keep the claim: more is to come")
+	flags.BoolVar(&req.Private, "private", false, "have a server keep the files' bytes to your own voice and admins")
 	flags.Var(param.Text(&req.Failed), "failed", "record a failed attempt with this `reason`, and reopen the need")
 	param.AnswerFlags(command, &req.Answer, &req.Source, &req.Vintage)
 	flags.Var(param.Time(&req.Fetched), "fetched", "when the source was read (default: now)")

@@ -59,6 +59,7 @@ type Result struct {
 	Since    uint64     // the last event that an earlier audit answers for
 	Objects  int        // hashed again
 	LeftOut  int
+	Private  int // objects that a server withheld, as the chain lets it
 	Redacted int
 	Dropped  int
 	Faults   []Fault

@@ -20,7 +20,10 @@ import (
 	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/work"
+	"github.com/record/record/internal/text/apierr"
 )
+
+const withheld = "withheld-object"
 
 // An object is what an event says of some stored bytes.
 type object struct {
@@ -38,6 +41,7 @@ type objectCheck struct {
 	seeds [2]maphash.Seed
 
 	dropped map[artifact.Digest]bool // as of the event that was seen last
+	private map[artifact.Digest]bool // stored by private records alone, so far
 	// ahead has the drops of the whole chain, from when an object was first missed. Looking for each dropped
 	// object in vain would take far longer than that second reading.
 	ahead     atomic.Pointer[Drops]
@@ -61,7 +65,7 @@ type objectCheck struct {
 
 func startObjectCheck(ctx context.Context, result *Result, o Options) *objectCheck {
 	c := &objectCheck{
-		Result: result, options: o, seen: map[[2]uint64]struct{}{}, dropped: map[artifact.Digest]bool{},
+		Result: result, options: o, seen: map[[2]uint64]struct{}{}, dropped: map[artifact.Digest]bool{}, private: map[artifact.Digest]bool{},
 		seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, queue: make(chan object, 4096),
 	}
 	ctx, c.cancel = context.WithCancel(ctx)
@@ -89,10 +93,16 @@ func (c *objectCheck) see(line *replay.Line, s standing) {
 			c.dropped[d] = true
 		}
 	}
-	_, isArtifact := line.Content.(work.ArtifactSubmitted)
+	record, isArtifact := line.Content.(work.ArtifactSubmitted)
 	for _, content := range custody.Objects(line.Content) {
 		key := [2]uint64{maphash.Comparable(c.seeds[0], content), maphash.Comparable(c.seeds[1], content)}
-		if _, seen := c.seen[key]; seen && !c.dropped[content.Digest] {
+		_, seen := c.seen[key]
+		if !record.Private {
+			delete(c.private, content.Digest)
+		} else if !seen {
+			c.private[content.Digest] = true
+		}
+		if seen && !c.dropped[content.Digest] {
 			continue
 		}
 		delete(c.dropped, content.Digest)
@@ -141,6 +151,8 @@ func (c *objectCheck) check(ctx context.Context, o object) error {
 		return nil
 	case errors.Is(err, artifact.ErrMissing):
 		code, what = "missing-object", "is missing"
+	case apierr.Code(err) == "private":
+		code, what = withheld, "is withheld by the server, though the chain does not make it private"
 	case ofTheFile:
 		code, what = "unreadable-object", fmt.Sprintf("cannot be read: %v", err)
 	case err != nil && !errors.Is(err, artifact.ErrCorrupt):
@@ -226,8 +238,13 @@ func (c *objectCheck) finish(ctx context.Context, redacted map[artifact.Digest]b
 	absent := c.dropped
 	maps.DeleteFunc(absent, func(d artifact.Digest, _ bool) bool { return redacted[d] })
 	c.Dropped = len(absent)
+	unread := map[artifact.Digest]bool{}
 	for _, suspect := range c.suspects {
 		switch {
+		case suspect.Code == withheld && c.private[suspect.Digest]:
+			if !absent[suspect.Digest] {
+				unread[suspect.Digest] = true
+			}
 		case redacted[suspect.Digest]:
 			if suspect.Code == "missing-object" {
 				absent[suspect.Digest] = true
@@ -239,13 +256,19 @@ func (c *objectCheck) finish(ctx context.Context, redacted map[artifact.Digest]b
 			c.add(suspect)
 		}
 	}
-	c.Objects = len(c.seen) - c.LeftOut - len(absent)
+	c.Private = len(unread)
+	c.Objects = len(c.seen) - c.LeftOut - len(absent) - c.Private
+	if c.Private > 0 {
+		c.unchecked(fmt.Sprintf("the private objects that this key may not read, %d in all; an admin's key can check them", c.Private))
+	}
 	if c.options.after.Head.Seq > 0 {
 		c.Objects = int(c.matched.Load()) // those that are absent may be older ones
 	}
 	if c.passedOver {
 		c.checked("the objects of sound events against their BLAKE3, SHA-256 and size")
 		c.unchecked("any objects of the changed events")
+	} else if c.Private > 0 {
+		c.checked("every object that this key may read against its BLAKE3, SHA-256 and size")
 	} else {
 		c.checked("every object against its BLAKE3, SHA-256 and size")
 	}

@@ -60,6 +60,9 @@ func Copy(ctx context.Context, l *op.Handle, location string, options CopyOption
 	if errors.Is(err, chain.ErrDamaged) && c.Events > 0 {
 		err = apierr.Caused(err, apierr.Failed, "damaged", fmt.Sprintf("%v; %s has the %d events before that. For details: record verify", err, target.Location(), c.Head.Seq))
 	}
+	if apierr.Code(err) == "private" {
+		err = apierr.New(apierr.Refused, "private", "%v. A copy must be whole, so run this one again with an admin's key", err)
+	}
 	if err = cmp.Or(err, target.Close()); err != nil {
 		return Copied{}, op.AsError(err)
 	}

@@ -267,7 +267,7 @@ func (s *source) spreadVetoes() {
 
 // gives reports whether the source has an artifact's bytes, and may hand them on.
 func (s *source) gives(a work.Artifact) bool {
-	if _, redacted := custody.RedactionOf(s.View, a.Digest); redacted {
+	if _, redacted := custody.RedactionOf(s.View, a.Digest); redacted || custody.Private(s.View, a.Digest) {
 		return false
 	}
 	if s.leftOut != nil {

@@ -28,6 +28,7 @@ type Report struct {
 	Redacted  int           `json:"redacted"`           // objects that were erased on the record
 	Dropped   int           `json:"dropped,omitzero"`   // objects that gc has let go
 	LeftOut   int           `json:"left_out,omitzero"`  // objects that are absent on purpose
+	Private   int           `json:"private,omitzero"`   // objects that the key of an audit through a server may not read
 	Signed    audit.Signing `json:"signed,omitzero"`    // zero if the ledger is not signed
 	Witnessed *Witnessed    `json:"witnessed,omitzero"` // if witnesses were demanded
 	Faults    []Fault       `json:"faults"`
@@ -202,7 +203,7 @@ func errPublicKey() error {
 func ReportOf(result audit.Result) Report {
 	report := Report{
 		OK: len(result.Faults) == 0 && result.Newer == nil, Events: result.Events, Head: result.Head.Hash, Anchored: result.Anchored, Since: result.Since,
-		Objects: result.Objects, Redacted: result.Redacted, Dropped: result.Dropped, LeftOut: result.LeftOut, Signed: result.Signing, Checked: result.Checked, Unchecked: result.Unchecked,
+		Objects: result.Objects, Redacted: result.Redacted, Dropped: result.Dropped, LeftOut: result.LeftOut, Private: result.Private, Signed: result.Signing, Checked: result.Checked, Unchecked: result.Unchecked,
 	}
 	for _, fault := range result.Faults {
 		report.Faults = append(report.Faults, Fault(fault))

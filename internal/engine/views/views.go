@@ -4,6 +4,7 @@ package views
 
 import (
 	"github.com/record/record/internal/engine/views/datasets"
+	"github.com/record/record/internal/engine/views/keyed"
 	"github.com/record/record/internal/engine/views/needlists"
 	"github.com/record/record/internal/engine/views/paths"
 	"github.com/record/record/internal/engine/views/recent"
@@ -20,6 +21,7 @@ import (
 // Apply shows every view the event that the rules have just admitted.
 func Apply(s *state.State, e *rules.Event) {
 	datasets.Apply(s, e)
+	keyed.Apply(s, e)
 	needlists.Apply(s, e)
 	paths.Apply(s, e)
 	recent.Apply(s, e)

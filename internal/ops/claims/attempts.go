@@ -1,16 +1,18 @@
 package claims
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
+	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 )
 
 var GetClaim = op.Def[op.ID, records.Claim]{
-	Name: "claim.get", Summary: "Show one claim.", Access: op.ReadAccess,
+	Name: "claim.get", Summary: "Show one claim.", Access: op.ReadAccess, ForWorkers: true,
 	Read: func(r op.Reading, ref op.ID) (records.Claim, error) { return records.ClaimByID(r.View, ref.ID) },
 }
 
@@ -22,9 +24,9 @@ type ListAttemptsRequest struct {
 }
 
 var ListAttempts = op.Def[ListAttemptsRequest, op.List[records.Claim]]{
-	Name: "need.attempts", Summary: "List the claims on a need, and how each ended.", Access: op.ReadAccess,
+	Name: "need.attempts", Summary: "List the claims on a need, and how each ended.", Access: op.ReadAccess, ForWorkers: true,
 	Read: func(r op.Reading, req ListAttemptsRequest) (op.List[records.Claim], error) {
-		n, err := work.GetNeed(r.View, records.CleanID(req.Need))
+		n, err := records.FindNeed(r.View, req.Need)
 		if err != nil {
 			return op.List[records.Claim]{}, err
 		}
@@ -33,8 +35,19 @@ var ListAttempts = op.Def[ListAttemptsRequest, op.List[records.Claim]]{
 			from = k.ID
 		}
 		place := func(k work.Claim) state.Key { return op.NewestFirst(k.ID) }
-		claims, err := op.Page(r.Window.Whole(), work.ClaimsFrom(r.View, from), place, func(k work.Claim) records.Claim { return records.ClaimView(r.View, k) })
+		claims, err := op.Page(r.Window.Whole(), claimsInSight(r.View, from), place, func(k work.Claim) records.Claim { return records.ClaimView(r.View, k) })
 		slices.Reverse(claims.Items)
 		return claims, err
 	},
+}
+
+// claimsInSight is work.ClaimsFrom without those that v hides.
+func claimsInSight(v *rules.View, id string) iter.Seq[work.Claim] {
+	return func(yield func(work.Claim) bool) {
+		for k := range work.ClaimsFrom(v, id) {
+			if !v.Hides(k.ID) && !yield(k) {
+				return
+			}
+		}
+	}
 }

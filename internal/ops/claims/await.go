@@ -30,17 +30,20 @@ type Chance struct {
 
 // Await only reads, so idle workers neither hold up the writers nor are granted anything after they have gone.
 var Await = op.Def[AwaitRequest, Chance]{
-	Name: "claim.await", Summary: "Wait up to 30 s until there is something to claim.", Access: op.ReadAccess, Blocks: true,
+	Name: "claim.await", Summary: "Wait up to 30 s until there is something to claim.", Access: op.ReadAccess, ForWorkers: true, Blocks: true,
 	Direct: func(ctx context.Context, l *op.Handle, req AwaitRequest) (Chance, error) {
 		claim := ClaimRequest{Need: req.Need, Skills: req.Skills, Except: req.Except, Contest: req.Contest, Mission: req.Mission, Reserve: req.Reserve}
-		ready, err := l.Until(ctx, req.Wait, func(v *rules.View) (bool, rules.Time, error) { return claim.chance(v, l.Actor()) })
+		ready, err := l.Until(ctx, req.Wait, func(v *rules.View) (bool, rules.Time, error) { return claim.chance(v, l.Actor(), l.Key()) })
 		return Chance{ready}, err
 	},
 }
 
 // chance reports whether the claim would get an answer other than "not yet". If not, again is when the
 // clock alone could change that.
-func (req ClaimRequest) chance(v *rules.View, actor string) (ready bool, again rules.Time, err error) {
+func (req ClaimRequest) chance(v *rules.View, actor string, key op.Key) (ready bool, again rules.Time, err error) {
+	if req, err = req.within(v, key); err != nil {
+		return false, 0, err
+	}
 	wish, err := req.wish(v)
 	if err != nil {
 		return false, 0, err
@@ -57,7 +60,7 @@ func (req ClaimRequest) chance(v *rules.View, actor string) (ready bool, again r
 		unfunded := len(short) > 0 && n.Mission != "" && !slices.Contains(pools, work.OfMission(n.Mission))
 		return again == 0 && n.Status != work.Pending && (n.Status != work.Open || n.Waits == 0 && !unfunded), again, err
 	}
-	top, _, again := req.best(v, pools, actor)
+	top, _, again := req.best(v, pools, actor, key)
 	for n := range work.Leased(v) {
 		if n.Expires > v.Now {
 			if again == 0 || n.Expires < again {

@@ -15,13 +15,13 @@ type SpendRequest struct {
 }
 
 var Spend = op.Def[SpendRequest, records.Claim]{
-	Name: "spend", Summary: "Draw on a claim's reservation of a mission's budget, before spending.", Access: op.WriteAccess,
+	Name: "spend", Summary: "Draw on a claim's reservation of a mission's budget, before spending.", Access: op.WriteAccess, ForWorkers: true,
 	Plan: func(w op.Writing, req SpendRequest) error {
 		spent, err := req.Amount.Parse("amount")
 		if err != nil {
 			return err
 		}
-		k, err := work.ByToken(&w.View, op.HashToken(req.Token))
+		k, err := records.ClaimByToken(&w.View, req.Token)
 		if err != nil {
 			return err
 		}

@@ -36,12 +36,17 @@ type ClaimRequest struct {
 }
 
 var Claim = op.Def[ClaimRequest, Grant]{
-	Name: "claim", Summary: "Take a need under a lease, and get the token that proves it.", Access: op.WriteAccess,
+	Name: "claim", Summary: "Take a need under a lease, and get the token that proves it.", Access: op.WriteAccess, ForWorkers: true,
 	Prepare: func(ctx context.Context, l *op.Handle, req *ClaimRequest) error {
 		return l.EnsureToken(ctx, &req.Token)
 	},
 	Plan: func(w op.Writing, req ClaimRequest) error {
 		if err := due.SettleAgreements(w); err != nil {
+			return err
+		}
+		key, _ := w.Key()
+		req, err := req.within(&w.View, key)
+		if err != nil {
 			return err
 		}
 		wish, err := req.wish(&w.View)
@@ -87,7 +92,8 @@ func chooseNeed(w op.Writing, req ClaimRequest, wish missionWish) (work.Need, er
 		return work.Need{}, err
 	}
 	pools, short := wish.pools(&w.View, w.Actor)
-	top, passedOver, _ := req.best(&w.View, pools, w.Actor)
+	key, _ := w.Key()
+	top, passedOver, _ := req.best(&w.View, pools, w.Actor, key)
 	if len(top) == 0 {
 		return work.Need{}, cmp.Or(wish.overBudget(&w.View, short, req.Skills), nothingToClaim(w, req, passedOver))
 	}
@@ -96,11 +102,14 @@ func chooseNeed(w op.Writing, req ClaimRequest, wish missionWish) (work.Need, er
 
 // best returns the need that a claim would get, if any. If there is none, passedOver is the one that
 // will be free first, and free is when.
-func (req ClaimRequest) best(v *rules.View, pools []work.Pool, actor string) (top []work.Need, passedOver work.Need, free rules.Time) {
+func (req ClaimRequest) best(v *rules.View, pools []work.Pool, actor string, key op.Key) (top []work.Need, passedOver work.Need, free rules.Time) {
 	except := slices.Sorted(slices.Values(records.CleanIDs(req.Except)))
 	top = work.Top(v, work.Search{
 		Pools: pools, Kinds: req.Skills, Limit: 1, Due: true,
 		Accept: func(n work.Need) bool {
+			if !key.MayWorkOn(v, n) {
+				return false
+			}
 			until := n.RestsUntil(v.Now)
 			if n.HeldAgainst(actor) {
 				until = max(until, n.Hold.Until)
@@ -118,7 +127,7 @@ func (req ClaimRequest) best(v *rules.View, pools []work.Pool, actor string) (to
 func namedNeed(w op.Writing, req ClaimRequest, wish missionWish) (work.Need, error) {
 	n, err := work.GetNeed(&w.View, records.CleanID(req.Need))
 	if err == nil && wish.only != "" && wish.only != n.Mission {
-		err = rules.Invalid("%s is no need of the mission %s", n.ID, wish.only)
+		err = rules.Invalid("%s is no need of the mission %.200s", n.ID, req.Mission)
 	}
 	if err == nil && n.RunsElsewhere() && !req.Contest {
 		err = rules.Busy("nothing-to-claim", "%s is an imported job, which runs in another system", n.ID)

@@ -22,6 +22,8 @@ type Grant struct {
 	Subject string `json:"subject"`
 	// Parents are the artifacts to build on: the need's parent, and the results that it waited for.
 	Parents []string `json:"parents"`
+	// ParentResults are the results of the need that exposed this one, if a need did.
+	ParentResults []string `json:"parent_results,omitempty"`
 	// Marked gives the marks of those of Parents that have any.
 	Marked map[string][]string `json:"marked,omitempty"`
 	// Attempts are the latest twenty earlier claims on the need, oldest first.
@@ -46,11 +48,14 @@ func grantOf(v *rules.View, k work.Claim, token string) (Grant, error) {
 	if err != nil {
 		return Grant{}, err
 	}
-	attempts := op.Collect(work.ClaimsFrom(v, k.Prev), attemptsInGrant, func(earlier work.Claim) records.Claim { return records.ClaimView(v, earlier) }).Items
+	attempts := op.Collect(claimsInSight(v, k.Prev), attemptsInGrant, func(earlier work.Claim) records.Claim { return records.ClaimView(v, earlier) }).Items
 	slices.Reverse(attempts)
 	g := Grant{
-		Claim: records.ClaimView(v, k), Token: token, Kind: n.Kind, Subject: n.Subject, Parents: work.DefaultParents(v, n),
+		Claim: records.ClaimView(v, k), Token: token, Kind: n.Kind, Subject: n.Subject, Parents: records.InSight(v, work.DefaultParents(v, n)),
 		Attempts: attempts, Handoff: handoffTo(v, k), Marked: map[string][]string{},
+	}
+	if above, err := work.GetNeed(v, n.Parent); err == nil {
+		g.ParentResults = records.InSight(v, work.ResultsOf(v, above))
 	}
 	for _, id := range g.Parents {
 		if marks := records.MarksOn(v, id); len(marks) > 0 {

@@ -17,9 +17,9 @@ type RenewRequest struct {
 }
 
 var Renew = op.Def[RenewRequest, records.Claim]{
-	Name: "renew", Summary: "Extend a live claim's lease.", Access: op.WriteAccess,
+	Name: "renew", Summary: "Extend a live claim's lease.", Access: op.WriteAccess, ForWorkers: true,
 	Plan: func(w op.Writing, req RenewRequest) error {
-		k, err := work.ByToken(&w.View, op.HashToken(req.Token))
+		k, err := records.ClaimByToken(&w.View, req.Token)
 		if err != nil {
 			return err
 		}
@@ -44,9 +44,9 @@ type UnclaimRequest struct {
 }
 
 var Unclaim = op.Def[UnclaimRequest, records.Claim]{
-	Name: "unclaim", Summary: "Give a claimed need back.", Access: op.WriteAccess,
+	Name: "unclaim", Summary: "Give a claimed need back.", Access: op.WriteAccess, ForWorkers: true,
 	Plan: func(w op.Writing, req UnclaimRequest) error {
-		k, err := work.ByToken(&w.View, op.HashToken(req.Token))
+		k, err := records.ClaimByToken(&w.View, req.Token)
 		if err == nil && req.Need != "" {
 			err = work.CheckIssuedFor(k, records.CleanID(req.Need))
 		}

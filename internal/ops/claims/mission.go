@@ -16,6 +16,9 @@ type missionWish struct {
 	reserve amount.Amount
 }
 
+// noMission stands for one that a worker names in vain. It is not told which missions there are.
+const noMission = "none"
+
 func (req ClaimRequest) wish(v *rules.View) (wish missionWish, err error) {
 	if wish.reserve, err = req.Reserve.Parse("reservation"); err != nil {
 		return wish, err
@@ -25,7 +28,9 @@ func (req ClaimRequest) wish(v *rules.View) (wish missionWish, err error) {
 	}
 	if req.Mission != "" {
 		m, err := records.FindMission(v, req.Mission)
-		wish.only = m.ID
+		if wish.only = m.ID; err != nil && v.Sight != nil {
+			wish.only, err = noMission, nil
+		}
 		return wish, err
 	}
 	return wish, nil

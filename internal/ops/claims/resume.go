@@ -17,7 +17,7 @@ type ResumeClaimRequest struct {
 }
 
 var ResumeClaim = op.Def[ResumeClaimRequest, Grant]{
-	Name: "resume", Summary: "Get a new token for your own live claim, after losing the old one.", Access: op.WriteAccess,
+	Name: "resume", Summary: "Get a new token for your own live claim, after losing the old one.", Access: op.WriteAccess, ForWorkers: true,
 	Prepare: func(ctx context.Context, l *op.Handle, req *ResumeClaimRequest) error {
 		return l.EnsureToken(ctx, &req.Token)
 	},
@@ -40,7 +40,12 @@ var ResumeClaim = op.Def[ResumeClaimRequest, Grant]{
 
 func claimToResume(w op.Writing, id string) (string, error) {
 	if id == "" {
-		needs := op.Collect(actor.Claims(&w.View, w.Actor), records.IDsInMessage+1, func(k work.Claim) string { return k.Need }).Items
+		var needs []string
+		for k := range actor.Claims(&w.View, w.Actor) {
+			if !w.Hides(k.ID) && len(needs) <= records.IDsInMessage {
+				needs = append(needs, k.Need)
+			}
+		}
 		if len(needs) == 0 {
 			return "", rules.Busy("not-claimed", "%s has no live claim; take a need with: record claim", w.Actor)
 		}
@@ -50,11 +55,14 @@ func claimToResume(w op.Writing, id string) (string, error) {
 		id = needs[0]
 	}
 	if id[0] == 'c' {
-		return id, nil
+		_, err := records.FindClaim(&w.View, id)
+		return id, err
 	}
-	n, err := work.GetNeed(&w.View, id)
+	n, err := records.FindNeed(&w.View, id)
 	if err == nil && n.LastClaim == "" {
 		err = rules.Busy("not-claimed", "%s has never been claimed; take it with: record claim %[1]s", n.ID)
+	} else if err == nil && w.Hides(n.LastClaim) {
+		err = rules.Busy("not-claimed", "%s has no claim of %s to resume", n.ID, w.Actor)
 	}
 	return n.LastClaim, err
 }

@@ -5,7 +5,6 @@ import (
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/contest"
-	"github.com/record/record/internal/rules/work"
 )
 
 // HandoffRequest gives a need back with a handoff.
@@ -16,9 +15,9 @@ type HandoffRequest struct {
 }
 
 var HandOff = op.Def[HandoffRequest, records.Claim]{
-	Name: "handoff", Summary: "Give a claimed need back, with a briefing for the next claimant.", Access: op.WriteAccess,
+	Name: "handoff", Summary: "Give a claimed need back, with a briefing for the next claimant.", Access: op.WriteAccess, ForWorkers: true,
 	Plan: func(w op.Writing, req HandoffRequest) error {
-		k, err := work.ByToken(&w.View, op.HashToken(req.Token))
+		k, err := records.ClaimByToken(&w.View, req.Token)
 		if err != nil {
 			return err
 		}

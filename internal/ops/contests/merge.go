@@ -76,6 +76,7 @@ func planMerge(w op.Writing, req MergeRequest) error {
 		merged.Base = base.ID
 	}
 	submit := req.submission()
+	submit.Private = (a.Private || b.Private) && req.With != nil
 	if submit.Parents = merged.Of; a.Type == b.Type {
 		submit.Type = a.Type
 	}

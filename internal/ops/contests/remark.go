@@ -30,11 +30,11 @@ type ListRemarksRequest struct {
 }
 
 var ListRemarks = op.Def[ListRemarksRequest, op.List[records.Remark]]{
-	Name: "remark.list", Summary: "List what was said about an artifact, or about a need itself.", Access: op.ReadAccess,
+	Name: "remark.list", Summary: "List what was said about an artifact, or about a need itself.", Access: op.ReadAccess, ForWorkers: true,
 	Read: func(r op.Reading, req ListRemarksRequest) (op.List[records.Remark], error) {
 		id := records.CleanID(req.ID)
 		var elsewhere []contest.Remark
-		if _, isNeed := work.Needs.Get(r.State, state.ID(id)); !isNeed {
+		if _, isNeed := work.Needs.Get(r.State, state.ID(id)); !isNeed || r.Hides(id) {
 			a, err := records.FindArtifact(r.View, id)
 			if err != nil {
 				return op.List[records.Remark]{}, err
@@ -42,6 +42,7 @@ var ListRemarks = op.Def[ListRemarksRequest, op.List[records.Remark]]{
 			id, elsewhere = a.ID, records.ObjectionsElsewhere(r.View, a)
 		}
 		all := slices.AppendSeq(elsewhere, contest.About(r.View, id))
+		all = slices.DeleteFunc(all, func(remark contest.Remark) bool { return r.Hides(remark.ID) })
 		slices.SortFunc(all, func(x, y contest.Remark) int { return cmp.Compare(state.Seq(x.ID), state.Seq(y.ID)) })
 		return op.Page(r.Window, slices.Values(all), func(x contest.Remark) state.Key { return op.OldestFirst(x.ID) }, records.RemarkView)
 	},

@@ -125,7 +125,7 @@ var Graft = op.Def[GraftRequest, records.Artifact]{
 			Record: artifact.Record{
 				Need: need, Claim: k.ID, TokenHash: k.TokenHash, Content: original.Content, Name: original.Name, Type: original.Type, Parents: []string{onto.ID},
 			},
-			Status: work.Accepted, Statement: original.Statement, Placement: work.Placement{Unstored: original.Unstored || custody.Dropped(&w.View, original.Digest)},
+			Status: work.Accepted, Private: original.Private, Statement: original.Statement, Placement: work.Placement{Unstored: original.Unstored || custody.Dropped(&w.View, original.Digest)},
 		}); err != nil {
 			return err
 		}

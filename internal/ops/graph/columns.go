@@ -273,7 +273,7 @@ func (w *columnWalk) read(event artifact.Content) (eventFacets, error) {
 	if _, redacted := custody.RedactionOf(w.View, event.Digest); known || redacted || event.Size > columnfacet.LargestEvent {
 		return facets, nil
 	}
-	stored, err := w.Handle.Place().Open(w.Ctx, event.Digest)
+	stored, err := w.Open(event.Digest)
 	if errors.Is(err, artifact.ErrMissing) {
 		return nil, nil
 	}

@@ -27,12 +27,14 @@ type LineageRequest struct {
 }
 
 var Lineage = op.Def[LineageRequest, *lineage.Graph]{
-	Name: "lineage", Summary: "Give the graph of needs and artifacts, or the part around one of them.", Access: op.ReadAccess, Slow: true,
+	Name: "lineage", Summary: "Give the graph of needs and artifacts, or the part around one of them.", Access: op.ReadAccess, ForWorkers: true, Slow: true,
 	Read: func(r op.Reading, req LineageRequest) (g *lineage.Graph, err error) {
 		origin := rules.Settings(r.State).ID
 		var when string
 		if req.AtSeq == 0 && req.AtTime.IsZero() {
 			g, err = selectLineage(r, req.Selection)
+		} else if r.Sight != nil {
+			return nil, rules.Refuse("forbidden", "a worker's key cannot see the ledger as it was")
 		} else {
 			if when = fmt.Sprintf(" at event %d", req.AtSeq); req.AtSeq == 0 {
 				when = " at " + rules.At(req.AtTime).String()
@@ -56,7 +58,7 @@ var Lineage = op.Def[LineageRequest, *lineage.Graph]{
 func selectLineage(r op.Reading, sel lineage.Selection) (*lineage.Graph, error) {
 	var focus, words []string
 	var subject datasets.Dataset
-	if len(sel.Focus) == 1 && sel.To == "" && records.CleanID(string(sel.Collapse)) == string(lineage.ByPath) {
+	if r.Sight == nil && len(sel.Focus) == 1 && sel.To == "" && records.CleanID(string(sel.Collapse)) == string(lineage.ByPath) {
 		if d, ok := datasetCalled(r.View, sel.Focus[0]); ok {
 			subject, sel = d, aroundDataset(r.View, sel, d)
 		}
@@ -84,8 +86,13 @@ func selectLineage(r op.Reading, sel lineage.Selection) (*lineage.Graph, error) 
 	sel.Focus, sel.Status, sel.Collapse = records.Distinct(focus), words, lineage.Collapse(records.CleanID(string(sel.Collapse)))
 
 	sel.LateLinks = foreign.AnyLinked(r.View)
-	g, err := lineage.Select(showDatasets(r.View, newSource(r)), sel)
+	source := showDatasets(r.View, newSource(r))
+	if r.Sight != nil {
+		source = sightSource{newSource(r)}
+	}
+	g, err := lineage.Select(source, sel)
 	switch {
+	case err == nil && r.Sight != nil:
 	case err == nil:
 		if markDeclared(r.View, g); subject != "" {
 			focusOnDataset(g, subject.Title(r.View))
@@ -100,21 +107,21 @@ func selectLineage(r op.Reading, sel lineage.Selection) (*lineage.Graph, error) 
 
 // nodesOf returns the need or step that a reference names, or every artifact that it fits.
 func nodesOf(v *rules.View, ref string) ([]string, error) {
-	if _, ok := datasetCalled(v, ref); ok {
+	if _, ok := datasetCalled(v, ref); ok && v.Sight == nil {
 		_, newest, err := records.FindDataset(v, ref)
 		return []string{newest}, err
 	}
 	typed := ref
 	ref = records.CleanID(ref)
 	if state.Seq(ref) != 0 && ref[0] == 'n' {
-		n, err := work.GetNeed(v, ref)
+		n, err := records.FindNeed(v, ref)
 		return []string{n.ID}, err
 	}
-	if state.Seq(ref) != 0 && work.IsList(ref) {
+	if state.Seq(ref) != 0 && work.IsList(ref) && v.Sight == nil {
 		_, err := stepNode(v, ref)
 		return []string{ref}, err
 	}
-	if k, ok := work.Claims.Get(v.State, state.ID(ref)); ok {
+	if k, ok := work.Claims.Get(v.State, state.ID(ref)); ok && !v.Hides(ref) {
 		return nil, rules.Invalid("%s is a claim, and lineage joins needs and artifacts; its need is %s", k.ID, k.Need)
 	}
 	found, err := records.FindArtifacts(v, typed, lineage.MaxNodes+1)

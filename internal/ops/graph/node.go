@@ -57,17 +57,22 @@ func cameToNothing(v *rules.View, k work.Claim) bool {
 	return err != nil || last.Status == work.Partial
 }
 
+func plainNode(a records.Artifact) lineage.Node {
+	return lineage.Node{
+		ID: a.ID, Kind: lineage.Artifact, Status: a.Status, Label: cmp.Or(a.Answer, a.Path, a.Name, a.Type, a.ID), Seq: state.Seq(a.ID),
+		Type: a.Type, Actor: a.Actor, Agent: a.Attrs[importedAgent], Time: a.Time, Reason: a.Reason, Need: a.Need, Claim: a.Claim,
+		Digest: a.Digest.String(), SHA256: a.SHA256.String(), Size: a.Size, Path: a.Path, InputsChanged: a.InputsChanged, Signer: a.Signer.Who(),
+		Marks: lineage.Marks{Vetoed: a.Vetoed, Tainted: a.Tainted, Disputed: a.Disputed, Contested: a.Contested, Held: a.Held, Pruned: a.Pruned},
+		Attrs: withFacts(a.Attrs, "source", a.Source, "vintage", a.Vintage, "replicates", a.Replicates),
+	}
+}
+
 func artifactNode(v *rules.View, stored work.Artifact) lineage.Node {
 	step := stored.Inputs
 	stored.Inputs = "" // or the view would list the step's inputs
 	a := records.ArtifactView(v, stored)
-	node := lineage.Node{
-		ID: a.ID, Kind: lineage.Artifact, Status: a.Status, Label: cmp.Or(a.Answer, a.Path, a.Name, a.Type, a.ID), Seq: state.Seq(a.ID),
-		Type: a.Type, Actor: a.Actor, Agent: a.Attrs[importedAgent], Time: a.Time, Reason: a.Reason, Need: a.Need, Claim: a.Claim,
-		Digest: a.Digest.String(), SHA256: a.SHA256.String(), Size: a.Size, Path: a.Path, Step: step, InputsChanged: a.InputsChanged, Signer: a.Signer.Who(),
-		Marks: lineage.Marks{Vetoed: a.Vetoed, Tainted: a.Tainted, Disputed: a.Disputed, Contested: a.Contested, Held: a.Held, Pruned: a.Pruned},
-		Attrs: withFacts(a.Attrs, "source", a.Source, "vintage", a.Vintage, "replicates", a.Replicates),
-	}
+	node := plainNode(a)
+	node.Step = step
 	if stored.Pulled() {
 		node.Agent = a.Attrs[work.AttrPulledActor]
 	}

@@ -38,6 +38,12 @@ type AddKeyRequest struct {
 	Person bool `json:"person,omitzero"`
 	// Link asks for a key that is good for nothing but one Ledger.TradeLink.
 	Link bool `json:"link,omitzero"`
+	// Kinds and Mission limit the needs that it may claim and post. Mission is an id or a name.
+	Kinds   []string `json:"kinds,omitempty"`
+	Mission string   `json:"mission,omitzero"`
+	// Rate is in requests a second, and MaxStored in bytes. The defaults depend on the role.
+	Rate      int   `json:"rate,omitzero"`
+	MaxStored int64 `json:"max_stored,omitzero"`
 	// Secret is made at random, unless the caller brings its own so that a lost reply loses nothing.
 	Secret string `json:"key,omitzero"`
 }
@@ -53,6 +59,10 @@ func keyView(l *op.Handle, e keyring.Entry) op.Key {
 	k := op.Key{
 		ID: e.ID, Status: keyActive, Actor: e.Actor, Role: op.Access(e.Role), Label: e.Label, Link: e.Link, Person: e.Person,
 		Created: e.Created, CreatedBy: e.By, Expires: e.Expires, Revoked: e.Revocation.Time, RevokedBy: e.Revocation.By,
+		Kinds: e.Kinds, Mission: e.Mission, Rate: cmp.Or(e.Rate, defaultRate), MaxStored: cmp.Or(e.MaxStored, defaultStored),
+	}
+	if k.Role == op.WorkerAccess {
+		k.Rate, k.MaxStored = cmp.Or(e.Rate, defaultWorkerRate), cmp.Or(e.MaxStored, defaultWorkerStored)
 	}
 	if !k.Revoked.IsZero() {
 		k.Status = keyRevoked
@@ -76,8 +86,8 @@ var AddKey = op.Def[AddKeyRequest, IssuedKey]{
 
 func (req AddKeyRequest) check() error {
 	switch {
-	case !slices.Contains(op.AccessOrder, req.Role):
-		return rules.Invalid("a key's role is read, write or admin, not %.40q", req.Role)
+	case req.Role != op.WorkerAccess && !slices.Contains(op.AccessOrder, req.Role):
+		return rules.Invalid("a key's role is worker, read, write or admin, not %.40q", req.Role)
 	case req.For < 0:
 		return rules.Invalid("a key cannot last for %s", req.For)
 	case !op.LooksLikeKey(req.Secret):
@@ -93,6 +103,9 @@ func issueKey(ctx context.Context, l *op.Handle, req AddKeyRequest) (IssuedKey, 
 		return IssuedKey{}, err
 	}
 	wanted := keyring.Entry{Actor: req.Actor, Role: string(req.Role), Label: req.Label, Link: req.Link, Person: req.Person, Created: keyClock(l), By: l.Actor()}
+	if err := req.limit(ctx, l, &wanted); err != nil {
+		return IssuedKey{}, err
+	}
 	if req.For > 0 {
 		wanted.Expires = wanted.Created.Add(req.For)
 	}
@@ -105,6 +118,7 @@ func issueKey(ctx context.Context, l *op.Handle, req AddKeyRequest) (IssuedKey, 
 		return IssuedKey{}, err
 	}
 	if e.Actor != wanted.Actor || e.Role != wanted.Role || e.Label != wanted.Label || e.Link != wanted.Link || e.Person != wanted.Person ||
+		!slices.Equal(e.Kinds, wanted.Kinds) || e.Mission != wanted.Mission || e.Rate != wanted.Rate || e.MaxStored != wanted.MaxStored ||
 		e.Expires.IsZero() != (req.For == 0) || (req.For > 0 && e.Expires.Sub(e.Created) != req.For) {
 		return IssuedKey{}, rules.Refuse("request-reused", "that request id or secret made the key %s, on other terms; give each key its own", e.ID)
 	}
@@ -130,8 +144,13 @@ var ListKeys = op.Def[ListKeysRequest, op.List[op.Key]]{
 			return op.List[op.Key]{}, err
 		}
 		entries = slices.DeleteFunc(entries, func(e keyring.Entry) bool { return e.Link && !req.Links })
+		stored := storedBy(ctx, l, entries)
 		place := func(e keyring.Entry) state.Key { return state.Num(uint64(e.Created.UnixNano())) + state.Key(e.ID) }
-		return op.Page(window, slices.Values(entries), place, func(e keyring.Entry) op.Key { return keyView(l, e) })
+		return op.Page(window, slices.Values(entries), place, func(e keyring.Entry) op.Key {
+			k := keyView(l, e)
+			k.Stored = stored[e.Actor]
+			return k
+		})
 	},
 }
 

@@ -70,6 +70,9 @@ func TradeLink(ctx context.Context, l *op.Handle, code string) (IssuedKey, error
 	if !first {
 		return IssuedKey{}, errSpentLink()
 	}
-	issued, err := issueKey(ctx, l.As(k.CreatedBy), AddKeyRequest{Actor: k.Actor, Role: k.Role, Label: "browser", Person: true, For: op.BrowserKeyLife, Secret: keyring.NewSecret()})
+	issued, err := issueKey(ctx, l.As(k.CreatedBy), AddKeyRequest{
+		Actor: k.Actor, Role: k.Role, Label: "browser", Person: true, For: op.BrowserKeyLife, Secret: keyring.NewSecret(),
+		Kinds: entry.Kinds, Mission: entry.Mission, Rate: entry.Rate, MaxStored: entry.MaxStored,
+	})
 	return issued, op.AsError(err)
 }

@@ -13,7 +13,7 @@ import (
 )
 
 var GetNeed = op.Def[op.ID, records.Need]{
-	Name: "need.get", Summary: "Show one need.", Access: op.ReadAccess,
+	Name: "need.get", Summary: "Show one need.", Access: op.ReadAccess, ForWorkers: true,
 	Read: func(r op.Reading, ref op.ID) (records.Need, error) { return records.NeedByID(r.View, ref.ID) },
 }
 
@@ -34,7 +34,7 @@ const anyStatus = "all"
 var needStatuses = []string{work.Open, work.Claimed, work.Held, work.Parked, work.Pending, work.Fulfilled, work.Contested, work.Vetoed, work.Stopped, anyStatus}
 
 var ListNeeds = op.Def[ListNeedsRequest, op.List[records.Need]]{
-	Name: "need.list", Summary: "List open needs by pressure, or needs in another status.", Access: op.ReadAccess,
+	Name: "need.list", Summary: "List open needs by pressure, or needs in another status.", Access: op.ReadAccess, ForWorkers: true,
 	Read: func(r op.Reading, req ListNeedsRequest) (op.List[records.Need], error) {
 		status := cmp.Or(records.CleanID(req.Status), work.Open)
 		if !slices.Contains(needStatuses, status) {
@@ -45,14 +45,14 @@ var ListNeeds = op.Def[ListNeedsRequest, op.List[records.Need]]{
 		}
 		req.Status = status
 		l := listingFor(r.View, req, r.Window.After)
-		return op.Page(r.Window, req.choose(l.needs), l.place, func(n work.Need) records.Need { return records.NeedView(r.View, n) })
+		return op.Page(r.Window, req.choose(r.View, l.needs), l.place, func(n work.Need) records.Need { return records.NeedView(r.View, n) })
 	},
 }
 
 const maxKinds = 10_000
 
-// choose keeps the needs of the request's status and kinds.
-func (req ListNeedsRequest) choose(needs iter.Seq[work.Need]) iter.Seq[work.Need] {
+// choose keeps the needs of the request's status and kinds that v does not hide.
+func (req ListNeedsRequest) choose(v *rules.View, needs iter.Seq[work.Need]) iter.Seq[work.Need] {
 	kinds := map[string]bool{}
 	for _, kind := range req.Kinds {
 		kinds[work.Fold(kind)] = true
@@ -60,7 +60,7 @@ func (req ListNeedsRequest) choose(needs iter.Seq[work.Need]) iter.Seq[work.Need
 	return func(yield func(work.Need) bool) {
 		for n := range needs {
 			inStatus := req.Status == anyStatus || req.Status == n.Status || req.Status == work.Held && n.Hold.By != ""
-			if inStatus && (len(kinds) == 0 || kinds[work.Fold(n.Kind)]) && !yield(n) {
+			if inStatus && (len(kinds) == 0 || kinds[work.Fold(n.Kind)]) && !v.Hides(n.ID) && !yield(n) {
 				return
 			}
 		}

@@ -32,7 +32,7 @@ func listingFor(v *rules.View, req ListNeedsRequest, after state.Key) listing {
 		return byPosting(v, candidates(v, req), req.Newest, after)
 	}
 	if req.Subject != "" {
-		all := slices.Collect(req.choose(needsAt(v, needlists.About(v, req.Subject)(0))))
+		all := slices.Collect(req.choose(v, needsAt(v, needlists.About(v, req.Subject)(0))))
 		slices.SortFunc(all, func(a, b work.Need) int { return cmp.Compare(l.place(a), l.place(b)) })
 		l.needs = slices.Values(all)
 	}

@@ -3,6 +3,7 @@ package needs
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,7 +41,7 @@ type PostNeedRequest struct {
 func (req PostNeedRequest) Uploads() []op.File { return req.Files }
 
 var PostNeed = op.Def[PostNeedRequest, records.Need]{
-	Name: "need.post", Summary: "Say what is missing, for anyone to claim.", Access: op.WriteAccess,
+	Name: "need.post", Summary: "Say what is missing, for anyone to claim.", Access: op.WriteAccess, ForWorkers: true,
 	Precheck: func(v *rules.View, req PostNeedRequest) error {
 		_, err := req.Event(v)
 		return err
@@ -72,7 +73,7 @@ var PostNeed = op.Def[PostNeedRequest, records.Need]{
 		e, _ := op.Last[work.NeedPosted](events)
 		n, err := work.GetNeed(v, state.MakeID('n', e.Seq))
 		view := records.NeedView(v, n)
-		view.SameAs = work.FinishedLike(v, n)
+		view.SameAs = records.IDInSight(v, work.FinishedLike(v, n))
 		return view, err
 	},
 }
@@ -110,6 +111,16 @@ func (req PostNeedRequest) Event(v *rules.View) (work.NeedPosted, error) {
 		}
 		parent = a.ID
 	}
+	if parent != "" && v.Hides(parent) {
+		return work.NeedPosted{}, rules.NotFound("need or artifact", parent)
+	}
+	after := records.CleanIDs(req.After)
+	if at := slices.IndexFunc(after, v.Hides); at >= 0 {
+		return work.NeedPosted{}, rules.NotFound("need", after[at])
+	}
+	if err := records.CheckOriginals(v, req.Files); err != nil {
+		return work.NeedPosted{}, err
+	}
 	inputs, err := records.ArtifactIDs(v, req.Inputs)
 	if err != nil {
 		return work.NeedPosted{}, err
@@ -122,7 +133,7 @@ func (req PostNeedRequest) Event(v *rules.View) (work.NeedPosted, error) {
 		Payload: inputs, Schedule: schedule,
 		Kind: strings.TrimSpace(req.Kind), Subject: strings.TrimSpace(req.Subject),
 		Urgency: cmp.Or(req.Urgency, op.DefaultUrgency), Attempts: cmp.Or(req.Attempts, op.DefaultAttempts),
-		Parent: parent, After: records.CleanIDs(req.After),
+		Parent: parent, After: after,
 	})
 }
 
@@ -131,7 +142,7 @@ func (req PostNeedRequest) joinMission(v *rules.View, posted work.NeedPosted) (w
 	if req.Token == "" {
 		return posted, nil
 	}
-	k, err := work.ByToken(v, op.HashToken(req.Token))
+	k, err := records.ClaimByToken(v, req.Token)
 	if m, in := mission.Missions.Get(v.State, state.ID(k.Mission)); in {
 		posted.Mission, posted.Under = m.ID, &work.Proof{Claim: k.ID, TokenHash: op.HashToken(req.Token)}
 		posted.Attempts, posted.Parent = min(cmp.Or(req.Attempts, m.Attempts), m.Attempts), cmp.Or(posted.Parent, k.Need)

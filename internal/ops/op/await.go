@@ -77,7 +77,7 @@ func (l *Handle) Until(ctx context.Context, wait time.Duration, look func(*rules
 		found, nap := false, longestNap
 		err := l.engine.Read(ctx, func(v *rules.View) (err error) {
 			var again rules.Time
-			if found, again, err = look(v); again > v.Now {
+			if found, again, err = look(l.holder.viewOf(v)); again > v.Now {
 				nap = min(again.Sub(v.Now), longestNap)
 			}
 			return err

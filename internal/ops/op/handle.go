@@ -63,8 +63,13 @@ type shared struct {
 // Options returns the handle's settings, with the defaults filled in.
 func (l *Handle) Options() Options { return l.options }
 
-// Place returns where the ledger is kept.
-func (l *Handle) Place() storage.Place { return l.place }
+// Place returns where the ledger is kept. Under a key, it opens only the objects which that key may read.
+func (l *Handle) Place() storage.Place {
+	if l.holder != nil {
+		return guardedPlace{l.place, l}
+	}
+	return l.place
+}
 
 // Traits returns those of the place.
 func (l *Handle) Traits() storage.Traits { return l.traits }

@@ -24,6 +24,13 @@ type Key struct {
 	Expires   time.Time `json:"expires,omitzero"`
 	Revoked   time.Time `json:"revoked,omitzero"`
 	RevokedBy string    `json:"revoked_by,omitzero"`
+
+	// Kinds and Mission, if set, limit the needs that it may claim and post.
+	Kinds     []string `json:"kinds,omitempty"`
+	Mission   string   `json:"mission,omitzero"`
+	Rate      int      `json:"rate"`            // requests a second, at each server
+	MaxStored int64    `json:"max_stored"`      // bytes
+	Stored    int64    `json:"stored,omitzero"` // in a list of keys: by all the keys of its actor so far
 }
 
 const (
@@ -53,11 +60,18 @@ func Unauthorized(format string, args ...any) error {
 	return AsError(rules.Refuse("unauthorized", format, args...))
 }
 
+// Closed refuses a worker's key what is not open to that role.
+func (k Key) Closed(what string) error {
+	return rules.Refuse("forbidden", "%s is closed to the key %s of %s, which has the role worker and sees only its own work", what, k.ID, k.Actor)
+}
+
 // permit refuses what a handle's key does not allow.
-func (l *Handle) permit(operation string, access Access) error {
+func (l *Handle) permit(operation string, access Access, forWorkers bool) error {
 	switch h := l.holder; {
 	case h == nil:
-	case slices.Index(AccessOrder, h.Role) < slices.Index(AccessOrder, access):
+	case h.Role == WorkerAccess && !forWorkers:
+		return h.Closed(operation)
+	case h.Role != WorkerAccess && slices.Index(AccessOrder, h.Role) < slices.Index(AccessOrder, access):
 		return rules.Refuse("forbidden", "%s needs a key with the role %s, and the key %s of %s has the role %s", operation, access, h.ID, h.Actor, h.Role)
 	case !h.speaksFor(l.Actor()):
 		return rules.Refuse("forbidden", "the key %s acts as %s or as %[2]s/NAME, and not as %.80q; use that actor's own key", h.ID, h.Actor, l.Actor())
@@ -66,7 +80,7 @@ func (l *Handle) permit(operation string, access Access) error {
 }
 
 var OwnKey = Def[struct{}, Key]{
-	Name: "key.self", Summary: "Show the key that the request came with.", Access: ReadAccess,
+	Name: "key.self", Summary: "Show the key that the request came with.", Access: ReadAccess, ForWorkers: true,
 	Direct: func(_ context.Context, l *Handle, _ struct{}) (Key, error) {
 		if l.holder == nil {
 			return Key{}, rules.Invalid("%s is used directly, with no key; only a server asks for one", l.Location())
@@ -83,14 +97,25 @@ func (l *Handle) SignedIn(k Key, secret string) *Handle {
 // HasKey reports whether the handle is bound by a key.
 func (l *Handle) HasKey() bool { return l.holder != nil }
 
+// Key returns the key that the handle is bound by, or the zero key, which has no limits.
+func (l *Handle) Key() Key {
+	if l.holder == nil {
+		return Key{}
+	}
+	return l.holder.Key
+}
+
+// Unbound returns a handle with the server's own rights, for work that it does on behalf of all.
+func (l *Handle) Unbound() *Handle { return &Handle{shared: l.shared, actor: l.actor} }
+
 // Authorize refuses work outside the operations that takes a right which the handle's key lacks.
 func (l *Handle) Authorize(ctx context.Context, what string, access Access) error {
 	if !l.traits.Served {
-		return l.permit(what, access)
+		return l.permit(what, access, false)
 	}
 	k, err := OwnKey.Call(ctx, l, struct{}{})
 	if err != nil {
 		return err
 	}
-	return l.SignedIn(k, "").As(l.Actor()).permit(what, access)
+	return l.SignedIn(k, "").As(l.Actor()).permit(what, access, false)
 }

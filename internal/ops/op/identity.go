@@ -19,11 +19,14 @@ type Identity struct {
 
 func IdentityView(v *rules.View) Identity {
 	settings, head := rules.Settings(v.State), rules.Head(v.State)
+	if v.Sight != nil {
+		head = chain.Head{} // its hash would confirm a guess at the last event
+	}
 	root, _ := trust.RootOf(v)
 	return Identity{ID: settings.ID, Format: settings.Format, Pressure: settings.Pressure, Events: head.Seq, Head: head.Hash, Root: root.Key}
 }
 
 var GetIdentity = Def[struct{}, Identity]{
-	Name: "identity", Summary: "Give the ledger's id, format and head.", Access: ReadAccess,
+	Name: "identity", Summary: "Give the ledger's id, format and head.", Access: ReadAccess, ForWorkers: true,
 	Read: func(r Reading, _ struct{}) (Identity, error) { return IdentityView(r.View), nil },
 }

@@ -21,6 +21,9 @@ const (
 	AdminAccess Access = "admin"
 )
 
+// WorkerAccess is a role beside those. It runs only the operations that are marked for it, on part of the ledger.
+const WorkerAccess Access = "worker"
+
 // An Operation describes one thing that a ledger does, for front ends that serve them all.
 type Operation struct {
 	Name           string
@@ -29,6 +32,8 @@ type Operation struct {
 	Request, Reply reflect.Type
 	// Blocks marks a read that waits for something to happen.
 	Blocks bool
+	// ForWorkers marks one that a key with the role worker may run.
+	ForWorkers bool
 
 	callJSON func(context.Context, *Handle, []byte, iter.Seq2[File, error]) (any, error)
 }
@@ -43,6 +48,9 @@ func CallJSON(ctx context.Context, l *Handle, o Operation, request []byte, files
 type Def[Request, Reply any] struct {
 	Name, Summary string
 	Access        Access
+	// ForWorkers opens the operation to the role worker. It must then tell nothing that its view hides, in
+	// its reply or by refusing. The lookups and views of package records see to that.
+	ForWorkers bool
 
 	// Prepare fills in what the caller left to defaults, before any lock is taken. Running it on its
 	// own result changes nothing.
@@ -74,7 +82,7 @@ type Def[Request, Reply any] struct {
 
 // Listed returns the operation as front ends see it.
 func (d *Def[Request, Reply]) Listed() Operation {
-	return Operation{d.Name, d.Summary, d.Access, reflect.TypeFor[Request](), reflect.TypeFor[Reply](), d.Blocks, d.callJSON}
+	return Operation{d.Name, d.Summary, d.Access, reflect.TypeFor[Request](), reflect.TypeFor[Reply](), d.Blocks, d.ForWorkers, d.callJSON}
 }
 
 // CheckRequest refuses JSON that would swell in memory once it is decoded.
@@ -86,7 +94,7 @@ func CheckRequest(encoded []byte) error {
 }
 
 func (d *Def[Request, Reply]) callJSON(ctx context.Context, l *Handle, encoded []byte, files iter.Seq2[File, error]) (any, error) {
-	if err := l.permit(d.Name, d.Access); err != nil {
+	if err := l.permit(d.Name, d.Access, d.ForWorkers); err != nil {
 		return nil, AsError(err)
 	}
 	if err := CheckRequest(encoded); err != nil {
@@ -112,7 +120,7 @@ func (d *Def[Request, Reply]) callJSON(ctx context.Context, l *Handle, encoded [
 
 // Call runs the operation, if the handle's key allows it.
 func (d *Def[Request, Reply]) Call(ctx context.Context, l *Handle, request Request) (reply Reply, err error) {
-	if err = l.permit(d.Name, d.Access); err == nil && d.Prepare != nil {
+	if err = l.permit(d.Name, d.Access, d.ForWorkers); err == nil && d.Prepare != nil {
 		err = d.Prepare(ctx, l, &request)
 	}
 	switch {

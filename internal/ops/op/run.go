@@ -31,6 +31,7 @@ type Writing struct {
 	Objects storage.Store    // only for steps given to Then
 	holder  *keyHolder
 	blank   map[artifact.Digest]bool
+	guard   *guard
 }
 
 // IsBlank reports whether the staged bytes with a digest are nothing but white space, and not empty.
@@ -69,7 +70,7 @@ func (d *Def[Request, Reply]) readOnce(ctx context.Context, l *Handle, request R
 	}
 	err = read(ctx, func(v *rules.View) (err error) {
 		l.signatory.watchRoot(v)
-		reply, err = d.Read(Reading{View: v, Ctx: ctx, Handle: l, Window: window}, request)
+		reply, err = d.Read(Reading{View: l.holder.viewOf(v), Ctx: ctx, Handle: l, Window: window}, request)
 		return err
 	})
 	return reply, err
@@ -79,7 +80,7 @@ func (d *Def[Request, Reply]) runPrecheck(ctx context.Context, l *Handle, reques
 	if d.Precheck == nil {
 		return nil
 	}
-	return l.engine.Read(ctx, func(v *rules.View) error { return d.Precheck(v, request) })
+	return l.engine.Read(ctx, func(v *rules.View) error { return d.Precheck(l.holder.viewOf(v), request) })
 }
 
 func (d *Def[Request, Reply]) runWrite(ctx context.Context, l *Handle, request Request) (reply Reply, err error) {
@@ -108,10 +109,15 @@ func (d *Def[Request, Reply]) runWrite(ctx context.Context, l *Handle, request R
 			if !finished {
 				c.Then(func(context.Context) error { finished = true; return nil })
 			}
-			return d.Plan(Writing{c, staged, l.place, l.holder, blank}, request)
+			c.Sight = l.holder.viewOf(&c.View).Sight
+			g := newGuard(l.holder, d.Name, staged)
+			if err := d.Plan(Writing{c, staged, l.place, l.holder, blank, g}, request); err != nil || d.Access == AdminAccess {
+				return err
+			}
+			return g.checkRoom(&c.View)
 		},
 		Reply: func(v *rules.View, events []rules.Event) (err error) {
-			reply, err = d.Reply(v, request, events)
+			reply, err = d.Reply(l.holder.viewOf(v), request, events)
 			return err
 		},
 	}

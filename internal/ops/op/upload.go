@@ -67,7 +67,7 @@ func (d *Def[Request, Reply]) receive(ctx context.Context, l *Handle, request *R
 	if slices.ContainsFunc(listed, func(f File) bool { return f.Text != "" }) {
 		return nil, rules.Invalid("give files either as text in the request or after it, not both")
 	}
-	intake := intake{ledger: l, listed: listed, beforeMuch: func() error {
+	intake := intake{ledger: l, listed: listed, meter: meter{ctx: ctx, ledger: l}, beforeMuch: func() error {
 		if len(listed) == 0 {
 			field.set([]File{{}})
 		}
@@ -101,6 +101,7 @@ type intake struct {
 	ledger     *Handle
 	beforeMuch func() error // may refuse the request before a large file, or many, are taken in
 	listed     []File
+	meter      meter
 	files      []*File
 	group      errgroup.Group
 }
@@ -134,11 +135,12 @@ func (in *intake) take(ctx context.Context, upload File) error {
 		in.files = append(in.files, &upload)
 		return nil
 	}
-	r, err := upload.open()
+	opened, err := upload.open()
 	if err != nil {
 		return err
 	}
-	defer r.Close()
+	defer opened.Close()
+	r := in.meter.of(opened)
 	start, err := io.ReadAll(io.LimitReader(r, bufferedUpload))
 	if err != nil {
 		return err

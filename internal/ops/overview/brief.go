@@ -8,6 +8,7 @@ import (
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/ops/scopes"
+	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/actor"
 	"github.com/record/record/internal/rules/agreement"
 	"github.com/record/record/internal/rules/scope"
@@ -27,8 +28,11 @@ type Brief struct {
 }
 
 var GetBrief = op.Def[struct{}, Brief]{
-	Name: "brief", Summary: "Give your claims, scopes, commitments and unread mail.", Access: op.ReadAccess,
+	Name: "brief", Summary: "Give your claims, scopes, commitments and unread mail.", Access: op.ReadAccess, ForWorkers: true,
 	Read: func(r op.Reading, _ struct{}) (Brief, error) {
+		if r.Sight != nil {
+			return Brief{Actor: r.Handle.Actor(), Claims: claimedBy(r.View, r.Handle.Actor())}, nil
+		}
 		v, name, active := r.View, r.Handle.Actor(), scope.InForce(r.View)
 		own := slices.DeleteFunc(slices.Clone(active), func(s scope.Scope) bool { return s.Actor != name })
 		var offers []agreement.Agreement
@@ -44,15 +48,25 @@ var GetBrief = op.Def[struct{}, Brief]{
 			}
 		}
 		return Brief{
-			Actor: name,
-			Claims: op.Collect(actor.Claims(v, name), rowsInBrief, func(k work.Claim) records.Need {
-				n, _ := records.NeedByID(v, k.Need)
-				return n
-			}),
+			Actor:       name,
+			Claims:      claimedBy(v, name),
 			Scopes:      op.Collect(slices.Values(own), rowsInBrief, func(s scope.Scope) scopes.Scope { return scopes.ScopeView(s, active) }),
 			Offers:      op.Collect(slices.Values(offers), rowsInBrief, func(g agreement.Agreement) agreements.Agreement { return agreements.AgreementView(v, g) }),
 			Commitments: op.Collect(slices.Values(commitments), rowsInBrief, func(m agreements.Commitment) agreements.Commitment { return m }),
 			Mail:        messages.ListView(v, messages.WaitingMail(v, name), rowsInBrief),
 		}, nil
 	},
+}
+
+func claimedBy(v *rules.View, name string) op.List[records.Need] {
+	return op.Collect(func(yield func(work.Claim) bool) {
+		for k := range actor.Claims(v, name) {
+			if !v.Hides(k.ID) && !yield(k) {
+				return
+			}
+		}
+	}, rowsInBrief, func(k work.Claim) records.Need {
+		n, _ := records.NeedByID(v, k.Need)
+		return n
+	})
 }

@@ -50,7 +50,7 @@ func withID(v *rules.View, id string) (Hit, bool) {
 	case 'c':
 		k, err := work.GetClaim(v, id)
 		n, _ := work.GetNeed(v, k.Need)
-		return Hit{ID: id, Kind: "claim", Status: k.Status, Need: k.Need, Actor: k.Actor, Time: k.Granted.Std(), Text: n.Subject}, err == nil
+		return Hit{ID: id, Kind: "claim", Status: k.Status, Need: records.IDInSight(v, k.Need), Actor: k.Actor, Time: k.Granted.Std(), Text: n.Subject}, err == nil
 	case 'i':
 		list, _ := work.GetList(v, id)
 		k, _ := work.GetClaim(v, list.Claim)

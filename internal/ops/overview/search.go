@@ -37,7 +37,7 @@ type Hit struct {
 }
 
 var Search = op.Def[SearchRequest, op.List[Hit]]{
-	Name: "search", Summary: "Find needs, answers, failures, notes and files by keyword, id or digest.", Access: op.ReadAccess,
+	Name: "search", Summary: "Find needs, answers, failures, notes and files by keyword, id or digest.", Access: op.ReadAccess, ForWorkers: true,
 	Read: func(r op.Reading, req SearchRequest) (op.List[Hit], error) {
 		if len(req.Words) > maxQuery {
 			return op.List[Hit]{}, rules.Invalid("a search of %d bytes is over the limit of 1 KiB; give fewer words", len(req.Words))
@@ -60,13 +60,16 @@ func hits(v *rules.View, words string, query search.Query, after state.Key) iter
 	return func(yield func(placedHit) bool) {
 		given, place := map[string]bool{}, uint64(0)
 		for hit := range named(v, words) {
+			if v.Hides(hit.ID) {
+				continue
+			}
 			// These places sort before any of a text.
 			if given[hit.ID], place = true, place+1; !yield(placedHit{hit, state.Num(place)}) {
 				return
 			}
 		}
 		for hit := range search.Find(v, query, ^after.Num(0)) {
-			if !given[hit.ID] && !yield(placedHit{hitView(v, hit), op.NewestFirst(hit.ID)}) {
+			if !given[hit.ID] && !v.Hides(hit.ID) && !yield(placedHit{hitView(v, hit), op.NewestFirst(hit.ID)}) {
 				return
 			}
 		}
@@ -74,7 +77,7 @@ func hits(v *rules.View, words string, query search.Query, after state.Key) iter
 }
 
 func hitView(v *rules.View, h search.Hit) Hit {
-	view := Hit{ID: h.ID, Kind: h.What, Need: h.Need, Actor: h.Actor, Time: h.Time.Std(), Text: h.Text}
+	view := Hit{ID: h.ID, Kind: h.What, Need: records.IDInSight(v, h.Need), Actor: h.Actor, Time: h.Time.Std(), Text: h.Text}
 	if h.ID == h.Need {
 		n, _ := records.NeedByID(v, h.ID)
 		view.Status = n.Status

@@ -35,5 +35,5 @@ func IsStored(ctx context.Context, l *op.Handle, d artifact.Digest) (bool, error
 // LacksBytes reports whether an error says that an artifact's bytes are not kept, on purpose.
 func LacksBytes(err error) bool {
 	code := apierr.Code(err)
-	return code == "redacted" || code == "unstored" || code == "left-out"
+	return code == "redacted" || code == "unstored" || code == "left-out" || code == "private"
 }

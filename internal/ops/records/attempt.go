@@ -42,7 +42,7 @@ func ClaimView(v *rules.View, k work.Claim) Claim {
 }
 
 func ClaimByID(v *rules.View, id string) (Claim, error) {
-	k, err := work.GetClaim(v, CleanID(id))
+	k, err := FindClaim(v, id)
 	if err != nil {
 		return Claim{}, err
 	}

@@ -27,7 +27,7 @@ func HowItDiffers(v *rules.View, a work.Artifact) (text string) {
 		return ""
 	}
 	for _, id := range work.FirstResults(v, n, rivalsCompared) {
-		if id == a.First() {
+		if id == a.First() || v.Hides(id) {
 			continue
 		}
 		if how, slight := difference(own, work.Files(v, id)); slight || text == "" {

@@ -97,11 +97,11 @@ func NeedView(v *rules.View, n work.Need) Need {
 			view.Status = work.Held
 		}
 	}
-	return view
+	return view.inSight(v)
 }
 
 func NeedByID(v *rules.View, id string) (Need, error) {
-	n, err := work.GetNeed(v, CleanID(id))
+	n, err := FindNeed(v, id)
 	if err != nil {
 		return Need{}, err
 	}

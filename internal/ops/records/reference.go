@@ -47,6 +47,9 @@ func Distinct(ids []string) []string {
 // ledger sees no workspace, so here a path stands for its newest version, as a dataset does.
 func FindArtifacts(v *rules.View, ref string, most int) ([]work.Artifact, error) {
 	found, err := byIDOrDigest(v, CleanID(ref), most)
+	if v.Sight != nil {
+		return found, err // a path or a dataset would tell of its hidden versions
+	}
 	if head, isPath := paths.HeadOf(v, ref); err != nil && isPath && state.Seq(CleanID(ref)) == 0 {
 		if head.Several {
 			return nil, Ambiguous(ref+" is a result of several needs", op.Collect(paths.History(v, ref), IDsInMessage+1, func(id string) string { return id }).Items)
@@ -64,10 +67,10 @@ func FindArtifacts(v *rules.View, ref string, most int) ([]work.Artifact, error)
 }
 
 func byIDOrDigest(v *rules.View, ref string, most int) ([]work.Artifact, error) {
-	if a, ok := work.Artifacts.Get(v.State, state.ID(ref)); ok {
+	if a, ok := work.Artifacts.Get(v.State, state.ID(ref)); ok && !v.Hides(ref) {
 		return []work.Artifact{a}, nil
 	}
-	if n, ok := work.Needs.Get(v.State, state.ID(ref)); ok {
+	if n, ok := work.Needs.Get(v.State, state.ID(ref)); ok && !v.Hides(ref) {
 		return nil, &apierr.Error{Class: apierr.BadInput, Code: "not-found", Message: fmt.Sprintf("%s is a need, and no artifact; for its artifacts: record show %[1]s", n.ID)}
 	}
 	start, err := hex.DecodeString(ref[:len(ref)&^1])
@@ -76,7 +79,7 @@ func byIDOrDigest(v *rules.View, ref string, most int) ([]work.Artifact, error) 
 	}
 	var found []work.Artifact
 	for id := range work.WithDigest(v, start) {
-		if a, _ := work.GetArtifact(v, id); strings.HasPrefix(a.Digest.String(), ref) {
+		if a, _ := work.GetArtifact(v, id); strings.HasPrefix(a.Digest.String(), ref) && !v.Hides(id) {
 			if found = append(found, a); len(found) == most {
 				break
 			}

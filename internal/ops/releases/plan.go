@@ -75,7 +75,7 @@ func (f ReleasedFile) Stated() publish.File {
 type Omission struct {
 	ID     string `json:"id"`
 	Path   string `json:"path,omitzero"`
-	Reason string `json:"reason"` // absent, replaced, unstored, pruned, redacted, not-accepted, pulled, or its marks
+	Reason string `json:"reason"` // absent, replaced, unstored, pruned, private, redacted, not-accepted, pulled, or its marks
 }
 
 // Planned is all that a release takes from the ledger's state.

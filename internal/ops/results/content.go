@@ -21,7 +21,7 @@ import (
 )
 
 var Locate = op.Def[op.ID, records.Artifact]{
-	Name: "artifact.locate", Summary: "Find the bytes that an id, a digest or a fulfilled need stands for.", Access: op.ReadAccess,
+	Name: "artifact.locate", Summary: "Find the bytes that an id, a digest or a fulfilled need stands for.", Access: op.ReadAccess, ForWorkers: true,
 	Read: func(r op.Reading, ref op.ID) (records.Artifact, error) {
 		a, err := locate(r.View, ref.ID)
 		if err == nil {
@@ -47,11 +47,11 @@ func locate(v *rules.View, ref string) (work.Artifact, error) {
 	}
 	// Every record of the whole digest has the same bytes, so a marked one comes first.
 	if d, err := artifact.ParseDigest(id); err == nil {
-		if marked := contest.MarkedWith(v, d); marked != "" {
+		if marked := contest.MarkedWith(v, d); marked != "" && !v.Hides(marked) {
 			return work.GetArtifact(v, marked)
 		}
 		found, err := records.FindArtifacts(v, ref, 1)
-		if err != nil && custody.Named(v, d) {
+		if err != nil && v.Sight == nil && custody.Named(v, d) {
 			// A verifier's output is an object with no record of its own.
 			return work.Artifact{ArtifactSubmitted: work.ArtifactSubmitted{Record: artifact.Record{Content: artifact.Content{Digest: d}}}}, nil
 		}
@@ -64,11 +64,11 @@ func locate(v *rules.View, ref string) (work.Artifact, error) {
 }
 
 func resultOf(v *rules.View, need string) (work.Artifact, error) {
-	n, err := work.GetNeed(v, need)
+	n, err := records.FindNeed(v, need)
 	if err != nil {
 		return work.Artifact{}, err
 	}
-	results := work.ResultsOf(v, n)
+	results := records.InSight(v, work.ResultsOf(v, n))
 	if len(results) == 0 {
 		return work.Artifact{}, &apierr.Error{Class: apierr.BadInput, Code: "no-result", Message: fmt.Sprintf("%s is %s and has no accepted result; see: record show %[1]s", n.ID, n.Status)}
 	}
@@ -135,14 +135,14 @@ func (c checkedContent) Read(p []byte) (int, error) {
 }
 
 var GetArtifact = op.Def[op.ID, records.Artifact]{
-	Name: "artifact.get", Summary: "Show one artifact's record, by id, digest or path.", Access: op.ReadAccess,
+	Name: "artifact.get", Summary: "Show one artifact's record, by id, digest or path.", Access: op.ReadAccess, ForWorkers: true,
 	Read: func(r op.Reading, ref op.ID) (records.Artifact, error) {
 		a, err := records.FindArtifact(r.View, ref.ID)
 		if err != nil {
 			return records.Artifact{}, err
 		}
 		view := records.ArtifactView(r.View, a)
-		view.Parents = work.ParentsOf(r.View, a)
+		view.Parents = records.InSight(r.View, work.ParentsOf(r.View, a))
 		return view, nil
 	},
 }

@@ -28,6 +28,7 @@ type SubmitRequest struct {
 	Type    string    `json:"type,omitzero"`
 	Partial bool      `json:"partial,omitzero"` // the claim goes on
 	Failed  string    `json:"failed,omitzero"`  // why the attempt failed; the need reopens
+	Private bool      `json:"private,omitzero"` // a server keeps the files' bytes to this voice and admins
 
 	Answer  string    `json:"answer,omitzero"` // needs Source and Vintage
 	Source  string    `json:"source,omitzero"`
@@ -59,7 +60,7 @@ func (req SubmitRequest) Uploads() []op.File {
 }
 
 var Submit = op.Def[SubmitRequest, Submission]{
-	Name: "submit", Summary: "Hand in a result, a partial result or a failure under a claim.", Access: op.WriteAccess,
+	Name: "submit", Summary: "Hand in a result, a partial result or a failure under a claim.", Access: op.WriteAccess, ForWorkers: true,
 	Precheck: func(v *rules.View, req SubmitRequest) error {
 		_, _, _, err := req.Resolve(v)
 		return err
@@ -82,16 +83,21 @@ func (req SubmitRequest) Resolve(v *rules.View) (k work.Claim, n work.Need, pare
 		err = rules.Invalid("work is partial or failed, not both")
 	case !req.Fetched.IsZero() && rules.At(req.Fetched) == 0:
 		err = rules.Invalid("the fetched time is the start of 1970, which stands for no time; give the true one, or none for now")
+	case req.Private && req.Answer != "" && len(req.Files) == 0:
+		err = rules.Invalid("an answer is text in the chain, which every reader sees; to keep it private, submit it as a file")
 	case len(req.Uploads()) == 0:
 		err = rules.Invalid("there is nothing to submit; give a file, an answer or the reason for a failure")
 	default:
-		n, err = work.GetNeed(v, records.CleanID(req.Need))
+		n, err = records.FindNeed(v, req.Need)
 	}
 	if err == nil {
-		k, err = work.ByToken(v, op.HashToken(req.Token))
+		k, err = records.ClaimByToken(v, req.Token)
 	}
 	if err == nil {
 		err = work.CheckIssuedFor(k, n.ID)
+	}
+	if err == nil {
+		err = records.CheckOriginals(v, req.Files)
 	}
 	if err == nil {
 		parents, err = records.ArtifactIDs(v, req.Parents)
@@ -158,6 +164,7 @@ func (req SubmitRequest) Events(w op.Writing, k work.Claim, n work.Need) []work.
 	body := work.ArtifactSubmitted{
 		Record:     artifact.Record{Need: n.ID, Claim: k.ID, TokenHash: op.HashToken(req.Token), Type: strings.TrimSpace(req.Type)},
 		Reason:     req.Failed,
+		Private:    req.Private,
 		Statement:  work.Statement{Answer: req.Answer, Source: req.Source, Vintage: req.Vintage, Fetched: rules.At(req.Fetched)},
 		Provenance: work.Provenance{Attrs: maps.Clone(req.Attrs)},
 	}

@@ -29,6 +29,9 @@ func CheckFit(v *rules.View, a work.Artifact) error {
 	if contest.MarksOf(v, a.ID).Pruned() {
 		return rules.Refuse("pruned", "%s is pruned, and pruned work is left out of releases", a.ID)
 	}
+	if a.Private {
+		return rules.Refuse("private", "%s is private, and is never published; to publish its bytes, record them again with record add", a.ID)
+	}
 	if r, redacted := custody.RedactionOf(v, a.Digest); redacted {
 		return rules.Refuse("redacted", "the bytes of %s were redacted at event %d, and are never published", a.ID, r.Seq)
 	}

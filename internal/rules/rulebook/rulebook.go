@@ -124,7 +124,7 @@ func after(c *rules.Context, body rules.Body) error {
 		actor.NoteClaim(c)
 		return mission.AdmitClaim(c, b)
 	case work.ArtifactSubmitted:
-		return inTurn(c, b, contest.InheritMarks, mission.ChargeOverrun, mission.OpenReview)
+		return inTurn(c, b, custody.NotePrivate, contest.InheritMarks, mission.ChargeOverrun, mission.OpenReview)
 	case work.InputsListed:
 		contest.PassMarksToList(c, b)
 	case contest.ArtifactConfirmed:

@@ -86,13 +86,18 @@ func ByToken(v *rules.View, hash artifact.Digest) (Claim, error) {
 	}
 	id, issued := tokens.Get(v.State, state.Hash(hash))
 	if !issued {
-		return Claim{}, rules.Refuse("unknown-token", "this ledger never issued that token; record claim gives one")
+		return Claim{}, UnknownToken()
 	}
 	k, err := GetClaim(v, id)
 	if k.Status == Live && k.TokenHash != hash {
 		k.Status, k.Reason = Replaced, "the claim was resumed under a newer token"
 	}
 	return k, err
+}
+
+// UnknownToken refuses a token that no claim has.
+func UnknownToken() error {
+	return rules.Refuse("unknown-token", "this ledger never issued that token; record claim gives one")
 }
 
 // Holder returns the live claim that an event proves by its id and token, and that claim's need.

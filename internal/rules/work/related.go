@@ -73,13 +73,13 @@ func (g group) without(c *rules.Context, subject state.Key, id string) group {
 	return group{g.Few, g.Rest - 1}
 }
 
-// UnfinishedLike returns a posted need of a kind and subject that is still to be done.
+// UnfinishedLike returns a posted need of a kind and subject that is still to be done, and that v does not hide.
 func UnfinishedLike(v *rules.View, kind, subject string) (Need, bool) {
 	key := state.Long(fold(subject))
 	g, _ := groups.Get(v.State, key)
 	for _, ids := range []iter.Seq[string]{slices.Values(g.Few), crowds.Under(v.State, key)} {
 		for n := range needsOf(v, ids) {
-			if !n.Implicit && !n.Answered() && n.HasKind(kind) {
+			if !n.Implicit && !n.Answered() && n.HasKind(kind) && !v.Hides(n.ID) {
 				return n.At(v.Now), true
 			}
 		}

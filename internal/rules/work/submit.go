@@ -30,6 +30,8 @@ type ArtifactSubmitted struct {
 	Late bool `json:"late,omitzero" since:"2"`
 	// Blank says that the bytes of a pending result are only white space, which no rule can see.
 	Blank bool `json:"blank,omitzero" since:"2"`
+	// Private asks a server to keep the bytes to the writer's voice and to admins.
+	Private bool `json:"private,omitzero" since:"2"`
 	Placement
 	Statement
 	Provenance

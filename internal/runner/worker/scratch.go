@@ -44,7 +44,7 @@ func Fetch(ctx context.Context, l *ledger.Ledger, id, dir string) (Input, error)
 // Unreadable reports whether an error of Fetch lies with the artifact, so that trying again is no use.
 func Unreadable(err error) bool {
 	code := ledger.Code(err)
-	return code == "redacted" || code == "unstored" || code == "missing-object" || code == "bad-object"
+	return code == "redacted" || code == "unstored" || code == "private" || code == "missing-object" || code == "bad-object"
 }
 
 // WriteJSON writes a file for a command to read.

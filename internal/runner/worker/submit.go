@@ -86,7 +86,7 @@ func (j *job) submission(result proc.Result, failure string, said report, k ledg
 
 // submit hands in the result or the failure. While live lasts, it sits out a hold and submits again.
 func (j *job) submit(ctx, live context.Context, req ledger.SubmitRequest) (Outcome, error) {
-	req.Need, req.Token = j.grant.Need, j.grant.Token
+	req.Need, req.Token, req.Private = j.grant.Need, j.grant.Token, j.Private
 	for tries := 1; ; {
 		s, err := j.ledger.Submit(ctx, req)
 		refusal, _ := errors.AsType[*ledger.Error](err)

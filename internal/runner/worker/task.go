@@ -34,14 +34,8 @@ func (j *job) writeTask(ctx context.Context) error {
 	if err := os.Mkdir(j.path(inputsFolder), 0o700); err != nil {
 		return err
 	}
-	var parents []string
-	if n.Parent != "" && n.Parent[0] == 'n' {
-		above, err := j.ledger.GetNeed(ctx, n.Parent)
-		if err != nil {
-			return err
-		}
-		parents = above.Results
-	} else if n.Parent != "" {
+	parents := j.grant.ParentResults
+	if strings.HasPrefix(n.Parent, "a") {
 		parents = []string{n.Parent}
 	}
 	payload := map[string]bool{}

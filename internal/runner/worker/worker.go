@@ -36,6 +36,7 @@ type Config struct {
 	Command []string
 	Claim   ledger.ClaimRequest // its Lease is renewed for as long as the command runs
 	Jobs    int                 // commands at once; the default is one
+	Private bool                // of all that it submits
 	MaxTime time.Duration       // the cap on one command, after which it is stopped
 
 	// Every is the longest time between two tries to claim. A need that fits is tried at once. With

@@ -95,7 +95,8 @@ func (a *auditor) start(r *http.Request, l *ledger.Ledger, run auditRun) error {
 	}
 	run.Started = tip.Now
 	a.audits.Running = &run
-	go a.verify(a.serving, l, run, a.anchor)
+	// All who have the page open see the report, so it must not depend on which files this key may read.
+	go a.verify(a.serving, (*ledger.Ledger)((*op.Handle)(l).Unbound()), run, a.anchor)
 	return nil
 }
 

@@ -27,7 +27,7 @@ interface Artifact {
   id: string; status: string; digest: string; sha256: string; size: number; need: string; name?: string; parents: string[];
   actor: string; time: string; reason?: string; answer?: string; source?: string; vintage?: string; fetched?: string;
   replicates?: string; vetoed: boolean; tainted: boolean; disputed: boolean; contested: boolean; held: boolean; pruned: boolean;
-  redacted?: boolean; unstored?: boolean; path?: string; executable?: boolean; inputs_changed?: boolean; findings?: { text: string; evidence?: string }[];
+  redacted?: boolean; private?: boolean; unstored?: boolean; path?: string; executable?: boolean; inputs_changed?: boolean; findings?: { text: string; evidence?: string }[];
   verdicts?: Verdict[]; awaits?: string[];
 }
 

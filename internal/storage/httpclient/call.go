@@ -2,6 +2,7 @@ package httpclient
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -53,6 +54,9 @@ func (c *Client) Call(ctx context.Context, call Call) (reply []byte, err error) 
 			}
 			broke.progressed = pass.progressed
 			return broke
+		}
+		if _, again := errors.AsType[throttled](err); again {
+			return cmp.Or(pass.wait(ctx), err)
 		}
 		// After an early refusal the caller gets its readers back at rest, unless one is blocked.
 		briefly, cancel := context.WithTimeout(ctx, time.Second)

@@ -1,6 +1,7 @@
 package httpclient
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -33,10 +35,27 @@ type interruption struct {
 
 func (i interruption) Unwrap() error { return i.error }
 
+// A throttled request was not run, and may be sent again after a wait.
+type throttled struct {
+	error
+	wait time.Duration
+}
+
+// retryAfter reads that header in either of its forms. With none, the wait is a second.
+func retryAfter(header string) time.Duration {
+	if seconds, err := strconv.ParseUint(header, 10, 31); err == nil {
+		return max(time.Duration(seconds)*time.Second, firstPause)
+	}
+	if at, err := http.ParseTime(header); err == nil {
+		return max(time.Until(at), firstPause)
+	}
+	return longestPause
+}
+
 // persist tries until there is an answer, moving on to the next server after each interruption. If
 // the request is a write, id is its request id.
 func (c *Client) persist(ctx context.Context, id string, try func(server string) error) error {
-	var deadline time.Time
+	var deadline, throttledSince time.Time
 	sent := false
 	for failures, pause := 1, firstPause; ; failures++ {
 		if err := ctx.Err(); err != nil {
@@ -44,6 +63,22 @@ func (c *Client) persist(ctx context.Context, id string, try func(server string)
 		}
 		at := c.current.Load()
 		err := try(c.servers[at%int64(len(c.servers))])
+		if limit, ok := errors.AsType[throttled](err); ok {
+			if throttledSince.IsZero() {
+				throttledSince = time.Now()
+			}
+			if time.Since(throttledSince)+limit.wait > c.Patience {
+				if sent && id != "" {
+					return c.giveUp(limit.error, id, sent)
+				}
+				return limit.error
+			}
+			select {
+			case <-ctx.Done():
+			case <-time.After(limit.wait + rand.N(limit.wait/4+1)):
+			}
+			continue
+		}
 		broke, interrupted := errors.AsType[interruption](err)
 		if !interrupted {
 			return err
@@ -99,8 +134,11 @@ func (c *Client) send(request *http.Request) (answer *http.Response, kept []byte
 	}
 	var failure wire.Failure
 	known := json.Unmarshal(body, &failure) == nil && failure.Error.Code != ""
-	passing := slices.Contains([]int{http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}, answer.StatusCode)
+	passing := slices.Contains([]int{http.StatusRequestTimeout, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}, answer.StatusCode)
 	switch {
+	case answer.StatusCode == http.StatusTooManyRequests:
+		why := cmp.Or(failure.Error.Message, "a proxy in front of "+c.URL+" limits the rate of requests, and this one was not run")
+		return nil, nil, throttled{c.failed("rate-limited", nil, "%s", why), retryAfter(answer.Header.Get("Retry-After"))}
 	case passing && known:
 		return nil, nil, interruption{error: errors.New(failure.Error.Message)}
 	case passing:

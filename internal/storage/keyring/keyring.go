@@ -50,6 +50,11 @@ type Entry struct {
 	Created time.Time `json:"created"`
 	By      string    `json:"by"`
 	Expires time.Time `json:"expires,omitzero"`
+	Kinds   []string  `json:"kinds,omitempty"`
+	Mission string    `json:"mission,omitzero"`
+	// Rate and MaxStored are zero for the defaults of the role.
+	Rate      int   `json:"rate,omitzero"`
+	MaxStored int64 `json:"max_stored,omitzero"`
 	// In a signed ledger, Sig is Signer's signature of the entry's Terms.
 	Signer string `json:"signer,omitzero"`
 	Sig    []byte `json:"sig,omitzero"`
@@ -60,7 +65,11 @@ type Entry struct {
 
 // Terms spells out what the key allows in the ledger with an id.
 func (e Entry) Terms(ledger string) []byte {
-	return fmt.Appendf(nil, "record api key v1\n%s\n%x %x %x %t %t %d\n", ledger, e.Hash, e.Actor, e.Role, e.Link, e.Person, e.Expires.UnixMilli())
+	terms := fmt.Appendf(nil, "record api key v1\n%s\n%x %x %x %t %t %d\n", ledger, e.Hash, e.Actor, e.Role, e.Link, e.Person, e.Expires.UnixMilli())
+	if len(e.Kinds) > 0 || e.Mission != "" || e.Rate != 0 || e.MaxStored != 0 {
+		terms = fmt.Appendf(terms, "%x %x %d %d\n", e.Kinds, e.Mission, e.Rate, e.MaxStored)
+	}
+	return terms
 }
 
 // A Revocation ends a key.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import email.utils
 import http.client
 import itertools
 import json
@@ -23,12 +24,25 @@ from ._types import File
 T = TypeVar("T")
 
 _ANSWER_WAIT = 150  # seconds; the server gives an operation two minutes
-_PASSING = {408, 429, 502, 503, 504}
+_PASSING = {408, 502, 503, 504}
 _BLOCK = 1 << 18
 
 
 class _Interrupted(Exception):
     """A failure that the same request may not meet again."""
+
+
+class _Throttled(Exception):
+    """A request that was not run, and may be sent again after a wait."""
+
+    def __init__(self, message: str, retry_after: str) -> None:
+        super().__init__(message)
+        self.wait = 1.0
+        if retry_after.isdecimal():
+            self.wait = max(float(retry_after), 0.02)
+        else:
+            with suppress(ValueError):
+                self.wait = max(email.utils.parsedate_to_datetime(retry_after).timestamp() - time.time(), 0.02)
 
 
 class _Connection(http.client.HTTPConnection):
@@ -107,6 +121,9 @@ class Server:
         error = None
         with suppress(ValueError):
             error = error_in(json.loads(text))
+        if answer.status == 429:
+            why = error.message if error else f"a proxy in front of {self._url} limits the rate of requests"
+            raise _Throttled(why, answer.headers.get("Retry-After", ""))
         if answer.status in _PASSING:
             raise _Interrupted(error or f"{answer.status} {answer.reason}")
         if not error and answer.status == 413:
@@ -115,16 +132,24 @@ class Server:
 
     def _persist(self, attempt: Callable[[], T]) -> T:
         """Try each server in turn until one answers. That is safe, since every request has an id."""
-        deadline = None
+        deadline, interrupted = None, False
         for failures in itertools.count(1):
             try:
                 return attempt()
+            except _Throttled as limit:
+                deadline = deadline or time.monotonic() + self._patience
+                if time.monotonic() + limit.wait > deadline:
+                    doubt = "; an earlier try got no answer, so a write may be recorded" if interrupted else ""
+                    raise Failed("rate-limited", f"{limit}{doubt}") from None
+                time.sleep(limit.wait * random.uniform(1, 1.25))
+                continue
             except (_Interrupted, OSError, http.client.HTTPException) as error:
                 cause = error.reason if isinstance(error, urllib.error.URLError) else error
                 if isinstance(cause, ssl.SSLCertVerificationError):
                     message = f"the certificate of {self._url} is not trusted; if it is your own, name it in RECORD_CA"
                     raise Failed("untrusted", message) from error
                 self._current += 1
+                interrupted = True
                 deadline = deadline or time.monotonic() + self._patience
                 if failures % len(self._servers) != 0:
                     continue

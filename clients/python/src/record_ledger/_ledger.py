@@ -182,9 +182,13 @@ class Ledger:
         self.call("unclaim", token=claim.token, reason=reason, cost=amount_text(cost))
 
     def submit(
-        self, claim: Claim, *files: File | PathLike, cost: Amount | None = None, **request: Any
+        self, claim: Claim, *files: File | PathLike, cost: Amount | None = None, private: bool = False, **request: Any
     ) -> list[Artifact]:
-        """Hand in work. Other members of the request, such as `failed` and `partial`, are those of the HTTP API."""
+        """Hand in work. A server keeps the bytes of `private` files to your own voice and admins.
+
+        Other members of the request, such as `failed` and `partial`, are those of the HTTP API.
+        """
+        request["private"] = private or None
         reply = self.call("submit", need=claim.need, token=claim.token, files=files, cost=amount_text(cost), **request)
         return [Artifact.of(raw) for raw in reply["artifacts"]]
 
@@ -221,12 +225,17 @@ class Ledger:
             raise Failed("bad-object", f"the bytes of {artifact.id} do not match their digest")
 
     def worker(
-        self, *kinds: str, lease: float | timedelta = 30, mission: str | None = None, reserve: Amount | None = None
+        self,
+        *kinds: str,
+        lease: float | timedelta = 30,
+        mission: str | None = None,
+        reserve: Amount | None = None,
+        private: bool = False,
     ) -> Callable[[Callable[[Task], R]], Worker[R]]:
         """Make a function the worker for some kinds of need, or for any. `Worker.run` starts it."""
         if not all(isinstance(kind, str) for kind in kinds):
             raise BadInput("invalid", 'name the kinds of need, as in @ledger.worker("count")')
-        return lambda function: Worker(self, function, kinds, seconds(lease), mission, reserve)
+        return lambda function: Worker(self, function, kinds, seconds(lease), mission, reserve, private)
 
     def step(
         self,

@@ -63,8 +63,10 @@ class Outcome:
 class Task:
     """One claimed need, as a worker's function sees it."""
 
-    def __init__(self, ledger: Ledger, claim: Claim) -> None:
+    def __init__(self, ledger: Ledger, claim: Claim, private: bool = False) -> None:
         self.ledger = ledger
+        #: Whether the result, or the traceback of a failure, is submitted as private.
+        self.private = private
         self.claim = claim
         self.kind = claim.kind
         self.subject = claim.subject
@@ -97,10 +99,11 @@ class Worker(Generic[R]):
         lease: float,
         mission: str | None,
         reserve: Amount | None,
+        private: bool,
     ) -> None:
         functools.update_wrapper(self, function)
         self._ledger, self._function, self._kinds = ledger, function, kinds
-        self._lease, self._mission, self._reserve = lease, mission, reserve
+        self._lease, self._mission, self._reserve, self._private = lease, mission, reserve, private
         self._stopping = threading.Event()
         self._lock = threading.Lock()
         self._running: set[Task] = set()
@@ -173,7 +176,7 @@ class Worker(Generic[R]):
                 if stopping.is_set():
                     ledger.unclaim(claim, "the worker was stopped", cost=0)
                     return
-                outcome = self._work(Task(ledger, claim))
+                outcome = self._work(Task(ledger, claim, self._private))
             except RecordError as error:
                 if isinstance(error, Unavailable) or error.code == "over-budget":
                     if once:
@@ -276,7 +279,7 @@ def _persist(attempt: Callable[[], Any]) -> Any:
 
 def _submit(task: Task, files: Sequence[File | PathLike], **request: Any) -> Outcome:
     """Hand in work once, however often it has to be sent, and sit out a hold."""
-    request.update(need=task.claim.need, token=task.claim.token, files=files)
+    request.update(need=task.claim.need, token=task.claim.token, files=files, private=task.private or None)
     while True:
         try:
             reply = _persist(functools.partial(task.ledger.call, "submit", request_id=secrets.token_hex(16), **request))

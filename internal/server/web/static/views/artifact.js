@@ -7,7 +7,7 @@ import { badge, details, facts, joined, pathAddress, ref, row, signer, source, t
 // A link cannot carry the key, so a download passes through the browser's memory.
 const largestDownload = 256 << 20;
 const shownParents = 20;
-const marks = /** @type {const} */ (["vetoed", "tainted", "disputed", "contested", "held", "pruned", "redacted"]);
+const marks = /** @type {const} */ (["vetoed", "tainted", "disputed", "contested", "held", "pruned", "redacted", "private"]);
 
 /** @param {number} bytes */
 export function spellSize(bytes) {
