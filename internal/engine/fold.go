@@ -29,6 +29,13 @@ const (
 // folded however short it is, so that no other process pays for it again.
 func extraChanges(x *index.Index) int { return x.Effort() - usualChangesInEvent*int(x.Tail()) }
 
+// The same for rows that are only read, as a release or a resolution reads thousands. A long query counts
+// too, and then pays for a fold that was to come anyway.
+const (
+	usualLookupsInEvent = 24
+	extraLookups        = 1024
+)
+
 // On an index of this many events, a replay's lookups cost more than keeping the tail's rows in a file. That
 // lets more events gather for a fold.
 const (
@@ -75,6 +82,8 @@ func (e *Engine) foldAtClose(ctx context.Context) {
 		least = 1
 	} else if e.keepTail(head) {
 		return
+	} else if x.Lookups() >= extraLookups+usualLookupsInEvent*x.Tail() {
+		least = 1
 	}
 	e.fold(ctx, least, index.Routine)
 	at := rules.Head(x.State).Seq

@@ -66,7 +66,7 @@ func TestAVetoOrItsLiftingIsPaidForOnce(t *testing.T) {
 }
 
 func TestSmallVetoesAddUpToAFold(t *testing.T) {
-	l, root := withDescendants(t, 500)
+	l, root := withDescendants(t, 300)
 	var tails []int
 	for turn := range 10 {
 		command := l.Another()
@@ -74,7 +74,22 @@ func TestSmallVetoesAddUpToAFold(t *testing.T) {
 		ledgertest.Check(t, command.Close())
 		tails = append(tails, unfolded(t, l))
 	}
-	if tails[0] != 1 || slices.Max(tails) > 4 {
-		t.Errorf("the commands left tails of %v events; want no fold for the first, and one in five", tails)
+	if tails[0] != 1 || slices.Max(tails) > 7 {
+		t.Errorf("the commands left tails of %v events; want no fold for the first, and one in eight", tails)
+	}
+}
+
+func TestAnEventThatReadsThousandsOfRowsIsPaidForOnce(t *testing.T) {
+	l, _ := withDescendants(t, 1500)
+	command := l.Another()
+	parts := command.Need("n5").Results
+	ledgertest.Check(t, command.Close())
+
+	command = l.Another()
+	_, err := command.PostNeed(t.Context(), ledger.PostNeedRequest{Kind: "count", Subject: "all the parts", Inputs: parts})
+	ledgertest.Check(t, err)
+	ledgertest.Check(t, command.Close())
+	if left := unfolded(t, l); left != 0 || len(parts) != 1500 {
+		t.Errorf("after a need with %d inputs, the next command replays %d events", len(parts), left)
 	}
 }

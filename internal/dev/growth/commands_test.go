@@ -75,7 +75,7 @@ var rounds = []round{
 		one("submit --need $n --token $token --failed offline"), one("need reopen $n"), one("work --skill chore --once -- echo 412"),
 		one(`call need.post {"kind":"idle","subject":"wells"}`).naming("n"), one("stop $n --reason r"),
 	),
-	again(one("claim $need --contest --json"), one("unclaim --token $token"), one("note $need hello"), one("hold $need --reason r"), one("unhold $need")),
+	again(one("claim $need --contest --json"), one("unclaim --token $token"), one("note $need hello"), scan("hold $need --reason r"), scan("unhold $need")),
 	again(one("claim $need --contest --as rival$i --json"), one("submit source.txt --need $need --token $token --as rival$i")),
 	again(one("confirm $top --source s --as critic$i"), scan("dispute $top --source s --as critic$i"), scan("confirm $top --source t --as critic$i")),
 	again(scan("veto $top --source s --reason r --as judge"), one("show $tip --json"), scan("unveto $top --as judge"), one("cat $tip")),

@@ -49,6 +49,14 @@ func (x *Index) Tail() uint64 {
 	return rules.Head(x.State).Seq - stored.Head.Seq
 }
 
+// Lookups counts the reads that went to the store since the last fold.
+func (x *Index) Lookups() uint64 {
+	if x.base == nil {
+		return 0
+	}
+	return x.base.lookups.Load()
+}
+
 // Fold stores the changes in memory, which must end with a whole, durable change, and frees that
 // memory. It writes nothing if another process has folded since. Either way the state is then the
 // stored one, whose head may differ. If Fold fails the state is as before.
