@@ -205,6 +205,11 @@ func (b *batch) failOnPanic(err *error) {
 }
 
 func (b *batch) take(c *Change) {
+	size := 0
+	for _, line := range c.lines {
+		size += len(line)
+	}
+	b.lines = slices.Grow(b.lines, size)
 	for _, line := range c.lines {
 		b.lines = append(b.lines, line...)
 	}

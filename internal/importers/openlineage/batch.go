@@ -28,6 +28,7 @@ type Batch struct {
 	byKey   map[runKey]*run
 	aliases []foreign.DatasetAliased
 	aliased map[foreign.DatasetAliased]bool
+	names   publicNames
 }
 
 // Jobs that share a run id are different runs.
@@ -52,7 +53,7 @@ type kept struct {
 
 // NewBatch returns a batch that keeps bytes and warnings in p.
 func NewBatch(p *plan.Plan) *Batch {
-	return &Batch{plan: p, byKey: map[runKey]*run{}, aliased: map[foreign.DatasetAliased]bool{}}
+	return &Batch{plan: p, byKey: map[runKey]*run{}, aliased: map[foreign.DatasetAliased]bool{}, names: publicNames{}}
 }
 
 // Len returns the number of runs.
@@ -60,7 +61,7 @@ func (b *Batch) Len() int { return len(b.runs) }
 
 // Add reads one event. It is a [source.Visit].
 func (b *Batch) Add(at source.Place, data []byte) error {
-	e, err := parseEvent(at, data)
+	e, err := parseEvent(at, data, b.names)
 	if err != nil {
 		return err
 	}
@@ -71,7 +72,8 @@ func (b *Batch) Add(at source.Place, data []byte) error {
 	}
 	r := b.byKey[runKey{e.run, e.job}]
 	if r == nil {
-		r = &run{JobRun: imports.JobRun{ID: e.run, Job: e.job, Declared: e.Phase == foreign.Declared}}
+		const usual = 2 // a start and an end
+		r = &run{JobRun: imports.JobRun{ID: e.run, Job: e.job, Declared: e.Phase == foreign.Declared}, events: make([]kept, 0, usual)}
 		b.byKey[runKey{e.run, e.job}], b.runs = r, append(b.runs, r)
 	}
 	r.Parent, r.Producer, r.last = cmp.Or(r.Parent, e.parent), cmp.Or(r.Producer, e.producer), at
@@ -126,9 +128,11 @@ func (r *run) finish(p *plan.Plan) error {
 		reports[i] = e.Report
 	}
 	var whole datasets.Run
-	var events []kept
-	for _, i := range whole.News(reports) {
-		whole.Reports, events = append(whole.Reports, reports[i]), append(events, r.events[i])
+	news := whole.News(reports)
+	events := make([]kept, len(news))
+	whole.Reports = make([]foreign.Report, len(news))
+	for to, from := range news {
+		whole.Reports[to], events[to] = reports[from], r.events[from]
 	}
 	for i, useful := range whole.Useful() {
 		events[i].useful = useful
@@ -187,11 +191,11 @@ func (b *Batch) Send(ctx context.Context, l *op.Handle, sent func(added imports.
 	for done := 0; done < len(queue); {
 		some := oneChange(queue[done:])
 		done += len(some)
-		news, err := b.withNews(ctx, l, some)
+		req, err := b.withNews(ctx, l, some)
 		if err != nil {
 			return err
 		}
-		added, err := imports.ImportRuns.Call(ctx, l, b.request(news))
+		added, err := imports.ImportRuns.Call(ctx, l, req)
 		if err != nil {
 			return err
 		}
@@ -201,12 +205,17 @@ func (b *Batch) Send(ctx context.Context, l *op.Handle, sent func(added imports.
 }
 
 // withNews leaves out the runs that the ledger knows all about, so that their events are not stored again.
-func (b *Batch) withNews(ctx context.Context, l *op.Handle, runs []*run) (news []*run, err error) {
-	positions, err := imports.RunsNotImported.Call(ctx, l, imports.RunsQuery{Runs: b.request(runs).Runs})
-	for _, at := range positions {
-		news = append(news, runs[at])
+func (b *Batch) withNews(ctx context.Context, l *op.Handle, runs []*run) (imports.RunsRequest, error) {
+	req := b.request(runs)
+	positions, err := imports.RunsNotImported.Call(ctx, l, imports.RunsQuery{Runs: req.Runs})
+	if len(positions) == len(runs) {
+		return req, err
 	}
-	return news, err
+	news := make([]*run, len(positions))
+	for i, at := range positions {
+		news[i] = runs[at]
+	}
+	return b.request(news), err
 }
 
 // oneChange takes as many of the first runs as make one change, and at least one.
@@ -228,9 +237,11 @@ func oneChange(queue []*run) []*run {
 }
 
 func (b *Batch) request(runs []*run) (req imports.RunsRequest) {
-	positions := map[plan.Blob]*int{} // the parts of an event share its bytes
+	positions := make(map[plan.Blob]*int, len(runs)) // the parts of an event share its bytes
+	req.Runs, req.Files = make([]imports.JobRun, 0, len(runs)), make([]op.File, 0, len(runs))
 	for _, r := range runs {
 		given := r.JobRun
+		given.Reports = make([]imports.RunReport, 0, len(r.events))
 		for _, e := range r.events {
 			report := imports.RunReport{Report: e.Report}
 			if e.useful {

@@ -70,9 +70,11 @@ type event struct {
 	job                   foreign.Name
 	aliases               []foreign.DatasetAliased
 	foreign.Report
+
+	names publicNames
 }
 
-func parseEvent(at source.Place, data []byte) (*event, error) {
+func parseEvent(at source.Place, data []byte, names publicNames) (*event, error) {
 	var row eventRow
 	if err := at.Decode(data, &row); err != nil {
 		return nil, err
@@ -84,7 +86,7 @@ func parseEvent(at source.Place, data []byte) (*event, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &event{producer: credentials.Drop(row.Producer)}
+	e := &event{producer: credentials.Drop(row.Producer), names: names}
 	if e.Time = when.Format(foreign.TimeLayout); len(e.Time) != len(foreign.TimeLayout) {
 		return nil, at.Errorf(`"eventTime" is %.60q, which is not in the years 0 to 9999`, row.Time)
 	}
@@ -114,12 +116,21 @@ func tooLong(at source.Place) error {
 	return at.Errorf("an id or name is over the limit of %d KiB", longestName>>10)
 }
 
-func public(n foreign.Name) foreign.Name {
-	return foreign.Name{Namespace: credentials.Drop(n.Namespace), Name: credentials.Drop(n.Name)}
+// publicNames remembers names without their credentials. Events repeat the same few, and looking for
+// credentials in one with an = or an @ costs more than reading its event.
+type publicNames map[foreign.Name]foreign.Name
+
+func (known publicNames) of(n foreign.Name) foreign.Name {
+	public, ok := known[n]
+	if !ok {
+		public = foreign.Name{Namespace: credentials.Drop(n.Namespace), Name: credentials.Drop(n.Name)}
+		known[n] = public
+	}
+	return public
 }
 
-func publicJob(n foreign.Name) foreign.Name {
-	n = public(n)
+func (known publicNames) ofJob(n foreign.Name) foreign.Name {
+	n = known.of(n)
 	n.Name = cmp.Or(strings.TrimSpace(n.Name), "unknown")
 	return n
 }
@@ -131,7 +142,7 @@ func distinct(names []foreign.Name) []foreign.Name {
 
 func (e *event) readDatasets(at source.Place, rows []datasetRow) (names []foreign.Name, err error) {
 	for _, row := range rows {
-		name := public(row.Name)
+		name := e.names.of(row.Name)
 		if strings.TrimSpace(name.Name) == "" {
 			return nil, at.Errorf(`an input or output has no "name"`)
 		}
@@ -140,7 +151,7 @@ func (e *event) readDatasets(at source.Place, rows []datasetRow) (names []foreig
 		}
 		names = append(names, name)
 		for _, link := range row.Facets.Symlinks.Identifiers {
-			alias := foreign.DatasetAliased{Dataset: public(link.Name), Alias: name}
+			alias := foreign.DatasetAliased{Dataset: e.names.of(link.Name), Alias: name}
 			if strings.TrimSpace(alias.Dataset.Name) == "" || alias.Dataset == name {
 				continue
 			}
@@ -173,7 +184,7 @@ func (e *event) readRun(at source.Place, row eventRow) error {
 	case "BATCH":
 		e.Mode = foreign.Batch
 	}
-	e.run, e.job = runID(row.Run.ID), publicJob(row.Job.Name)
+	e.run, e.job = runID(row.Run.ID), e.names.ofJob(row.Job.Name)
 	if parent := runID(cmp.Or(row.Run.Facets.Parent.Run.ID, row.Run.Facets.ParentRun.Run.ID)); parent != e.run {
 		e.parent = parent
 	}
@@ -187,9 +198,9 @@ func (e *event) readDeclaration(at source.Place, row eventRow) error {
 		if err := at.Require("job/name", row.Job.Name.Name); err != nil {
 			return err
 		}
-		e.job = publicJob(row.Job.Name)
+		e.job = e.names.ofJob(row.Job.Name)
 	} else {
-		e.job = publicJob(row.Dataset.Name)
+		e.job = e.names.ofJob(row.Dataset.Name)
 	}
 	said := sha256.New()
 	for _, output := range row.Outputs {

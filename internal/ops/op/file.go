@@ -74,7 +74,10 @@ func mayBeLarge(files []File) bool {
 		if sized, ok := f.Reader.(interface{ Len() int }); f.Reader != nil && (!ok || sized.Len() > smallFile) {
 			return true
 		}
-		if info, err := os.Stat(f.Path); f.Path != "" && err == nil && (info.Size() > smallFile || !info.Mode().IsRegular()) {
+		if f.Path == "" {
+			continue
+		}
+		if info, err := os.Stat(f.Path); err == nil && (info.Size() > smallFile || !info.Mode().IsRegular()) {
 			return true
 		}
 	}

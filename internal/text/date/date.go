@@ -24,6 +24,10 @@ var namedZone = sync.OnceValue(func() *regexp.Regexp {
 
 // Parse reads a day, and the ISO 8601 time and zone that may follow it. Without a zone it is UTC.
 func Parse(text string) (time.Time, error) {
+	// Programs mostly write this form.
+	if t, err := time.Parse("2006-01-02T15:04:05Z", text); err == nil {
+		return t, nil
+	}
 	if strings.Contains(text, "[") {
 		text = namedZone().ReplaceAllString(text, "$1")
 	}
