@@ -10,8 +10,8 @@ import (
 
 	"github.com/record/record/internal/importers"
 	"github.com/record/record/internal/importers/source"
-	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/text/apierr"
+	"github.com/record/record/internal/text/bounded"
 	"github.com/record/record/ledger"
 )
 
@@ -33,8 +33,8 @@ func (s *server) openLineage(w http.ResponseWriter, r *http.Request, l *ledger.L
 	if err != nil {
 		return err
 	}
-	if err := op.CheckRequest(text); err != nil {
-		return err
+	if err := (bounded.JSON{Items: 2_000_000, Members: 4_000_000}).Check(text); err != nil {
+		return apierr.New(ledger.BadInput, "too-large", "the request %v; send fewer events at a time", err)
 	}
 	events, err := importers.ReadEvents("the request", text)
 	if _, malformed := errors.AsType[*source.Error](err); malformed {

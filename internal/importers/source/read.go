@@ -69,8 +69,21 @@ func withText(path string, read func(io.Reader) error) error {
 	return read(textfile.Decode(file))
 }
 
+// A filling reader gives all that it is asked for. A Scanner searches its line again after each read,
+// which with short reads takes quadratic time.
+type filling struct{ io.Reader }
+
+func (r filling) Read(p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		var more int
+		more, err = r.Reader.Read(p[n:])
+		n += more
+	}
+	return n, err
+}
+
 func lines(path string, text io.Reader, visit Visit) error {
-	scanner := bufio.NewScanner(text)
+	scanner := bufio.NewScanner(filling{text})
 	scanner.Buffer(make([]byte, 64<<10), MaxRecord)
 	at := Place{File: path, Line: 1}
 	for ; scanner.Scan(); at.Line++ {

@@ -69,6 +69,16 @@ func TestAnEndlessRecordIsRefused(t *testing.T) {
 	}
 }
 
+func TestAFillingReaderJoinsShortReads(t *testing.T) {
+	r, p := filling{iotest.OneByteReader(strings.NewReader("abcde"))}, make([]byte, 4)
+	if n, err := r.Read(p); n != 4 || err != nil {
+		t.Errorf("got %d, %v", n, err)
+	}
+	if n, err := r.Read(p); n != 1 || !errors.Is(err, io.EOF) {
+		t.Errorf("at the end got %d, %v", n, err)
+	}
+}
+
 func TestTimeSpellings(t *testing.T) {
 	want := time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)
 	for _, text := range []string{

@@ -85,20 +85,14 @@ func (d *Def[Request, Reply]) Listed() Operation {
 	return Operation{d.Name, d.Summary, d.Access, reflect.TypeFor[Request](), reflect.TypeFor[Reply](), d.Blocks, d.ForWorkers, d.callJSON}
 }
 
-// CheckRequest refuses JSON that would swell in memory once it is decoded.
-func CheckRequest(encoded []byte) error {
-	if err := (bounded.JSON{Items: 2_000_000, Members: 4_000_000}).Check(encoded); err != nil {
-		return apierr.New(apierr.BadInput, "too-large", "the request's JSON %v; send less at a time", err)
-	}
-	return nil
-}
+var requestLimits = bounded.JSON{Items: 2_000_000, Objects: 500_000, Members: 4_000_000}
 
 func (d *Def[Request, Reply]) callJSON(ctx context.Context, l *Handle, encoded []byte, files iter.Seq2[File, error]) (any, error) {
 	if err := l.permit(d.Name, d.Access, d.ForWorkers); err != nil {
 		return nil, AsError(err)
 	}
-	if err := CheckRequest(encoded); err != nil {
-		return nil, err
+	if err := requestLimits.Check(encoded); err != nil {
+		return nil, apierr.New(apierr.BadInput, "too-large", "the request's JSON %v; send less at a time", err)
 	}
 	var request Request
 	if err := apijson.Unmarshal(encoded, &request); err != nil {

@@ -104,7 +104,7 @@ func (f *File) Command(name string) (Command, bool) {
 
 func document(text []byte) (*yaml.Node, error) {
 	if err := bounded.YAMLText(text, maxMarks); err != nil {
-		return nil, fmt.Errorf("it %w; start with fewer needs, and add the rest with: record mission amend", err)
+		return nil, fmt.Errorf("it %w; if it has that many needs, add some later with: record mission amend", err)
 	}
 	// JSON has escapes that YAML lacks, such as surrogate pairs.
 	if value := jsontext.Value(text); bytes.ContainsRune(text, '\\') && value.IsValid() {

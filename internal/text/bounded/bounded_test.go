@@ -22,6 +22,7 @@ func nested(depth int) string { return strings.Repeat("[", depth) + strings.Repe
 func TestJSON(t *testing.T) {
 	for text, want := range map[string]string{
 		`[1,{},[ ]]`:                            "",
+		`[{},{}]`:                               "1 objects",
 		`[1,[2],3]`:                             "3 items",
 		`{"a":{"b":1}}`:                         "",
 		`{"a":{"b":1},"c":2}`:                   "2 members",
@@ -31,7 +32,7 @@ func TestJSON(t *testing.T) {
 		"// \"\n[1,2,3,4]":                      "3 items",
 		`]]},,,,"`:                              "",
 	} {
-		wantError(t, text, JSON{Items: 3, Members: 2}.Check([]byte(text)), want)
+		wantError(t, text, JSON{Items: 3, Members: 2, Objects: 1}.Check([]byte(text)), want)
 	}
 	for text, want := range map[string]string{nested(JSONDepth) + "[]": "", nested(JSONDepth + 1): "deeper than the limit of 1,000"} {
 		wantError(t, text, JSON{Items: 5000, Members: 5000}.Check([]byte(text)), want)
@@ -53,11 +54,24 @@ func FuzzJSONCountsAsADecoderDoes(f *testing.F) {
 				exact.Members++
 			}
 		}
-		if exact.Check(text) != nil || exact.Items > 0 && (JSON{exact.Items - 1, exact.Members}).Check(text) == nil ||
-			exact.Members > 0 && (JSON{exact.Items, exact.Members - 1}).Check(text) == nil {
+		if exact.Check(text) != nil || exact.Items > 0 && (JSON{Items: exact.Items - 1, Members: exact.Members}).Check(text) == nil ||
+			exact.Members > 0 && (JSON{Items: exact.Items, Members: exact.Members - 1}).Check(text) == nil {
 			t.Fatalf("%s has %+v", text, exact)
 		}
 	})
+}
+
+func TestYAMLText(t *testing.T) {
+	for text, want := range map[string]string{
+		"a: " + nested(2000): "deeper",
+		nested(2000):         "deeper",
+		`["` + strings.Repeat("[0,1) ", 2000) + `"]`: "",
+		strings.Repeat("- in [0 1)\n", 2000):         "",
+		strings.Repeat("a-b ", 6000):                 "",
+		strings.Repeat("- ", 5001):                   "5,000 separators",
+	} {
+		wantError(t, text, YAMLText([]byte(text), 5000), want)
+	}
 }
 
 func TestYAMLTree(t *testing.T) {

@@ -4,6 +4,7 @@ package bounded
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 
 	"github.com/dustin/go-humanize"
@@ -13,16 +14,21 @@ import (
 const JSONDepth = 1000
 
 // JSON is the most that all the lists, and all the objects, of a text may hold together.
-type JSON struct{ Items, Members int }
+type JSON struct {
+	Items, Members int
+	// Objects, unless zero, is how many of the items may be objects, which take the most memory.
+	Objects int
+}
 
 // Check decodes nothing, and leaves it to a decoder to say whether the text is JSON. It passes over comments.
 func (most JSON) Check(text []byte) error {
+	most.Objects = cmp.Or(most.Objects, most.Items)
 	opened := bytes.Count(text, []byte("[")) + bytes.Count(text, []byte("{"))
-	if opened <= JSONDepth && opened+bytes.Count(text, []byte(",")) <= min(most.Items, most.Members) {
+	if opened <= JSONDepth && opened+bytes.Count(text, []byte(",")) <= min(most.Items, most.Members, most.Objects) {
 		return nil
 	}
 	var within []byte
-	items, members, entryNext := 0, 0, false
+	items, members, objects, entryNext := 0, 0, 0, false
 	for at := 0; at < len(text); at++ {
 		c := text[at]
 		switch {
@@ -33,7 +39,9 @@ func (most JSON) Check(text []byte) error {
 			continue
 		case !entryNext || c == ']' || c == '}':
 		case within[len(within)-1] == '[':
-			items++
+			if items++; c == '{' {
+				objects++
+			}
 		default:
 			members++
 		}
@@ -52,6 +60,8 @@ func (most JSON) Check(text []byte) error {
 			return tooDeep(JSONDepth)
 		case items > most.Items:
 			return over(most.Items, "items in its lists")
+		case objects > most.Objects:
+			return over(most.Objects, "objects in its lists")
 		case members > most.Members:
 			return over(most.Members, "members in its objects")
 		}

@@ -1,6 +1,11 @@
 package bounded
 
-import "go.yaml.in/yaml/v3"
+import (
+	"math"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v3"
+)
 
 // The limits of a YAML document, with each alias counted as what it stands for.
 const (
@@ -13,11 +18,17 @@ const (
 // anything can look at it, and it takes a mark to make one or two of its nodes. Marks inside quotes
 // count too, since only the parser can tell where those are.
 func YAMLText(text []byte, marks int) error {
-	count := 0
+	count, open, deepest := 0, 0, 0
 	for at, c := range text {
 		switch c {
-		case ',', ':', '[', '{', '?', '#':
+		case ',', ':', '?', '#':
 			count++
+		case '[', '{':
+			count, open, deepest = count+1, open+1, max(deepest, open+1)
+		case ']', '}':
+			open = max(open-1, 0)
+		case '\n':
+			open = 0
 		case '-':
 			// Some line breaks lie beyond ASCII.
 			if at+1 == len(text) || text[at+1] <= ' ' || text[at+1] >= 0x80 {
@@ -27,6 +38,10 @@ func YAMLText(text []byte, marks int) error {
 	}
 	if count > marks {
 		return over(marks, "separators (, : [ { ? # and a list's -)")
+	}
+	// The parser is slow on a line that opens many brackets. In JSON, which may be one line, those in quotes can be told apart.
+	if deepest > JSONDepth && (JSON{Items: math.MaxInt, Members: math.MaxInt}.Check(text) != nil || !jsontext.Value(text).IsValid()) {
+		return tooDeep(yamlDepth)
 	}
 	return nil
 }
