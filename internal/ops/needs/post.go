@@ -51,7 +51,7 @@ var PostNeed = op.Def[PostNeedRequest, records.Need]{
 		if err != nil {
 			return err
 		}
-		if earlier, ok := mission.PostedBefore(&w.View, posted); ok {
+		if earlier, ok := mission.PostedBefore(&w.View, posted); ok && !w.Hides(earlier) {
 			w.Repeat(state.Seq(earlier))
 			return nil
 		}

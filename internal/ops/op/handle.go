@@ -4,6 +4,7 @@ package op
 
 import (
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/record/record/internal/engine"
@@ -55,6 +56,8 @@ type shared struct {
 	engine  *engine.Engine     // runs the operations, unless the place is served
 	client  *httpclient.Client // runs them if it is
 	bell    bell
+	// slowByKey holds each key's share of slowReads, by its id.
+	slowByKey sync.Map
 
 	lastHead  *lasthead.Memory
 	signatory *signatory // goes with the engine

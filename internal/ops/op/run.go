@@ -13,7 +13,7 @@ import (
 	"github.com/record/record/internal/text/apijson"
 )
 
-// slowReads bounds the snapshots that the holders of keys keep open at once.
+// slowReads bounds the snapshots that the holders of keys keep open at once. One key may have all but one.
 var slowReads = make(chan struct{}, 4)
 
 // Reading is what a read operation has at hand. It must not call the ledger's other operations.
@@ -39,12 +39,14 @@ func (w Writing) IsBlank(d artifact.Digest) bool { return w.blank[d] }
 
 func (d *Def[Request, Reply]) runRead(ctx context.Context, l *Handle, request Request) (reply Reply, err error) {
 	var window Window
-	if _, lists := any(reply).(anyList); lists {
+	_, lists := any(reply).(anyList)
+	if lists {
 		if window, err = WindowOf(ctx, d.Name, request); err != nil {
 			return reply, err
 		}
 	}
-	if !d.Slow {
+	// A worker's list may be short, and yet pass over any number of hidden rows.
+	if !d.Slow && (!lists || l.Key().Role != WorkerAccess) {
 		short := window
 		short.most = longList
 		if reply, err = d.readOnce(ctx, l, request, short, false); !errors.Is(err, errLong) {
@@ -58,11 +60,14 @@ func (d *Def[Request, Reply]) readOnce(ctx context.Context, l *Handle, request R
 	read := l.engine.Read
 	l.Actor() // settling the default takes a read of its own, which cannot start inside this one
 	if slow && l.holder != nil {
-		select {
-		case slowReads <- struct{}{}:
-			defer func() { <-slowReads }()
-		case <-ctx.Done():
-			return reply, ctx.Err()
+		own, _ := l.slowByKey.LoadOrStore(l.holder.ID, make(chan struct{}, cap(slowReads)-1))
+		for _, slots := range []chan struct{}{own.(chan struct{}), slowReads} {
+			select {
+			case slots <- struct{}{}:
+				defer func() { <-slots }()
+			case <-ctx.Done():
+				return reply, ctx.Err()
+			}
 		}
 	}
 	if slow {
