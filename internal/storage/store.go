@@ -46,6 +46,9 @@ type FileReader struct {
 	Known artifact.Content
 }
 
+// ErrOlderVersions comes with [artifact.ErrMissing] from a store that still keeps earlier versions of the object.
+var ErrOlderVersions = errors.New("the bucket keeps older versions of it")
+
 // ErrNotStaged is the answer to keeping bytes that the store does not have at hand.
 var ErrNotStaged = errors.New("the object was discarded, or staged for another store")
 

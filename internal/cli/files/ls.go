@@ -186,7 +186,7 @@ func History(a *app.App) *cobra.Command {
 		err = app.AnswerTable(a, rows, "", []string{"", "ID", "RECORDED", "BY", "SIZE", "SHA256", "STATUS", "FROM"}, func(v historyRow) []string {
 			return []string{
 				map[bool]string{true: "*"}[v.Current], v.ID, app.Moment(v.Time), app.Clip(v.Actor), humanize.IBytes(uint64(v.Size)),
-				v.SHA256.String()[:12], describe.ArtifactStanding(v.Artifact), app.Clip(origin(ctx, survey, v.PastVersion)),
+				v.SHA256.String()[:12], describe.ArtifactStanding(v.Artifact) + whyNotKept(v.Artifact), app.Clip(origin(ctx, survey, v.PastVersion)),
 			}
 		})
 		if f.State == pipeline.Modified && !a.JSON {
@@ -201,6 +201,19 @@ func History(a *app.App) *cobra.Command {
 		return ofPath(ctx, l, args)
 	})
 	return command
+}
+
+// whyNotKept tells the versions that restore cannot bring back.
+func whyNotKept(f ledger.Artifact) string {
+	switch {
+	case f.Redacted:
+		return " (redacted)"
+	case f.Dropped:
+		return " (dropped)"
+	case f.Unstored:
+		return " (by reference)"
+	}
+	return ""
 }
 
 // datasetHistory lists versions by their runs. Their bytes are only those of events, so it shows nothing of those.

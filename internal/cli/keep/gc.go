@@ -37,7 +37,7 @@ func GC(a *app.App) *cobra.Command {
 superseded attempts. With --yes, drop their bytes. Their records and lineage stay, and the ledger
 still verifies.
 
-These are always kept: sources and edits by hand, each path's newest version, what any worktree
+These are always kept: sources, added files and edits by hand, each path's newest version, what any worktree
 holds now, released files and their ancestors, the results of posted needs, and the inputs of
 unfinished needs. Dropped bytes can be recorded again, and record copy never erases them from a
 backup.`,
@@ -46,6 +46,7 @@ backup.`,
 	}
 	policyFlags(command, &options.Policy)
 	command.Flags().BoolVar(&options.Drop, "yes", false, "drop them, and do not only list them")
+	command.Flags().BoolVar(&options.Leftover, "leftover", false, "only free what was dropped before; it writes no event, so it suits a backup")
 	limit := param.LimitFlag(a, command)
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, _ []string) error {
 		c, err := l.GC(ctx, options)
@@ -80,7 +81,7 @@ func printCollected(a *app.App, c ledger.Collected) {
 }
 
 var reasonTexts = map[string]string{
-	retention.Source:     "sources and edits by hand",
+	retention.Source:     "sources, added files and edits by hand",
 	retention.Released:   "released files and their ancestors",
 	retention.Newest:     "the newest versions of paths",
 	retention.Result:     "results that nothing replaces",
@@ -125,7 +126,8 @@ func printUsage(a *app.App, u ledger.Usage) {
 	for _, reason := range retention.Reasons {
 		add(u.Reasons[reason], reasonTexts[reason])
 	}
-	add(u.Leftover, "besides: dropped but still here; record gc --yes frees them")
+	add(u.Leftover, "besides: dropped but still here; record gc --leftover --yes frees them")
+	add(u.Unerased, "besides: redacted but still here; record verify says how to erase them")
 	add(u.Unnamed, "besides: left by writes that did not finish")
 	app.Section(a, "By reason", kinds, func(cells []string) []string { return cells })
 	app.Section(a, "By path or name", u.Names.Items, func(n retention.Named) []string { return row(n.Tally, cmp.Or(n.Name, "(no name)")) })

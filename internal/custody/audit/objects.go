@@ -20,6 +20,7 @@ import (
 	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/work"
+	"github.com/record/record/internal/storage"
 	"github.com/record/record/internal/text/apierr"
 )
 
@@ -219,6 +220,8 @@ func (c *objectCheck) finish(ctx context.Context, redacted map[artifact.Digest]b
 		if r, err := c.options.Store.Open(ctx, d); err == nil {
 			c.Unerased = append(c.Unerased, d)
 			_ = r.Close()
+		} else if errors.Is(err, storage.ErrOlderVersions) {
+			c.Unerased = append(c.Unerased, d)
 		}
 	}
 	drops := Drops{}

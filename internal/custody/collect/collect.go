@@ -11,6 +11,7 @@ import (
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/retention"
+	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/storage/folder"
 	"github.com/record/record/internal/text/address"
@@ -26,6 +27,8 @@ type Options struct {
 	Dir string
 	// Drop makes it happen. Without it nothing changes.
 	Drop bool
+	// Leftover only frees the room of what was dropped before. That writes no event, so a backup stays one.
+	Leftover bool
 }
 
 // Collected lists what was dropped, or would be.
@@ -45,7 +48,15 @@ func Run(ctx context.Context, l *op.Handle, options Options) (c Collected, err e
 			return c, op.AsError(err)
 		}
 	}
-	if c, _, err = survey(ctx, l, options); err != nil {
+	if options.Leftover && !options.Drop {
+		return c, op.AsError(rules.Invalid("record du says what is left over; to free it, add --yes"))
+	}
+	if options.Leftover {
+		err = l.RefuseRelease()
+	} else {
+		c, _, err = survey(ctx, l, options)
+	}
+	if err != nil {
 		return Collected{}, op.AsError(err)
 	}
 	if c.Dropped = options.Drop; c.Dropped {

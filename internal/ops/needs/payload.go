@@ -7,6 +7,7 @@ import (
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/work"
 )
 
@@ -15,6 +16,20 @@ const InputType = "input"
 
 // maxInputs keeps a need's event, and the events of its results, far under the limit of a line.
 const maxInputs = 10_000
+
+// checkNotErased spares a need from using up its attempts on an input that no worker can get.
+func checkNotErased(v *rules.View, inputs []string) error {
+	for _, id := range inputs {
+		a, _ := work.GetArtifact(v, id)
+		if err := custody.CheckKept(v, a.Digest); err != nil {
+			return err
+		}
+		if custody.Dropped(v, a.Digest) {
+			return rules.Refuse("unstored", "the bytes of %s were dropped by record gc, so no worker could read them; give the file itself", id)
+		}
+	}
+	return nil
+}
 
 // emitPayload records the files that come with a need, and returns all of its inputs.
 func emitPayload(w op.Writing, of work.NeedPosted, files []op.File) ([]string, error) {

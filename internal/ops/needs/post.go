@@ -122,6 +122,9 @@ func (req PostNeedRequest) Event(v *rules.View) (work.NeedPosted, error) {
 		return work.NeedPosted{}, err
 	}
 	inputs, err := records.ArtifactIDs(v, req.Inputs)
+	if err == nil {
+		err = checkNotErased(v, inputs)
+	}
 	if err != nil {
 		return work.NeedPosted{}, err
 	}

@@ -28,7 +28,7 @@ var Locate = op.Def[op.ID, records.Artifact]{
 			err = custody.CheckKept(r.View, a.Digest)
 		}
 		if seq, dropped := custody.DroppedAt(r.View, a.Digest); err == nil && dropped {
-			err = apierr.New(apierr.BadInput, "unstored", "the bytes of %s were dropped by record gc at event %d; a backup from before then still has them", a.ID, seq)
+			err = apierr.New(apierr.BadInput, "unstored", "the bytes of %s were dropped by record gc at event %d; if you have a backup from before then: record cat %[1]s --ledger BACKUP", a.ID, seq)
 		}
 		if err == nil && a.Unstored && !custody.Stored(r.View, a.Digest) {
 			err = apierr.New(apierr.BadInput, "unstored", "%s was recorded by reference, so the ledger has its digests and not its bytes", a.ID)

@@ -146,7 +146,7 @@ func (j *judge) reason(a work.Artifact) string {
 	standing := a.Status == work.Accepted || a.Status == work.Pending
 	switch {
 	// Nothing can make a source again, nor an output that was edited by hand.
-	case standing && n.Implicit && len(a.Parents) == 0 && a.Inputs == "", a.Type == steps.SourceType, version.EditOf != "":
+	case standing && n.Implicit && j.madeByHand(a), a.Type == steps.SourceType, version.EditOf != "":
 		return Source
 	case j.released[a.ID]:
 		return Released
@@ -163,6 +163,15 @@ func (j *judge) reason(a work.Artifact) string {
 		return Recent
 	}
 	return Droppable
+}
+
+// madeByHand is true of a file that was added, with parents or without.
+func (j *judge) madeByHand(a work.Artifact) bool {
+	if a.Origin != "" {
+		return len(a.Parents) == 0 && a.Inputs == ""
+	}
+	list, _ := work.GetList(j.v, a.Inputs)
+	return list.Command == ""
 }
 
 // isNewest counts contents and not records, so that running a step again with the same result pushes none out.

@@ -22,8 +22,9 @@ type Usage struct {
 	Reasons map[string]Tally `json:"reasons"` // why they are kept
 	// Names has the paths, or else the names, that take the most room. An object counts for its newest record.
 	Names op.List[Named] `json:"names"`
-	// These two are in the store as well.
+	// These are in the store as well.
 	Leftover Tally `json:"leftover"` // dropped, and not freed yet
+	Unerased Tally `json:"unerased"` // redacted, and not erased yet
 	Unnamed  Tally `json:"unnamed"`  // no event stores them
 }
 
@@ -56,6 +57,8 @@ func usage(ctx context.Context, l *op.Handle, j *judge, limit int) (Usage, error
 			reason.Add(size)
 			named.Add(size)
 			u.Reasons[o.reason], names[o.Name] = reason, Named{o.Name, named.Tally}
+		case custody.CheckKept(j.v, stored[i].Digest) != nil:
+			u.Unerased.Add(size)
 		case custody.Dropped(j.v, stored[i].Digest):
 			u.Leftover.Add(size)
 		default:

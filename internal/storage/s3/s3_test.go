@@ -221,6 +221,19 @@ func redaction(s *site) {
 			if n := s.traces(s.key(a.Digest)); n < 3 {
 				s.t.Fatalf("the bucket keeps only %d versions", n)
 			}
+			var denied atomic.Bool
+			denied.Store(true)
+			s.when(func(w http.ResponseWriter, r *http.Request) bool {
+				refuse := denied.Load() && r.Method == http.MethodDelete
+				if refuse {
+					w.WriteHeader(http.StatusForbidden)
+				}
+				return refuse
+			})
+			if _, err := s.Redact(ctx, ledger.RedactRequest{ID: a.ID, Reason: "leaked"}); err == nil || len(s.audit().Warnings) != 1 {
+				s.t.Errorf("an erasure that failed behind a delete marker: %v, %+v", err, s.audit())
+			}
+			denied.Store(false)
 		}
 		_, err = s.Redact(ctx, ledger.RedactRequest{ID: a.ID, Reason: "leaked"})
 		check(s.t, err)

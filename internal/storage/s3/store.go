@@ -141,7 +141,12 @@ func (s *Store) Open(ctx context.Context, d artifact.Digest) (io.ReadCloser, err
 	}
 	body, _, _, err := s.client.GetObject(ctx, s.Bucket, s.keyOf(d), minio.GetObjectOptions{})
 	if codeOf(err) == minio.NoSuchKey {
-		return nil, fmt.Errorf("%w: s3://%s/%s", artifact.ErrMissing, s.Bucket, s.keyOf(d))
+		err = fmt.Errorf("%w: s3://%s/%s", artifact.ErrMissing, s.Bucket, s.keyOf(d))
+		// Keys that may only read objects cannot tell.
+		if versions, _ := s.versions(ctx, s.keyOf(d)); len(versions) > 0 {
+			err = fmt.Errorf("%w; %w", err, storage.ErrOlderVersions)
+		}
+		return nil, err
 	}
 	if err != nil {
 		return nil, s.explain(ctx, err)
