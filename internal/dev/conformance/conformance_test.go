@@ -200,16 +200,14 @@ func retention(t *testing.T, place conformance.Place) {
 	source := add(t, l, ledger.File{Text: "source"})[0]
 	var versions []ledger.Artifact
 	for _, size := range []int{10, 3 << 19, 11} {
-		s, err := l.Add(t.Context(), ledger.AddRequest{Subject: "table", Parents: []string{source.ID}, Files: []ledger.File{{At: "table.csv", Reader: bytes.NewReader(randomBytes(size))}}})
-		check(t, err)
-		versions = append(versions, s.Artifacts[0])
+		versions = append(versions, ledgertest.Output(t, l, ledger.File{At: "table.csv", Reader: bytes.NewReader(randomBytes(size))}, source.ID))
 	}
 	c, err := l.GC(t.Context(), ledger.GCOptions{Dir: t.TempDir(), Drop: true})
 	if check(t, err); c.Objects != 2 || c.Freed != 10+3<<19 {
 		t.Errorf("gc reports %+v", c)
 	}
 	u, err := reader.Usage(t.Context(), ledger.UsageOptions{Dir: t.TempDir()})
-	if check(t, err); u.Objects != 2 || u.Bytes != 17 || u.Leftover.Objects != 0 {
+	if check(t, err); u.Objects != 3 || u.Bytes != 19 || u.Leftover.Objects != 0 {
 		t.Errorf("du reports %+v", u)
 	}
 	_, _, err = reader.OpenContent(t.Context(), versions[1].ID)

@@ -16,8 +16,7 @@ const outdated = "outdated bytes"
 // addOldVersions leaves one object to drop from among others in a pack, and one that has a file.
 func addOldVersions(t *testing.T, _ string, l *ledger.Ledger) {
 	for _, text := range []string{outdated, strings.Repeat(outdated, 20_000), "newest"} {
-		_, err := l.Add(t.Context(), ledger.AddRequest{Subject: "table", Parents: []string{"a4"}, Files: []ledger.File{{At: "table.csv", Text: text}}})
-		ledgertest.Check(t, err)
+		ledgertest.Output(t, l, ledger.File{At: "table.csv", Text: text}, "a4")
 	}
 }
 
@@ -29,7 +28,7 @@ func checkGC(t *testing.T, dir string, acknowledged bool) {
 		t.Fatal("the drop was acknowledged, and did not last")
 	}
 	_, err := l.GC(t.Context(), ledger.GCOptions{Dir: dir, Drop: true})
-	if report := wantSound(t, l); err != nil || report.Dropped != 2 || report.Objects != 2 || holds(t, objects, outdated) {
+	if report := wantSound(t, l); err != nil || report.Dropped != 2 || report.Objects != 3 || holds(t, objects, outdated) {
 		t.Fatalf("running it again did not finish the work: %v", err)
 	}
 }

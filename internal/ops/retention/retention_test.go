@@ -35,9 +35,14 @@ func newScene(t *testing.T) *scene {
 	return s
 }
 
-func (s *scene) add(path, text string, parents ...string) ledger.Artifact {
+// add records a source, or else the output of a step that read some inputs.
+func (s *scene) add(path, text string, inputs ...string) ledger.Artifact {
 	s.t.Helper()
-	added, err := s.Add(s.t.Context(), ledger.AddRequest{Subject: text, Files: []ledger.File{{At: path, Text: text}}, Parents: parents})
+	file := ledger.File{At: path, Text: text}
+	if len(inputs) > 0 {
+		return ledgertest.Output(s.t, s.Ledger.Ledger, file, inputs...)
+	}
+	added, err := s.Add(s.t.Context(), ledger.AddRequest{Subject: text, Files: []ledger.File{file}})
 	ledgertest.Check(s.t, err)
 	return added.Artifacts[0]
 }
@@ -127,7 +132,7 @@ func TestBytesThatAreRecordedAgainMustBeThere(t *testing.T) {
 	a := s.old("once")
 	s.want(s.gc(retention.Policy{}), a.ID)
 	s.add("twice.csv", "once")
-	if report := s.Audit(); !report.OK || report.Dropped != 0 || report.Objects != 3 {
+	if report := s.Audit(); !report.OK || report.Dropped != 0 || report.Objects != 4 {
 		t.Fatalf("got %+v", report)
 	}
 	ledgertest.Check(t, os.Remove(s.Object(a.Digest)))
@@ -191,7 +196,7 @@ func TestTheRuleDropsOnlyWhatIsStored(t *testing.T) {
 	}
 	// Dropping is no erasure, so dropped bytes can still be redacted.
 	_, err = s.Redact(t.Context(), ledger.RedactRequest{ID: dropped.ID, Reason: "leaked"})
-	if report := s.Audit(); err != nil || !report.OK || report.Redacted != 2 || report.Dropped != 0 || report.Objects != 3 {
+	if report := s.Audit(); err != nil || !report.OK || report.Redacted != 2 || report.Dropped != 0 || report.Objects != 4 {
 		t.Errorf("got %+v, %v", report, err)
 	}
 }
