@@ -28,16 +28,20 @@ func NeedStanding(n ledger.Need) string {
 		return app.Clip("open, waits for " + app.Listed(n.WaitingOn))
 	case !n.Start.IsZero() && n.NotBefore.Equal(n.Start):
 		return "open, starts " + app.Moment(n.Start)
-	case n.Owner != "":
-		return app.Clip("open, for " + n.Owner)
-	case n.Mission != "" && n.Failures > 0:
-		return "open, in " + n.Mission + ", " + app.Counted(n.Failures, "failure")
-	case n.Mission != "":
-		return "open, in " + n.Mission
-	case n.Failures > 0:
-		return "open, " + app.Counted(n.Failures, "failure")
 	}
-	return n.Status
+	standing := n.Status
+	if !n.NotBefore.IsZero() {
+		standing += ", retries " + app.Moment(n.NotBefore)
+	}
+	if n.Owner != "" {
+		standing += ", for " + app.Clip(n.Owner)
+	} else if n.Mission != "" {
+		standing += ", in " + n.Mission
+	}
+	if n.Failures > 0 {
+		standing += ", " + app.Counted(n.Failures, "failure")
+	}
+	return standing
 }
 
 // ClaimBudget gives the names and values of a claim's part in a mission, for fields.
