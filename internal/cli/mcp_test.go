@@ -190,6 +190,50 @@ func TestMCPLandsOnNoOtherLedger(t *testing.T) {
 	}
 }
 
+func TestMCPLandsOnNoCopyOfItsLedger(t *testing.T) {
+	top := t.TempDir()
+	first, copied, renamed, moved := filepath.Join(top, "m"), filepath.Join(top, "m2"), filepath.Join(top, "m3"), filepath.Join(top, "moved")
+	record := func(dir string, args ...string) string {
+		command := exec.Command("record", args...)
+		command.Dir = dir
+		out, _ := command.Output()
+		return string(out)
+	}
+	install := func(dir string, flags ...string) []string {
+		var entry struct {
+			Command []string `json:"command"`
+		}
+		ledgertest.Check(t, json.Unmarshal([]byte(record(dir, append([]string{"mcp", "install", "claude", "--json"}, flags...)...)), &entry))
+		return entry.Command[2:]
+	}
+	doctor := func(dir, want string) {
+		t.Helper()
+		if said := record(dir, "doctor"); !regexp.MustCompile(want).MatchString(said) {
+			t.Errorf("doctor in %s does not say %q:\n%s", dir, want, said)
+		}
+	}
+	ledgertest.Check(t, os.Mkdir(first, 0o700))
+	record(first, "init")
+	flags := install(first)
+	ledgertest.Check(t, os.CopyFS(copied, os.DirFS(first)))
+	connectAs(t, "test", copied, nil, flags...).want("copied, moved or renamed", "work", postWords)
+	connectAs(t, "test", first, []string{"RECORD_LEDGER=" + copied}, flags...).want("wrong-ledger", "work", postWords)
+	doctor(copied, `fault +mcp claude .*m2.*\n.*record mcp install claude`)
+	connectAs(t, "test", first, []string{"RECORD_LEDGER=../m"}, flags...).want(`"id":"n2"`, "work", postWords)
+	connectAs(t, "test", copied, nil, install(copied)...).want(`"id":"n2"`, "work", postWords)
+	doctor(copied, "ok +mcp claude")
+
+	ledgertest.Check(t, os.Rename(first, renamed))
+	connectAs(t, "test", renamed, nil, flags...).want("run record mcp install again here", "work", postWords)
+	doctor(renamed, "fault +mcp claude")
+
+	flags = install(renamed)
+	record(renamed, "copy", "--move", ".record", moved)
+	connectAs(t, "test", renamed, nil, flags...).want("which was moved to", "query", `{"operation":"status"}`)
+	doctor(renamed, "fault +mcp claude .*which was moved to")
+	connectAs(t, "test", renamed, nil, install(renamed, "--ledger", moved)...).want(`"status":"open"`, "work", postWords)
+}
+
 func TestMCPLeavesTheMailOfAClientWithSubagents(t *testing.T) {
 	l := ledgertest.New(t)
 	ana := connectAs(t, "claude-code", t.TempDir(), nil, "--as", "ana", "--ledger", l.Location())

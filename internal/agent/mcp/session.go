@@ -10,6 +10,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/record/record/internal/agent/checkout"
+	"github.com/record/record/internal/agent/mcpentry"
 	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/internal/text/apijson"
 	"github.com/record/record/ledger"
@@ -20,13 +21,16 @@ type Config struct {
 	Open     func(context.Context) (*ledger.Ledger, error)
 	Checkout checkout.Checkout
 	Version  string
-	// Expect, if set, is the id of the only ledger to serve. One that cannot be opened is then no reason
+	// Expect, if it has an id, is the only ledger to serve. One that cannot be opened is then no reason
 	// to exit, which a runtime would hardly mention: each call says what is wrong, and tries again.
-	Expect string
-	// Guessed says that nothing named the ledger, so that it is the one nearest to the working folder.
-	Guessed bool
-	Warn    func(error)
+	Expect mcpentry.Pin
+	// Named says that a flag or the environment named the ledger.
+	Named bool
+	Warn  func(error)
 }
+
+// guessed reports whether the ledger is just the one nearest to the working folder.
+func (c Config) guessed() bool { return !c.Named && c.Expect.ID == "" && c.Expect.Location == "" }
 
 // A session is all the calls of one client.
 type session struct {
@@ -39,18 +43,17 @@ type session struct {
 func (s *session) open(ctx context.Context) (_ *ledger.Ledger, err error) {
 	s.mu.Lock()
 	if s.ledger == nil {
-		s.ledger, err = s.Open(ctx)
+		s.ledger, err = s.openExpected(ctx)
 	}
 	l := s.ledger
 	s.mu.Unlock()
-	if err != nil || s.Expect == "" {
+	if err != nil || s.Expect.ID == "" {
 		return l, err
 	}
 	// A ledger can be replaced by another in the same place, so this is asked each time.
 	identity, err := l.Identity(ctx)
-	if err == nil && identity.ID != s.Expect {
-		err = apierr.New(ledger.Refused, "wrong-ledger", "this server was installed for the ledger %s, but %s holds the ledger %s, so nothing was done; "+
-			"tell the user, who can mend RECORD_LEDGER or run record mcp install again", s.Expect, l.Location(), identity.ID)
+	if err == nil && identity.ID != s.Expect.ID {
+		err = wrongLedger(mendOrInstall, "%s, but %s holds the ledger %s", s.Expect.ID, l.Location(), identity.ID)
 	}
 	return l, err
 }
@@ -71,7 +74,7 @@ func (s *session) greet(ctx context.Context) (string, error) {
 	switch {
 	case err == nil:
 		return fmt.Sprintf("You are the actor %s, in the ledger at %s.", l.Actor(), l.Location()), nil
-	case s.Expect == "":
+	case s.Expect.ID == "":
 		return "", err
 	}
 	s.Warn(err)
@@ -90,7 +93,7 @@ func (s *session) handler(kind replyKind, run func(server, context.Context, call
 			return result(kind, nil, err), nil
 		}
 		texts, err := run(one, ctx, in)
-		if err == nil && s.Guessed && !s.told.Swap(true) {
+		if err == nil && s.guessed() && !s.told.Swap(true) {
 			texts = append(texts, "record: nothing named a ledger, so this server uses the nearest one, at "+one.ledger.Location()+".")
 		}
 		return result(kind, texts, err), nil
@@ -107,7 +110,7 @@ func clientName(req *sdk.CallToolRequest) string {
 func (s *session) serverFor(ctx context.Context, client string) (server, error) {
 	l, err := s.open(ctx)
 	isCodex := strings.HasPrefix(client, "codex")
-	if err == nil && s.Guessed && isCodex {
+	if err == nil && s.guessed() && isCodex {
 		err = apierr.New(ledger.Refused, "unnamed-ledger", "Codex does not pass RECORD_LEDGER on by itself, so %s may not be the ledger that the user means, "+
 			"and nothing was done; tell the user to run: record mcp install codex", l.Location())
 	}

@@ -23,7 +23,7 @@ type tool struct {
 
 // withheld starts the names of the operations that are for a ledger's keepers, or are one step of a
 // command that runs programs or reads files, which must not be skipped.
-var withheld = []string{"key.", "gate.judge", "mission.start", "mission.amend", "run.", "import", "release.", "witness."}
+var withheld = []string{"key.", "gate.judge", "mission.start", "mission.amend", "run.", "import", "release.", "store.", "witness."}
 
 func served() []ledger.Operation {
 	return slices.DeleteFunc(ledger.Operations(), func(op ledger.Operation) bool {

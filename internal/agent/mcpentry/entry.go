@@ -10,6 +10,7 @@ import (
 	"github.com/record/record/internal/agent/checkout"
 	"github.com/record/record/internal/agent/hook"
 	"github.com/record/record/internal/agent/localfile"
+	"github.com/record/record/internal/text/address"
 )
 
 // name is the entry's, among the runtime's servers.
@@ -68,12 +69,18 @@ func Named(name string) (Runtime, error) {
 
 // An Entry is how a runtime's entry stands in one worktree.
 type Entry struct {
-	Runtime string   `json:"runtime"`
-	File    string   `json:"file"`
-	Command []string `json:"command,omitempty"` // none if there is no entry
-	Ledger  string   `json:"ledger,omitzero"`   // the id of the only ledger that it serves
-	Fault   string   `json:"fault,omitzero"`
-	Changed bool     `json:"changed"`
+	Runtime  string   `json:"runtime"`
+	File     string   `json:"file"`
+	Command  []string `json:"command,omitempty"` // none if there is no entry
+	Ledger   string   `json:"ledger,omitzero"`   // the id of the only ledger that it serves
+	Location string   `json:"location,omitzero"` // and where that is
+	Fault    string   `json:"fault,omitzero"`
+	Changed  bool     `json:"changed"`
+}
+
+// IsElsewhere reports whether the entry names a place other than a location.
+func (e Entry) IsElsewhere(location string) bool {
+	return e.Location != "" && !SamePlace(e.Location, location)
 }
 
 // Settings returns the file that holds the entry for a worktree.
@@ -99,7 +106,7 @@ func (r Runtime) Inspect(c checkout.Checkout) (Entry, error) {
 	if _, err := exec.LookPath(at.Command[0]); err != nil {
 		at.Fault = "it runs " + at.Command[0] + ", which is gone"
 	}
-	at.Ledger = valueOf(at.Command, "--expect")
+	at.Ledger, at.Location = valueOf(at.Command, "--expect"), address.Public(valueOf(at.Command, "--expect-at"))
 	return at, nil
 }
 

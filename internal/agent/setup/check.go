@@ -11,13 +11,18 @@ import (
 	"github.com/record/record/ledger"
 )
 
-// Check looks at the hooks and MCP entries of a worktree whose commands use the ledger with an id.
-func Check(ctx context.Context, here checkout.Checkout, ledgerID string) (checks []ledger.DoctorCheck) {
+// inUse is the ledger that commands use.
+type inUse struct{ id, location, movedTo string }
+
+// Check looks at the hooks and MCP entries of a worktree whose commands use a ledger.
+func Check(ctx context.Context, here checkout.Checkout, l *ledger.Ledger) (checks []ledger.DoctorCheck) {
+	identity, _ := l.Identity(ctx) // a ledger that cannot say has a fault of its own
+	used := inUse{identity.ID, l.Location(), mcpentry.MovedTo(ctx, l)}
 	p, err := readPlan(here)
 	if err != nil {
 		checks = append(checks, ledger.Warning.Says("hooks", err.Error(), ""))
 	}
-	checks = append(checks, p.check(ctx, here, ledgerID)...)
+	checks = append(checks, p.check(ctx, here, used)...)
 	if !here.InGit() || !p.perWorktree() {
 		return checks
 	}
@@ -26,7 +31,7 @@ func Check(ctx context.Context, here checkout.Checkout, ledgerID string) (checks
 	}
 	// A worktree that a tool made with git's hooks turned off would otherwise be noticed only from inside it.
 	for _, other := range here.Worktrees()[1:] {
-		for _, check := range p.checkAgents(ctx, other, ledgerID) {
+		for _, check := range p.checkAgents(ctx, other, used) {
 			if check.Status == ledger.Faulty {
 				checks = append(checks, ledger.Warning.Says(check.Name, "in the worktree "+other.Root+": "+check.Message, check.Fix))
 			}
@@ -35,22 +40,22 @@ func Check(ctx context.Context, here checkout.Checkout, ledgerID string) (checks
 	return checks
 }
 
-func (p plan) check(ctx context.Context, c checkout.Checkout, ledgerID string) []ledger.DoctorCheck {
-	checks := p.checkAgents(ctx, c, ledgerID)
+func (p plan) check(ctx context.Context, c checkout.Checkout, used inUse) []ledger.DoctorCheck {
+	checks := p.checkAgents(ctx, c, used)
 	if git, _ := hook.Named("git"); c.InGit() {
 		checks = append(checks, p.checkHook(ctx, c, git)...)
 	}
 	return checks
 }
 
-func (p plan) checkAgents(ctx context.Context, c checkout.Checkout, ledgerID string) (checks []ledger.DoctorCheck) {
+func (p plan) checkAgents(ctx context.Context, c checkout.Checkout, used inUse) (checks []ledger.DoctorCheck) {
 	for _, r := range hook.Runtimes {
 		if !r.IsGit() {
 			checks = append(checks, p.checkHook(ctx, c, r)...)
 		}
 	}
 	for _, r := range mcpentry.Runtimes {
-		checks = append(checks, p.checkEntry(c, r, ledgerID)...)
+		checks = append(checks, p.checkEntry(c, r, used)...)
 	}
 	return checks
 }
@@ -93,7 +98,7 @@ func (p plan) checkHook(ctx context.Context, c checkout.Checkout, r hook.Runtime
 	return []ledger.DoctorCheck{check}
 }
 
-func (p plan) checkEntry(c checkout.Checkout, r mcpentry.Runtime, ledgerID string) []ledger.DoctorCheck {
+func (p plan) checkEntry(c checkout.Checkout, r mcpentry.Runtime, used inUse) []ledger.DoctorCheck {
 	check := ledger.DoctorCheck{Name: "mcp " + r.Name, Status: ledger.Faulty, Fix: "record mcp install " + r.Name}
 	_, planned := p.MCP[r.Name]
 	switch at, err := r.Inspect(c); {
@@ -107,8 +112,14 @@ func (p plan) checkEntry(c checkout.Checkout, r mcpentry.Runtime, ledgerID strin
 		check.Message = "installed in " + at.File + ", but " + at.Fault
 	case at.Ledger == "":
 		check.Status, check.Message = ledger.Warning, "the entry in "+at.File+" names no ledger, so it serves whichever it finds"
-	case at.Ledger != ledgerID:
-		check.Message = fmt.Sprintf("the entry in %s is for the ledger %s, and commands here use %s", at.File, at.Ledger, ledgerID)
+	case at.Ledger != used.id:
+		check.Message = fmt.Sprintf("the entry in %s is for the ledger %s, and commands here use %s", at.File, at.Ledger, used.id)
+	case at.IsElsewhere(used.location):
+		check.Message = fmt.Sprintf("the entry in %s is for the ledger at %s, and commands here use the one at %s, as they do after a copy, a move or a renaming",
+			at.File, at.Location, used.location)
+	case used.movedTo != "":
+		check.Message = fmt.Sprintf("the entry in %s is for the ledger at %s, which was moved to %s", at.File, used.location, used.movedTo)
+		check.Fix = "point RECORD_LEDGER there, and then run " + check.Fix
 	default:
 		check.Status, check.Message, check.Fix = ledger.Healthy, "installed in "+at.File+", for this ledger", ""
 	}

@@ -107,7 +107,7 @@ func (in Installer) furnishHook(ctx context.Context, c checkout.Checkout, r hook
 
 func (in Installer) furnishMCP(ctx context.Context, c checkout.Checkout, r mcpentry.Runtime, pin mcpentry.Pin) error {
 	if file := r.Settings(c); file.Tracked(ctx) {
-		if at, _ := r.Inspect(c); at.Ledger != pin.ID {
+		if at, _ := r.Inspect(c); at.Ledger != pin.ID || at.IsElsewhere(pin.Location) {
 			return leftAlone(file, "record mcp install "+r.Name)
 		}
 		return nil

@@ -42,7 +42,7 @@ the folder that it starts in. record mcp install has an agent's runtime start it
 		},
 	}
 	command.Flags().Var(param.Text(&pin.ID), "expect", "refuse every call unless the ledger has this `id`")
-	command.Flags().Var(param.Text(&pin.Location), "expect-at", "the `ledger` to open if neither --ledger nor RECORD_LEDGER names one")
+	command.Flags().Var(param.Text(&pin.Location), "expect-at", "the `ledger` to open; with --expect, a copy in any other place is refused")
 	command.AddCommand(mcpInstallCommand(a), mcpUninstallCommand(a))
 	return command
 }
@@ -59,8 +59,9 @@ func mcpConfig(a *app.App, pin mcpentry.Pin) (config mcp.Config, err error) {
 		}
 		pin.ID, pin.Location = installed.ID, cmp.Or(pin.Location, installed.Location)
 	}
-	a.Location = cmp.Or(a.Location, os.Getenv("RECORD_LEDGER"), pin.Location)
-	config.Open, config.Expect, config.Guessed, config.Version = a.Open, pin.ID, a.Location == "" && pin.ID == "", "unknown"
+	named := cmp.Or(a.Location, os.Getenv("RECORD_LEDGER"))
+	a.Location = cmp.Or(named, pin.Location)
+	config.Open, config.Expect, config.Named, config.Version = a.Open, pin, named != "", "unknown"
 	config.Warn = func(err error) { a.Hint("record mcp: %s", address.Scrub(err.Error())) }
 	if info, ok := debug.ReadBuildInfo(); ok {
 		config.Version = info.Main.Version

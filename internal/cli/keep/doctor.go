@@ -27,8 +27,7 @@ finding comes with its fix. Nothing is changed. The exit code is 1 for a fault, 
 				return err
 			}
 			if here, err := checkout.At("."); err == nil {
-				identity, _ := l.Identity(ctx) // a ledger that cannot say has a fault of its own above
-				checks = append(checks, setup.Check(ctx, here, identity.ID)...)
+				checks = append(checks, setup.Check(ctx, here, l)...)
 			}
 			ok := !slices.ContainsFunc(checks, func(c ledger.DoctorCheck) bool { return c.Status == ledger.Faulty })
 			return app.VerdictOf(ok, a.Answer(struct {
