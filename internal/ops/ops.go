@@ -44,7 +44,7 @@ var All = sync.OnceValue(func() []op.Operation {
 		claims.RevokeClaim.Listed(), claims.ResumeClaim.Listed(), claims.Await.Listed(),
 
 		results.Add.Listed(), results.Locate.Listed(), results.GetArtifact.Listed(),
-		results.Submit.Listed(),
+		results.Submit.Listed(), results.CheckStore.Listed(),
 
 		steps.CheckRun.Listed(), steps.LinkInputs.Listed(), steps.RecordSources.Listed(),
 		steps.BeginRun.Listed(), steps.EndRun.Listed(), steps.Reproduce.Listed(),

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +16,7 @@ import (
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/printed"
 	"github.com/record/record/internal/runner/missionfile"
+	"github.com/record/record/internal/runner/proc"
 	"github.com/record/record/internal/runner/worker"
 	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/internal/text/textfile"
@@ -133,11 +133,11 @@ func (j *Judge) verdict(ctx context.Context, v ledger.Verifier, c missionfile.Co
 	if verdict, changed := tampered(v, c); changed {
 		return verdict, nil
 	}
-	dir, err := os.MkdirTemp("", "record-gate-")
+	dir, remove, err := proc.Scratch("gate")
 	if err != nil {
 		return ledger.CommandVerdict{}, err
 	}
-	defer os.RemoveAll(dir)
+	defer remove()
 	e := exhibit{GatedResult: result}
 	for _, id := range result.Files {
 		file, err := worker.Fetch(ctx, j.ledger, id, dir)

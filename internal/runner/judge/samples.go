@@ -12,6 +12,7 @@ import (
 	"github.com/record/record/internal/ops/printed"
 	"github.com/record/record/internal/rules/gate"
 	"github.com/record/record/internal/runner/missionfile"
+	"github.com/record/record/internal/runner/proc"
 	"github.com/record/record/internal/runner/worker"
 	"github.com/record/record/ledger"
 )
@@ -131,11 +132,11 @@ func askOfSample(ctx context.Context, c missionfile.Command, result ledger.Gated
 		return ledger.Verdict{}, err
 	}
 	defer source.Close()
-	dir, err := os.MkdirTemp("", "record-gate-")
+	dir, remove, err := proc.Scratch("gate")
 	if err != nil {
 		return ledger.Verdict{}, err
 	}
-	defer os.RemoveAll(dir)
+	defer remove()
 	file := worker.Input{Path: filepath.Join(dir, "sample"+filepath.Ext(sample))}
 	copied, err := os.Create(file.Path)
 	if err != nil {

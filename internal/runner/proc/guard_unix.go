@@ -21,15 +21,19 @@ const (
 	// orphanGrace is short, since another worker may soon be given the same work.
 	orphanGrace = 500 * time.Millisecond
 
-	lifelineFD, reportFD = 3, 4
+	lifelineFD, reportFD, sweeperFD = 3, 4, 5
 )
 
 var canGuard bool
 
 // Guard must come first in the main of a program that runs guarded commands. If this process was started
-// as a guard, it does that job and exits.
+// as a guard or a sweeper, it does that job and exits.
 func Guard() {
-	if canGuard = true; len(os.Args) < 5 || os.Args[1] != guardName {
+	if canGuard = true; len(os.Args) == 2 && os.Args[1] == sweeperName {
+		sweep()
+		os.Exit(0)
+	}
+	if len(os.Args) < 5 || os.Args[1] != guardName {
 		return
 	}
 	grace, _ := time.ParseDuration(os.Args[2])
@@ -40,6 +44,7 @@ func Guard() {
 func guard(grace time.Duration, program string, args []string) {
 	syscall.CloseOnExec(lifelineFD)
 	syscall.CloseOnExec(reportFD)
+	syscall.CloseOnExec(sweeperFD)
 	lifeline, report := os.NewFile(lifelineFD, "lifeline"), os.NewFile(reportFD, "report")
 	asked := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP} {

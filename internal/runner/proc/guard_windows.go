@@ -12,6 +12,8 @@ const canGuard = false
 // Guard does nothing here.
 func Guard() {}
 
+func tellSweeper(rune, string) {}
+
 func runGuarded(ctx context.Context, cmd *exec.Cmd, grace time.Duration) (Result, error) {
 	return runInGroup(ctx, cmd, grace, false)
 }

@@ -31,7 +31,7 @@ func runGuarded(ctx context.Context, cmd *exec.Cmd, grace time.Duration) (r Resu
 	}
 	lifeline, report, output := pipes[0], pipes[1], pipes[2]
 	cmd.Path, cmd.Args = self, append([]string{os.Args[0], guardName, grace.String(), program}, cmd.Args...)
-	cmd.Stderr, cmd.ExtraFiles = output.w, []*os.File{lifeline.r, report.w}
+	cmd.Stderr, cmd.ExtraFiles = output.w, []*os.File{lifeline.r, report.w, sweeper()}
 	// In a group of its own, the guard outlives a signal to the whole of this one.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {

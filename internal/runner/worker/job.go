@@ -35,11 +35,18 @@ const errDeadline = stopReason("the mission's deadline passed")
 type job struct {
 	Config
 	ledger  *ledger.Ledger
+	store   *storeCheck
 	grant   ledger.Grant
 	granted time.Time
 	dir     string
 	input   string   // the file of the need's first input
 	marked  []string // ID=MARK,MARK for each input that has marks
+}
+
+func (j *job) tell(remark string) {
+	if j.Stderr != nil {
+		j.Stderr(j.grant.Need, remark)
+	}
 }
 
 func (j *job) path(name string) string { return filepath.Join(j.dir, name) }
@@ -67,9 +74,13 @@ func (j *job) run(interrupt context.Context) (_ Outcome, err error) {
 		}
 	})()
 
-	if j.dir, err = os.MkdirTemp("", "record-work-"); err == nil {
-		defer os.RemoveAll(j.dir)
+	var remove func()
+	if j.dir, remove, err = proc.Scratch("work"); err == nil {
+		defer remove()
 		err = j.writeTask(live)
+	}
+	if err == nil {
+		err = j.store.run(live, j.ledger, storeTrusted)
 	}
 	if Unreadable(err) {
 		return j.submit(writes, live, ledger.SubmitRequest{Failed: "an input cannot be read: " + err.Error(), Cost: "0"})

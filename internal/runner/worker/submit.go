@@ -84,14 +84,25 @@ func (j *job) submission(result proc.Result, failure string, said report, k ledg
 	return req
 }
 
-// submit hands in the result or the failure. While live lasts, it sits out a hold and submits again.
+// submit hands in the result or the failure, or else gives the claim back.
 func (j *job) submit(ctx, live context.Context, req ledger.SubmitRequest) (Outcome, error) {
 	req.Need, req.Token, req.Private = j.grant.Need, j.grant.Token, j.Private
-	for tries := 1; ; {
+	outcome, err := j.persist(ctx, live, req)
+	if err != nil {
+		j.salvage(ctx, req)
+	}
+	return outcome, err
+}
+
+// persist submits again after a hold, and after a failure of the surroundings. It keeps the need from others
+// no longer than a worker that had died would.
+func (j *job) persist(ctx, live context.Context, req ledger.SubmitRequest) (Outcome, error) {
+	for tries, began := 1, time.Now(); ; {
 		s, err := j.ledger.Submit(ctx, req)
 		refusal, _ := errors.AsType[*ledger.Error](err)
 		switch {
 		case s.Status == "held" && j.awaitUnhold(live):
+			began = time.Now()
 			continue
 		case s.Status != "":
 			outcome := j.outcome(s.Status, req.Failed)
@@ -99,10 +110,10 @@ func (j *job) submit(ctx, live context.Context, req ledger.SubmitRequest) (Outco
 				outcome.Artifacts = append(outcome.Artifacts, a.ID)
 			}
 			return outcome, nil
-		case tries == submitTries || refusal == nil:
+		case refusal == nil, tries >= submitTries && (refusal.Class != ledger.Failed || live.Err() != nil || time.Since(began) >= j.Claim.Lease):
 			return j.outcome("", ""), err
 		case refusal.Class == ledger.Failed:
-			time.Sleep(retryAfter << tries)
+			time.Sleep(retryAfter << min(tries, submitTries-1))
 		default:
 			// Leave out what may have been refused, the findings first, and keep the attempt on record.
 			if req.Findings == nil {

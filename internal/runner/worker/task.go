@@ -65,9 +65,7 @@ func (j *job) writeTask(ctx context.Context) error {
 	for _, id := range slices.Sorted(maps.Keys(fetched)) {
 		if marks := fetched[id].Marked; len(marks) > 0 {
 			j.marked = append(j.marked, id+"="+strings.Join(marks, ","))
-			if j.Stderr != nil {
-				j.Stderr(j.grant.Need, "warning: the input "+id+" is "+strings.Join(marks, ", "))
-			}
+			j.tell("warning: the input " + id + " is " + strings.Join(marks, ", "))
 		}
 	}
 	return WriteJSON(j.path(taskFile), t)

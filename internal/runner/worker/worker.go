@@ -49,7 +49,7 @@ type Config struct {
 	Trouble func(error)
 	// Done is told of each claim's end, one at a time.
 	Done func(Outcome)
-	// Stderr gets the commands' stderr, line by line, from many goroutines.
+	// Stderr gets the commands' stderr and the worker's remarks on them, line by line, from many goroutines.
 	Stderr func(need, line string)
 }
 
@@ -96,6 +96,10 @@ type pool struct {
 	// idle is why the last claim got nothing. It is cleared for good by the first that gets something.
 	idle   error
 	worked bool
+
+	store    storeCheck
+	inDoubt  bool     // the store is to be checked before the next claim
+	troubled []string // the needs whose jobs raised that doubt
 }
 
 // Run works as ACTOR/1 to ACTOR/Jobs, where ACTOR is l's. When ctx ends it stops the commands, gives
@@ -105,7 +109,7 @@ func Run(ctx context.Context, l *ledger.Ledger, c Config) error {
 		return err
 	}
 	c.Jobs, c.MaxTime, c.Claim.Lease = max(c.Jobs, 1), cmp.Or(c.MaxTime, DefaultMaxTime), cmp.Or(c.Claim.Lease, DefaultLease)
-	p := &pool{Config: c, ledger: l.Once(""), ended: make(chan ended, c.Jobs), givenBack: map[string]time.Time{}}
+	p := &pool{Config: c, ledger: l.Once(""), ended: make(chan ended, c.Jobs), givenBack: map[string]time.Time{}, inDoubt: true}
 	for seat := c.Jobs; seat > 0; seat-- {
 		p.free = append(p.free, seat)
 	}
@@ -183,6 +187,9 @@ func (p *pool) seated() *ledger.Ledger {
 
 // fill claims for each free seat, and only then starts its command.
 func (p *pool) fill(ctx context.Context) error {
+	if err := p.clearDoubt(ctx); err != nil {
+		return err
+	}
 	p.Claim.Except = slices.Collect(maps.Keys(p.givenBack))
 	for len(p.free) > 0 && ctx.Err() == nil {
 		seat, l := p.free[len(p.free)-1], p.seated()
@@ -198,7 +205,7 @@ func (p *pool) fill(ctx context.Context) error {
 			return err
 		}
 		p.free, p.idle, p.worked = p.free[:len(p.free)-1], nil, true
-		j := &job{Config: p.Config, ledger: l, grant: grant, granted: time.Now()}
+		j := &job{Config: p.Config, ledger: l, grant: grant, granted: time.Now(), store: &p.store}
 		go func() {
 			outcome, err := j.run(ctx)
 			p.ended <- ended{seat, outcome, err}
@@ -211,6 +218,7 @@ func (p *pool) collect(e ended) error {
 	p.free = append(p.free, e.seat)
 	slices.SortFunc(p.free, func(a, b int) int { return b - a })
 	if e.err != nil {
+		p.inDoubt, p.troubled = true, append(p.troubled, e.outcome.Need)
 		return p.tolerate(fmt.Errorf("%s on %s: %w", e.outcome.ID, e.outcome.Need, e.err))
 	}
 	if e.outcome.Status == "released" || e.outcome.Status == "handed-off" {

@@ -112,7 +112,7 @@ func TestStore(t *testing.T) {
 	server := s3test.Start(t)
 	for name, test := range map[string]func(*site){
 		"the store goes away in mid-upload": goesAway, "a download breaks off": breaksOff, "a file changes": fileChanges,
-		"missing and changed objects": damage, "redaction": redaction, "owners": owners, "denial": denial, "a move": move,
+		"missing and changed objects": damage, "redaction": redaction, "owners": owners, "denial": denial, "a move": move, "workers": workers,
 	} {
 		t.Run(name, func(t *testing.T) { test(newSite(t, server, filepath.Join(t.TempDir(), "ledger"), s3test.Bucket)) })
 	}
