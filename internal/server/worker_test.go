@@ -143,7 +143,7 @@ func (b *lab) wantAsMissing(what string, writes bool, ask func(ref string) answe
 
 var workersRun = []string{
 	"artifact.get", "artifact.locate", "brief", "claim", "claim.await", "claim.get", "handoff", "identity", "key.self", "lineage", "need.attempts",
-	"need.get", "need.list", "need.post", "remark.list", "renew", "resume", "search", "spend", "submit", "unclaim",
+	"need.get", "need.list", "need.post", "remark.list", "renew", "resume", "search", "spend", "store.check", "submit", "unclaim",
 }
 
 // naming holds the members of requests that can name a thing. Any other must be listed as plain, so that

@@ -47,6 +47,18 @@ class Steps(support.InFolder):
             self.assertEqual([run(), self.stale()], ["sorted\n", []])
         self.record("verify")
 
+    def test_the_options_of_run(self):
+        Path("kept.txt").write_text("as it was")
+        with self.assertRaisesRegex(Failed, "pass unchanged_ok=True"), step(outputs="kept.txt"):
+            pass
+        with step(outputs="kept.txt", unchanged_ok=True, type="table", cost=0.5, lease=3600) as block:
+            pass
+        (kept,) = block.outputs
+        claim = self.ledger.call("claim.get", id=kept.raw["claim"])
+        self.assertEqual((kept.raw["type"], claim["cost"]), ("table", "0.5"))
+        with self.assertRaisesRegex(BadInput, "lease"), step(outputs="kept.txt", lease="999d"):
+            pass
+
     def test_a_notebook_cell_is_kept_out_of_the_chain(self):
         cell = 'with step(outputs="out.txt") as block:\n    Path("out.txt").write_text("hunter2"[:1])\n'
         linecache.cache["<cell 1>"] = (len(cell), None, cell.splitlines(keepends=True), "<cell 1>")

@@ -1,12 +1,17 @@
 import asyncio
+import os
+import signal
+import sys
+import tempfile
 import threading
 import time
 from datetime import datetime, timedelta
 from pathlib import Path
+from unittest import mock
 
 import support
 
-from record_ledger import BadInput, Failed, File, GiveBack, Refused, Result, Unavailable
+from record_ledger import BadInput, Failed, File, GiveBack, Ledger, Refused, Result, Unavailable
 
 
 class Workers:
@@ -86,6 +91,54 @@ class Workers:
             self.ledger.wait(needs["raises"])
         self.record("verify")
 
+    def test_an_input_may_be_an_artifact(self):
+        (first,) = self.ledger.post("job", "first", inputs=File("in", "one")).inputs
+        for given in (first, [first], self.ledger.artifact(first)):
+            self.assertEqual(self.ledger.post("job", "again", inputs=given).inputs, [first])
+        Path(first).write_text("a file of that name")
+        inputs = self.ledger.post("job", "both", inputs=[first, self.ledger.artifact(first)]).inputs
+        self.assertEqual([self.ledger.read(id) for id in inputs], [b"one", b"a file of that name"])
+        with self.assertRaises(BadInput):
+            self.ledger.post("job", "none", inputs="a999")
+
+    def test_an_exit_is_a_failure_unless_a_signal_asked_for_it(self):
+        @self.ledger.worker()
+        async def job(task):
+            if task.subject == "cancelled":
+                raise asyncio.CancelledError
+            if task.subject == "signalled":
+                signal.raise_signal(signal.SIGTERM)
+            sys.exit("bad input")
+
+        for jobs in (1, 2):
+            needs = [self.ledger.post("job", subject, attempts=1) for subject in ("exits", "cancelled")]
+            self.assertEqual([outcome.status for outcome in job.run(once=True, jobs=jobs)], ["failed"] * 2)
+            self.assertEqual([self.ledger.need(need.id).status for need in needs], ["parked"] * 2)
+
+        self.addCleanup(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, lambda *_: sys.exit(1)))
+        need = self.ledger.post("job", "signalled")
+        with self.assertRaises(SystemExit):
+            job.run(once=True)
+        need = self.ledger.need(need.id)
+        self.assertEqual((need.status, need.failures), ("open", 0))
+
+    def test_a_broken_store_costs_no_attempt_and_no_result(self):
+        need, objects, calls = self.ledger.post("job", "words"), self.top / ".record" / "objects", []
+
+        @self.ledger.worker()
+        def job(task):
+            calls.append(task.subject)
+            objects.rename("away")
+            objects.write_text("no folder")
+            return "x" * 300_000
+
+        for _ in ("it breaks while the function runs", "it is broken from the start"):
+            with mock.patch.object(tempfile, "tempdir", str(self.top)), self.assertRaises(Failed):
+                job.run(once=True)
+            now = self.ledger.need(need.id)
+            self.assertEqual((now.status, now.failures, calls), ("open", 0, ["words"]))
+        self.assertEqual([len(file.read_text()) for file in self.top.glob("record-result-*/*")], [300_000])
+
     def test_the_lease_is_renewed_and_its_loss_is_told(self):
         self.ledger.post("job", "long")
 
@@ -160,4 +213,14 @@ class OnAFolder(Workers, support.InFolder):
 
 
 class ThroughAServer(Workers, support.Served):
-    pass
+    def test_a_full_key_costs_no_attempt_and_no_result(self):
+        need = self.ledger.post("job", "words")
+        key = self.record("key", "add", "bo", "--role", "worker", "--kind", "job", "--max-stored", "20KB")["key"]
+        job = Ledger(self.url, key=key).worker()(lambda task: "x" * 30_000)
+        with mock.patch.object(tempfile, "tempdir", str(self.top)), self.assertRaisesRegex(BadInput, "over-quota"):
+            job.run(once=True)
+        with mock.patch.dict(os.environ, RECORD_LEDGER=self.url, RECORD_KEY=key, TMPDIR=str(self.top)):
+            self.record("work", "--once", "--as", "bo", "--", sys.executable, "-c", "print(end='x' * 30_000)", code=2)
+        now = self.ledger.need(need.id)
+        self.assertEqual((now.status, now.failures), ("open", 0))
+        self.assertEqual([len(file.read_text()) for file in self.top.glob("record-result-*/*")], [30_000] * 2)

@@ -110,7 +110,9 @@ func (j *job) persist(ctx, live context.Context, req ledger.SubmitRequest) (Outc
 				outcome.Artifacts = append(outcome.Artifacts, a.ID)
 			}
 			return outcome, nil
-		case refusal == nil, tries >= submitTries && (refusal.Class != ledger.Failed || live.Err() != nil || time.Since(began) >= j.Claim.Lease):
+		case refusal == nil || refusal.Code == "over-quota": // the key's fault, and not the need's
+			return j.outcome("", ""), err
+		case tries >= submitTries && (refusal.Class != ledger.Failed || live.Err() != nil || time.Since(began) >= j.Claim.Lease):
 			return j.outcome("", ""), err
 		case refusal.Class == ledger.Failed:
 			time.Sleep(retryAfter << min(tries, submitTries-1))

@@ -6,6 +6,7 @@ import io
 import json
 import logging
 import os
+import re
 import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -33,6 +34,7 @@ from ._types import (
 from ._worker import Task, Worker
 
 R = TypeVar("R")
+_Input = File | PathLike | Artifact
 
 log = logging.getLogger("record_ledger")
 
@@ -98,7 +100,7 @@ class Ledger:
         kind: str,
         subject: str,
         *,
-        inputs: Iterable[File | PathLike] = (),
+        inputs: _Input | Iterable[_Input] = (),
         unique: bool = False,
         at: datetime | None = None,
         delay: Duration | None = None,
@@ -110,8 +112,14 @@ class Ledger:
         claim: Claim | None = None,
         request_id: str | None = None,
     ) -> Need:
-        """Say what is missing. Under a mission's `claim`, the need joins that mission. A naive `at` is local time."""
+        """Say what is missing. Under a mission's `claim`, the need joins that mission. A naive `at` is local time.
+
+        Each input is a file, an artifact, or an artifact's id. Those that are recorded already come first.
+        """
+        given = _several(inputs)
+        files = [one for one in given if not _recorded(one)]
         request = {
+            "inputs": [id for one in given if (id := _recorded(one))],
             "kind": kind,
             "subject": subject,
             "unique": unique,
@@ -124,7 +132,7 @@ class Ledger:
             "parent": parent,
             "token": claim and claim.token,
         }
-        return Need.of(self.call("need.post", files=inputs, request_id=request_id, **request))
+        return Need.of(self.call("need.post", files=files, request_id=request_id, **request))
 
     def need(self, id: str) -> Need:
         """Return a need as it stands now."""
@@ -246,13 +254,18 @@ class Ledger:
         refs: Paths = (),
         env: Sequence[str] = (),
         if_changed: bool = False,
+        unchanged_ok: bool = False,
+        type: str | None = None,
+        cost: Amount | None = None,
+        lease: Duration | None = None,
         claim: Claim | None = None,
     ) -> Step:
         """Return a `with` block that is recorded as a step. The arguments are the flags of record run."""
         flags = {"in": inputs, "out": outputs, "ref": refs, "env": env}
         args = [f"--{flag}={os.fspath(path)}" for flag, paths in flags.items() for path in _several(paths)]
-        if if_changed:
-            args.append("--if-changed")
+        args += [f"--{flag}" for flag, on in {"if-changed": if_changed, "unchanged-ok": unchanged_ok}.items() if on]
+        values = {"type": type, "cost": amount_text(cost), "lease": duration_text(lease)}
+        args += [f"--{flag}={value}" for flag, value in values.items() if value is not None]
         return Step(self._program, claim.raw["actor"] if claim else self._actor, subject, args, claim)
 
 
@@ -264,11 +277,33 @@ def step(
     refs: Paths = (),
     env: Sequence[str] = (),
     if_changed: bool = False,
+    unchanged_ok: bool = False,
+    type: str | None = None,
+    cost: Amount | None = None,
+    lease: Duration | None = None,
 ) -> Step:
     """Return a `with` block that is recorded as a step in the nearest ledger. See `Ledger.step`."""
-    return Ledger().step(subject, inputs=inputs, outputs=outputs, refs=refs, env=env, if_changed=if_changed)
+    return Ledger().step(
+        subject,
+        inputs=inputs,
+        outputs=outputs,
+        refs=refs,
+        env=env,
+        if_changed=if_changed,
+        unchanged_ok=unchanged_ok,
+        type=type,
+        cost=cost,
+        lease=lease,
+    )
+
+
+def _recorded(given: _Input) -> str | None:
+    """Return the id of an input that is an artifact. As for --input, a file of that name comes first."""
+    if isinstance(given, Artifact):
+        return given.id
+    return given if isinstance(given, str) and re.fullmatch("a[0-9]+", given) and not os.path.lexists(given) else None
 
 
 def _several(values: Any) -> list[Any]:
     """Keep one path or id from being taken for a list of its letters."""
-    return [values] if isinstance(values, str | os.PathLike | File) else list(values)
+    return [values] if isinstance(values, str | os.PathLike | File | Artifact) else list(values)

@@ -76,6 +76,11 @@ def _text_of(stderr: IO[bytes]) -> str:
     return stderr.read().decode(errors="replace").strip()
 
 
+def in_python(advice: str) -> str:
+    """Name the argument that stands for a flag."""
+    return advice.replace("add --unchanged-ok", "pass unchanged_ok=True")
+
+
 def reply_of(stdout: bytes, stderr: IO[bytes]) -> Any:
     """Return the JSON that the program printed, and log its remarks. Raise the error that it holds."""
     try:
@@ -87,5 +92,5 @@ def reply_of(stdout: bytes, stderr: IO[bytes]) -> Any:
             error.kept = reply
         raise error
     for line in _text_of(stderr).splitlines():
-        log.warning("%s", line)
+        log.warning("%s", in_python(line))
     return reply

@@ -14,7 +14,7 @@ from pathlib import Path
 from types import FrameType, TracebackType
 
 from ._errors import BadInput, Failed, RecordError
-from ._program import Program, reply_of
+from ._program import Program, in_python, reply_of
 from ._types import Artifact, Claim, PathLike
 
 #: Files, folders and globs.
@@ -81,7 +81,7 @@ class Step:
         if "reason" not in reply:
             self.outputs = [Artifact.of(raw) for raw in reply["artifacts"]]
         elif error is None:
-            raise Failed("step-failed", reply["reason"], reply)
+            raise Failed("step-failed", in_python(reply["reason"]), reply)
 
 
 def describe_error(error: BaseException) -> str:

@@ -6,8 +6,12 @@ import inspect
 import json
 import logging
 import secrets
+import shutil
+import signal
+import tempfile
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -17,7 +21,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from ._errors import BadInput, Failed, RecordError, Refused, Unavailable
 from ._step import describe_error
-from ._types import Amount, Claim, File, Need, PathLike, amount_text
+from ._types import Amount, Claim, File, Need, PathLike, amount_text, as_file
 
 if TYPE_CHECKING:
     from ._ledger import Ledger
@@ -30,6 +34,7 @@ log = logging.getLogger("record_ledger")
 _LOOK_FOR_STOP = 5.0
 _TROUBLE_REST = 2.0
 _GIVEN_BACK_REST = 30 * 60.0
+_STORE_TRUSTED = 5.0
 _SUBMIT_TRIES = 4
 
 
@@ -160,11 +165,18 @@ class Worker(Generic[R]):
         return outcomes
 
     def _serve(self, ledger: Ledger, once: bool, outcomes: list[Outcome], stopping: threading.Event) -> None:
+        checked: float | None = None  # when the store last worked, unless it is in doubt
+        troubled = ""
         while not stopping.is_set():
-            with self._lock:
-                self._given_back = {need: end for need, end in self._given_back.items() if end > time.monotonic()}
-                skip = list(self._given_back)
             try:
+                if checked is None:
+                    need, troubled = troubled, ""
+                    checked = _check_store(ledger)
+                    if need:  # the store works, so the trouble may lie with that need, and would come again at once
+                        self._leave_alone(need)
+                with self._lock:
+                    self._given_back = {need: end for need, end in self._given_back.items() if end > time.monotonic()}
+                    skip = list(self._given_back)
                 claim = ledger.claim(
                     *self._kinds,
                     lease=self._lease,
@@ -176,7 +188,18 @@ class Worker(Generic[R]):
                 if stopping.is_set():
                     ledger.unclaim(claim, "the worker was stopped", cost=0)
                     return
-                outcome = self._work(Task(ledger, claim, self._private))
+                try:
+                    if time.monotonic() - checked >= _STORE_TRUSTED:
+                        checked = _check_store(ledger)
+                except Failed:
+                    checked = None
+                    _give_back(ledger, claim, "the function was not called", 0)
+                    raise
+                try:
+                    outcome = self._work(Task(ledger, claim, self._private))
+                except Failed:
+                    checked, troubled = None, claim.need
+                    raise
             except RecordError as error:
                 if isinstance(error, Unavailable) or error.code == "over-budget":
                     if once:
@@ -185,7 +208,8 @@ class Worker(Generic[R]):
                     raise
                 else:
                     log.warning("%s; trying again shortly", error)
-                    stopping.wait(_TROUBLE_REST)
+                    if not troubled:
+                        stopping.wait(_TROUBLE_REST)
                 continue
             log.info("%s %s", outcome.need, outcome.status)
             if once:
@@ -208,20 +232,37 @@ class Worker(Generic[R]):
         with self._lock:
             self._running.discard(task)
 
+    def _leave_alone(self, need: str) -> None:
+        with self._lock:
+            self._given_back[need] = time.monotonic() + _GIVEN_BACK_REST
+
     def _attempt(self, task: Task) -> Outcome:
         try:
             value: Any = self._function(task)
             result = _as_result(asyncio.run(value) if inspect.iscoroutine(value) else value)
         except GiveBack:
-            with self._lock:
-                self._given_back[task.claim.need] = time.monotonic() + _GIVEN_BACK_REST
+            self._leave_alone(task.claim.need)
             try:
                 task.ledger.unclaim(task.claim)
             except Refused as refusal:
                 return Outcome(task.claim.need, refusal.code, [])
             return Outcome(task.claim.need, "released", [])
-        except Exception as error:
-            return _fail(task, f"the function raised {type(error).__name__}", error)
+        except BaseException as error:
+            if _is_interrupt(error):
+                raise
+            try:
+                return _fail(task, f"the function raised {type(error).__name__}", error)
+            except RecordError:
+                _give_back(task.ledger, task.claim, "the failure could not be recorded", None)
+                raise
+        try:
+            return self._hand_in(task, result)
+        except RecordError:
+            _set_aside(task.claim.need, result)
+            _give_back(task.ledger, task.claim, "the result could not be recorded", result.cost)
+            raise
+
+    def _hand_in(self, task: Task, result: Result) -> Outcome:
         now = _persist(lambda: task.ledger.call("claim.get", id=task.claim.id))
         if now["status"] in ("fulfilled", "failed", "pending", "rejected", "released", "handed-off"):
             return Outcome(task.claim.need, now["status"], now.get("artifacts", []))  # the function ended it itself
@@ -238,7 +279,46 @@ class Worker(Generic[R]):
                 vintage=result.vintage,
             )
         except (BadInput, Refused, TypeError, ValueError, ArithmeticError) as error:
+            if isinstance(error, BadInput) and error.code == "over-quota":  # the key's fault, and not the need's
+                raise
             return _fail(task, "the function's result could not be recorded", error)
+
+
+def _is_interrupt(error: BaseException) -> bool:
+    """Tell Ctrl-C, or an exit from a signal's handler, from an exit that the function chose."""
+    if isinstance(error, KeyboardInterrupt):
+        return True
+    handlers = [signal.getsignal(number) for number in signal.valid_signals()]
+    codes = [getattr(getattr(handler, "func", handler), "__code__", None) for handler in handlers]
+    frames = traceback.walk_tb(error.__traceback__)
+    return isinstance(error, SystemExit) and any(frame.f_code in codes for frame, _ in frames)
+
+
+def _check_store(ledger: Ledger) -> float:
+    """Raise the failure that a result would meet, or return the time. A refusal says nothing about the store."""
+    with suppress(BadInput, Refused):
+        ledger.call("store.check")
+    return time.monotonic()
+
+
+def _give_back(ledger: Ledger, claim: Claim, reason: str, cost: Amount | None) -> None:
+    with suppress(RecordError):  # then the lease runs out
+        ledger.unclaim(claim, reason, cost=cost)
+
+
+def _set_aside(need: str, result: Result) -> None:
+    """Keep a result that the ledger could not take, and say where it is."""
+    try:
+        folder = Path(tempfile.mkdtemp(prefix=f"record-result-{need}-"))
+        for number, file in enumerate(map(as_file, result.files), 1):
+            with file.open() as content, (folder / f"{number}-{Path(file.name).name}").open("wb") as copy:
+                shutil.copyfileobj(content, copy)
+        if said := {name: value for name, value in vars(result).items() if value and name != "files"}:
+            (folder / "report.json").write_text(json.dumps(said, default=str))
+    except (OSError, ValueError, BadInput) as error:
+        log.error("the result for %s could not be recorded, nor set aside: %s", need, error)
+    else:
+        log.error("the result for %s could not be recorded, and is kept in %s", need, folder)
 
 
 def _in_event_loop() -> bool:
@@ -258,7 +338,7 @@ def _as_result(value: Any) -> Result:
     return Result([File("result.json", json.dumps(value, allow_nan=False) + "\n")])
 
 
-def _fail(task: Task, reason: str, error: Exception) -> Outcome:
+def _fail(task: Task, reason: str, error: BaseException) -> Outcome:
     """Record a failure. A message can hold a secret, so it goes in a file, which unlike the reason can be erased."""
     log.warning("%s failed", task.claim.need, exc_info=error)
     try:
