@@ -28,14 +28,14 @@ type heldFiles struct {
 }
 
 func upFront(dir string) (files, error) {
-	held := &heldFiles{vfs.Default, map[string]vfs.File{}}
+	held := &heldFiles{readingFS(), map[string]vfs.File{}}
 	names, err := held.List(dir)
 	if err != nil {
 		return nil, err
 	}
 	for _, name := range names {
 		if path := held.PathJoin(dir, name); strings.HasSuffix(name, tableSuffix) {
-			f, err := vfs.Default.Open(path)
+			f, err := held.FS.Open(path)
 			if err != nil {
 				return nil, errors.Join(err, held.Close())
 			}
@@ -71,8 +71,8 @@ type demandedFiles struct {
 }
 
 func onDemand(dir string) (files, error) {
-	f, err := os.Open(dir)
-	return &demandedFiles{vfs.Default, f}, err
+	f, err := openShared(dir)
+	return &demandedFiles{readingFS(), f}, err
 }
 
 func (d *demandedFiles) Open(name string, options ...vfs.OpenOption) (vfs.File, error) {

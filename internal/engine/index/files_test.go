@@ -12,6 +12,11 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
+func TestFilesThatAreOpenedAsOnWindowsServeASnapshot(t *testing.T) {
+	index.ShareFiles(t)
+	TestASnapshotNeverReadsTheFilesOfALaterStore(t)
+}
+
 func TestASnapshotNeverReadsTheFilesOfALaterStore(t *testing.T) {
 	for name, before := range map[string]func(story){
 		"compacted": func(story) {},
