@@ -25,6 +25,7 @@ type call struct {
 	path    string
 	changes bool // a read-only disk would refuse it
 	grows   bool // a full disk may refuse it
+	badMode bool // it is a lock that NFS would refuse, for the way in which the file was opened
 }
 
 func (c call) String() string { return c.name + " " + c.path }
@@ -164,6 +165,9 @@ func describe(n notice) call {
 		c.path, _ = os.Readlink(proc + "cwd")
 	} else {
 		c.path, _ = os.Readlink(fmt.Sprintf("%sfd/%d", proc, descriptor))
+	}
+	if kind.name == "lock" {
+		c.badMode = lockNeedsOtherMode(fmt.Sprintf("%sfdinfo/%d", proc, int32(n.parameters[0])), n.parameters[1])
 	}
 	if !kind.byPath {
 		return c

@@ -66,14 +66,14 @@ func Scratch() *Index {
 // Open returns a snapshot of the index in dir, which is empty if there is none that can be used.
 func Open(ctx context.Context, dir string, lockWait time.Duration) (*Index, error) {
 	x := newIndex(dir, lockWait)
-	return x, x.locked(ctx, x.load)
+	return x, x.lockedToOpen(ctx, x.load)
 }
 
 // OpenLightly is Open at a cost that does not grow with the index, since it opens only the files that
 // it comes to read. If a fold has replaced one of those by then, the state fails with [ErrMoved].
 func OpenLightly(ctx context.Context, dir string, lockWait time.Duration) (*Index, error) {
 	x := newIndex(dir, lockWait)
-	return x, x.locked(ctx, func() error {
+	return x, x.lockedToOpen(ctx, func() error {
 		stored, err := openSnapshot(dir, onDemand)
 		if err != nil {
 			return x.load()
@@ -90,10 +90,19 @@ func (x *Index) Stored() Stamp { return x.base.stampOrNone() }
 func (x *Index) IsScratch() bool { return x.scratch }
 
 func (x *Index) locked(ctx context.Context, work func() error) error {
+	return x.lockedBy(ctx, filelock.Acquire, work)
+}
+
+// lockedToOpen also serves a user who may only read the index.
+func (x *Index) lockedToOpen(ctx context.Context, work func() error) error {
+	return x.lockedBy(ctx, filelock.AcquireToRead, work)
+}
+
+func (x *Index) lockedBy(ctx context.Context, acquire func(context.Context, string, time.Duration) (func() error, error), work func() error) error {
 	if x.scratch {
 		return work()
 	}
-	unlock, err := filelock.Acquire(ctx, x.dir+".lock", x.wait)
+	unlock, err := acquire(ctx, x.dir+".lock", x.wait)
 	if err != nil {
 		return err
 	}

@@ -29,5 +29,5 @@ func Inspect(ctx context.Context, dir string, lockWait time.Duration) (*Index, e
 	if _, err := os.Stat(dir + ".lock"); err != nil {
 		return x, open()
 	}
-	return x, x.locked(ctx, open)
+	return x, x.lockedToOpen(ctx, open)
 }

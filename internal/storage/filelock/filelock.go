@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -28,16 +29,34 @@ const (
 
 // Acquire waits up to wait for the lock on path, and returns the function that frees it.
 func Acquire(ctx context.Context, path string, wait time.Duration) (func() error, error) {
+	return acquire(ctx, path, wait, false)
+}
+
+// AcquireToRead is Acquire for a reader, who only has to keep writers out. If it may not write the file, it shares
+// the lock with others like it.
+func AcquireToRead(ctx context.Context, path string, wait time.Duration) (func() error, error) {
+	return acquire(ctx, path, wait, true)
+}
+
+func acquire(ctx context.Context, path string, wait time.Duration, mayShare bool) (func() error, error) {
 	// NFS grants an exclusive lock only on a file that is open for writing.
 	lock := flock.New(path, flock.SetPermissions(0o666), flock.SetFlag(os.O_CREATE|os.O_RDWR))
+	take := lock.Lock
 	got, err := lock.TryLock()
 	if durable.IsReadOnly(err) {
-		// A reader takes it too, to find where the chain ends.
-		lock = flock.New(path, flock.SetPermissions(0o666))
-		got, err = lock.TryLock()
+		if lock = flock.New(path, flock.SetPermissions(0o666)); mayShare {
+			take = lock.RLock
+			got, err = lock.TryRLock()
+		} else {
+			refusal := err
+			take = lock.Lock
+			if got, err = lock.TryLock(); errors.Is(err, syscall.EBADF) {
+				err = refusal
+			}
+		}
 	}
 	if err == nil && !got {
-		err = await(ctx, lock, wait)
+		err = await(ctx, lock, take, wait)
 	}
 	if err != nil {
 		return nil, err
@@ -47,9 +66,9 @@ func Acquire(ctx context.Context, path string, wait time.Duration) (func() error
 }
 
 // await blocks in the kernel, which hands the lock over sooner and more fairly than polling does.
-func await(ctx context.Context, lock *flock.Flock, wait time.Duration) error {
+func await(ctx context.Context, lock *flock.Flock, take func() error, wait time.Duration) error {
 	locked := make(chan error, 1)
-	go func() { locked <- lock.Lock() }()
+	go func() { locked <- take() }()
 	timer := time.NewTimer(wait)
 	defer timer.Stop()
 

@@ -46,7 +46,7 @@ func checkLocks(ctx context.Context, wait time.Duration, paths ...string) storag
 		if _, err := os.Stat(path); err != nil {
 			continue
 		}
-		unlock, err := filelock.Acquire(ctx, path, wait)
+		unlock, err := filelock.AcquireToRead(ctx, path, wait)
 		if errors.Is(err, filelock.ErrTimeout) {
 			return storage.Faulty.Says("lock", err.Error(), "resume or end that process, which frees the lock; never delete the file")
 		}

@@ -83,13 +83,13 @@ func (l *Log) pin(ctx context.Context) (storage.Tip, error) {
 	if err == nil && s.vouched && s.damage == nil {
 		wait = min(wait, readersPatience)
 	}
-	unlock, err := filelock.Acquire(ctx, filepath.Join(l.dir, lockFile), wait)
+	unlock, err := filelock.AcquireToRead(ctx, filepath.Join(l.dir, lockFile), wait)
 	if errors.Is(err, filelock.ErrTimeout) {
 		if again, surveyErr := l.survey(); surveyErr == nil && again.vouched && again.damage == nil {
 			return storage.Tip{Head: again.mark.head, Acknowledged: again.mark.head}, nil
 		}
 		if wait < l.options.LockWait {
-			unlock, err = l.lock(ctx)
+			unlock, err = filelock.AcquireToRead(ctx, filepath.Join(l.dir, lockFile), l.options.LockWait)
 		}
 	}
 	if err != nil {
