@@ -161,6 +161,7 @@ type (
 	Presence       = overview.Presence
 	SearchRequest  = overview.SearchRequest
 	Status         = overview.Status
+	LeaseAhead     = overview.LeaseAhead
 	WhoRequest     = overview.WhoRequest
 
 	Account       = records.Account

@@ -74,6 +74,7 @@ func statusPanels(s ledger.Status) []*panel {
 			}
 			return []string{m.ID, m.From, m.Text, "by " + app.Moment(m.Deadline) + ", else: " + m.Default}
 		}),
+		leasesAhead(s),
 		newPanel(s, "claims", "claimed", "need list --status claimed", s.Claims, func(k ledger.Claim) []string {
 			return []string{k.Need, k.ID, k.Actor, "until " + app.Moment(k.Expires)}
 		}),
@@ -105,6 +106,15 @@ func statusPanels(s ledger.Status) []*panel {
 		newPanel(s, "open", "next by pressure", "need list", s.Open, needRow),
 		newPanel(s, "parked", "parked", "need list --status parked", s.Parked, needRow),
 	}
+}
+
+// leasesAhead clips no cell, since each row ends in a command to copy.
+func leasesAhead(s ledger.Status) *panel {
+	p := &panel{title: "leases from a clock that was ahead", rest: "doctor", cut: slices.Contains(s.Cut, "ahead")}
+	for _, lease := range s.Ahead {
+		p.rows = append(p.rows, []string{lease.ID, "until " + app.Moment(lease.Expires), "fix: " + lease.Fix})
+	}
+	return p
 }
 
 func agreementStanding(g ledger.Agreement) string {

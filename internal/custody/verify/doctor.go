@@ -12,6 +12,7 @@ import (
 	"github.com/record/record/internal/custody/signing"
 	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/overview"
 	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/storage"
 	"github.com/record/record/internal/storage/signkey"
@@ -20,7 +21,6 @@ import (
 const (
 	longestLockWait = 5 * time.Second
 	faultsInCheck   = 5
-	clockSlack      = time.Minute
 	repairFix       = "record repair --from COPY"
 	acceptFix       = "; or, to give those events up for good, record repair --accept-loss"
 	salvageFix      = "; with no copy, record copy FROM TO saves all that comes before the damage"
@@ -59,7 +59,11 @@ func Doctor(ctx context.Context, l *op.Handle, options DoctorOptions) ([]storage
 			checks = append(checks, storage.Faulty.Says("root", report.Faults[0].Message, "go back to a copy that has the root"))
 		}
 	}
-	return append(checks, checkLastEvent(ctx, l, result.Head)...), nil
+	checks = append(checks, checkLastEvent(ctx, l, result.Head)...)
+	if len(result.Faults) == 0 && result.Newer == nil {
+		checks = append(checks, checkLeases(ctx, l)...)
+	}
+	return checks, nil
 }
 
 func auditChecks(result audit.Result, indexDir string, o audit.Options) []storage.Check {
@@ -128,7 +132,7 @@ func checkLastEvent(ctx context.Context, l *op.Handle, head chain.Head) (checks 
 		return nil
 	}
 	ahead := events[0].Time.Sub(tip.Now).Round(time.Second)
-	checks = append(checks, storage.Outcome("clock", ahead <= clockSlack, "it is not behind the last event",
+	checks = append(checks, storage.Outcome("clock", ahead <= overview.ClockSlack, "it is not behind the last event",
 		fmt.Sprintf("the last event is %s in the future, so leases last longer than they say", ahead), "set the clock of whichever machine is wrong"))
 	if seal, sealed := events[0].Content.(custody.LedgerSealed); sealed {
 		checks = append(checks, storage.Warning.Says("seal", "this ledger was moved to "+seal.To+" and takes no writes",

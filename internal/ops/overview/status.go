@@ -31,6 +31,7 @@ type Status struct {
 	Overlaps   []scopes.Scope         `json:"overlaps"`   // the scopes that overlap an earlier one, each with only those overlaps
 	Agreements []agreements.Agreement `json:"agreements"` // on offer, active, or lapsed with work left; newest first
 	Overdue    []records.Claim        `json:"overdue"`    // claims whose lease ran out, on needs that nobody has touched since
+	Ahead      []LeaseAhead           `json:"ahead"`      // leases that a clock which was ahead has made too long
 	Late       []records.Artifact     `json:"late"`       // work that came after its claim, newest first
 	Vetoed     []records.Remark       `json:"vetoed"`     // standing vetoes, newest first
 	Missions   []missions.Mission     `json:"missions"`   // with their spend: the running ones, and then the newest
@@ -59,6 +60,7 @@ func rowsOf[T any](s *Status, name string, list op.List[T]) []T {
 
 func (s *Status) addAgents(v *rules.View) {
 	active := scope.InForce(v)
+	s.Ahead = rowsOf(s, "ahead", op.Collect(leasesAhead(v, active), rowsInStatus, func(lease LeaseAhead) LeaseAhead { return lease }))
 	s.Questions = rowsOf(s, "questions", messages.ListView(v, messages.AwaitingPerson(v), rowsInStatus))
 	s.Scopes = rowsOf(s, "scopes", op.Collect(slices.Values(active), rowsInStatus, func(one scope.Scope) scopes.Scope { return scopes.ScopeView(one, active) }))
 	s.Overlaps = rowsOf(s, "overlaps", op.Collect(func(yield func(scopes.Scope) bool) {

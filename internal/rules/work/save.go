@@ -141,6 +141,17 @@ func Tally(v *rules.View, letter byte) map[string]int {
 // Leased yields the needs that were left with a claim, as stored, the soonest to expire first.
 func Leased(v *rules.View) iter.Seq[Need] { return needsOf(v, leases.Under(v.State, "")) }
 
+// LeasedPast yields those of Leased whose lease ends after a time.
+func LeasedPast(v *rules.View, t rules.Time) iter.Seq[Need] {
+	return needsOf(v, func(yield func(string) bool) {
+		for _, id := range leases.From(v.State, "", (t + 1).Key()) {
+			if !yield(id) {
+				return
+			}
+		}
+	})
+}
+
 // Overdue yields those of Leased whose lease has run out, though no event has relied on that yet.
 func Overdue(v *rules.View) iter.Seq[Need] {
 	return func(yield func(Need) bool) {
