@@ -3,7 +3,6 @@ package agents
 import (
 	"context"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -40,7 +39,7 @@ func readPlan(path string) (ledger.Plan, error) {
 	if path == "-" {
 		text, path = app.StdinUntilSignal(), "stdin"
 	} else {
-		file, err := os.Open(path)
+		file, err := app.OpenUntilSignal(path)
 		if err != nil {
 			return ledger.Plan{}, app.Usagef("cannot read the plan: %v", err)
 		}

@@ -70,13 +70,14 @@ func (a *App) CloseAfter(l *ledger.Ledger, err error) error {
 	if a.survey != nil {
 		a.survey.Space.Save()
 	}
-	if closeErr := l.Close(); closeErr != nil {
+	if closeErr := closeUnlessOverdue(l); closeErr != nil {
 		a.Hint("closing the ledger: %v", closeErr)
 	}
 	return err
 }
 
 func (a *App) Options() (ledger.Options, error) {
+	usesLedger.Store(true)
 	options := ledger.Options{
 		Actor:      a.Actor,
 		SigningKey: a.SigningKey,

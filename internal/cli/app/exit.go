@@ -31,6 +31,10 @@ func Usagef(format string, args ...any) error { return apierr.Invalid(format, ar
 // classify gives any error a class and a code. Outside the ledger, a file that does not exist is
 // one that the user named.
 func classify(err error) *ledger.Error {
+	// A message about bad input may have quoted the cause, and not wrapped it.
+	if !errors.Is(err, context.Canceled) && strings.HasSuffix(err.Error(), context.Canceled.Error()) && UntilSignal().Err() != nil {
+		err = context.Canceled
+	}
 	if errors.Is(err, context.Canceled) {
 		message := strings.ReplaceAll(err.Error(), context.Canceled.Error(), "interrupted")
 		return &ledger.Error{Class: ledger.Failed, Code: cmp.Or(ledger.Code(err), "cancelled"), Message: message}

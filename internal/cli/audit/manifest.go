@@ -51,7 +51,7 @@ func openManifest(path string, algorithm manifest.Algorithm) (*manifest.Manifest
 		}
 		return nil, app.Usagef("%s is a folder, and no BagIt bag; name the checksum file in it", path)
 	}
-	f, err := os.Open(path)
+	f, err := app.OpenUntilSignal(path)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/record/record/internal/cli/app"
+	"github.com/record/record/internal/storage"
 	"github.com/record/record/ledger"
 )
 
@@ -59,12 +60,12 @@ func verifyProof(a *app.App, path string, options ledger.VerifyOptions, artifact
 		if info, err := os.Stat(artifactPath); err == nil && info.IsDir() {
 			return app.Usagef("%s is a folder; a proof is checked against one file", artifactPath)
 		}
-		f, err := os.Open(artifactPath)
+		f, err := app.OpenUntilSignal(artifactPath)
 		if err != nil {
 			return err
 		}
 		defer f.Close()
-		content = f
+		content = storage.Cancellable(app.UntilSignal(), f)
 	}
 	report, err := ledger.VerifyProof(text, ledger.VerifyProofOptions{Trust: options.Trust, Demand: options.Demand, Content: content})
 	if err != nil {

@@ -50,6 +50,7 @@ The exit code is 1 if a step fails or a check gives other bytes, and 4 if a step
 		if a.RequestID != "" {
 			return app.Usagef("rerun takes no --request-id, since a retry would run the commands again")
 		}
+		app.WindUpFully() // it puts the workspace right
 		if a.JSON {
 			req.Out = os.Stderr
 		}

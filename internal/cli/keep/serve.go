@@ -80,6 +80,7 @@ The first start prints a link that signs one browser in. An interrupt lets reque
 		if err := announce(ctx, a, l.Once(""), listener.Addr().(*net.TCPAddr), f); err != nil {
 			return err
 		}
+		app.WindUpFully()
 		return server.Serve(ctx, listener, l.Once(""), config)
 	})
 	return command

@@ -13,6 +13,7 @@ import (
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/storage"
+	"github.com/record/record/internal/text/interruptible"
 	"github.com/record/record/internal/text/textfile"
 )
 
@@ -49,7 +50,7 @@ type File struct {
 // A fileCarrier is a request whose files are staged before its plan runs.
 type fileCarrier interface{ Uploads() []File }
 
-func (f File) open() (io.ReadCloser, error) {
+func (f File) open(ctx context.Context) (io.ReadCloser, error) {
 	if f.Reader != nil {
 		return io.NopCloser(f.Reader), nil
 	}
@@ -59,7 +60,7 @@ func (f File) open() (io.ReadCloser, error) {
 	if info, err := os.Stat(f.Path); err == nil && info.IsDir() {
 		return nil, rules.Invalid("%s is a folder; name the files in it", f.Path)
 	}
-	file, err := os.Open(f.Path)
+	file, err := interruptible.Open(ctx, f.Path)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, rules.Invalid("cannot read %s: %v", f.Path, cause.Err)
 	}
@@ -104,7 +105,7 @@ func (l *Handle) stage(ctx context.Context, files []File) ([]storage.Staged, map
 			continue
 		}
 		group.Go(func() error {
-			r, err := f.open()
+			r, err := f.open(ctx)
 			if err != nil {
 				return err
 			}

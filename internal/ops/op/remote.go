@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -68,7 +69,7 @@ func (d *Def[Request, Reply]) runRemote(ctx context.Context, l *Handle, request 
 	}
 	if field, ok := fileFieldOf(&request); ok {
 		var names []File
-		if call.Files, names, err = detachFiles(field.get()); err != nil {
+		if call.Files, names, err = detachFiles(ctx, field.get()); err != nil {
 			return reply, err
 		}
 		field.set(names)
@@ -89,7 +90,7 @@ func (d *Def[Request, Reply]) runRemote(ctx context.Context, l *Handle, request 
 }
 
 // detachFiles leaves only the names in a request. The bytes travel after it.
-func detachFiles(files []File) (sources []httpclient.Source, names []File, err error) {
+func detachFiles(ctx context.Context, files []File) (sources []httpclient.Source, names []File, err error) {
 	if len(files) > MaxFiles {
 		return nil, nil, tooManyFiles(len(files))
 	}
@@ -98,7 +99,7 @@ func detachFiles(files []File) (sources []httpclient.Source, names []File, err e
 		if f.Reader == nil && f.Path == "" {
 			source.Reader = strings.NewReader(f.Text)
 		} else if f.Reader == nil {
-			source.Open = f.open
+			source.Open = func() (io.ReadCloser, error) { return f.open(ctx) }
 		}
 		if f.Ref != nil {
 			source = httpclient.Source{Reader: strings.NewReader("")}

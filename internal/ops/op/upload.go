@@ -135,7 +135,7 @@ func (in *intake) take(ctx context.Context, upload File) error {
 		in.files = append(in.files, &upload)
 		return nil
 	}
-	opened, err := upload.open()
+	opened, err := upload.open(ctx)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os/exec"
 	"runtime"
+	"sync/atomic"
 	"time"
 )
 
@@ -67,6 +68,14 @@ func (r Result) String() string {
 	return fmt.Sprintf("exited with status %d", r.ExitCode)
 }
 
+var (
+	running atomic.Int64
+	ever    atomic.Bool
+)
+
+// Running reports whether this process is in a call of [Run], and whether it ever was.
+func Running() (now, before bool) { return running.Load() > 0, ever.Load() }
+
 // Run runs c in a process group of its own (a job object on Windows) and waits for it. When ctx
 // ends, the group is asked to stop, and killed after the grace time. The same happens to whatever
 // is left of the group when the command exits.
@@ -80,6 +89,9 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	if ctx.Err() != nil {
 		return Result{}, context.Cause(ctx)
 	}
+	ever.Store(true)
+	running.Add(1)
+	defer running.Add(-1)
 	grace := cmp.Or(c.Grace, DefaultGrace)
 	stderr := &tail{limit: cmp.Or(c.Tail, DefaultTail), copyTo: c.Stderr}
 
