@@ -84,7 +84,7 @@ func TestTheWalkThroughWithCurl(t *testing.T) {
 	}
 	ledgertest.Check(t, err)
 	out, err := runPage(t, "docs/reference/server.md", dir, "URL="+served.URL, "RECORD_KEY="+key.Secret)
-	if err != nil || !strings.HasSuffix(out, "\n4212\n") || l.Need("n2").Status != "fulfilled" || l.Need("n2").Actor != "ben" {
+	if err != nil || !strings.Contains(out, "\n4212\n") || !strings.Contains(out, `{"items":[{"id":"n5",`) || l.Need("n2").Status != "fulfilled" || l.Need("n2").Actor != "ben" {
 		t.Errorf("%v\n%s", err, out)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"runtime"
 	"strconv"
-	"sync"
 	"testing"
 
 	"github.com/record/record/internal/dev/ledgertest"
@@ -41,6 +40,7 @@ func TestAListWithNoLimitComesWhole(t *testing.T) {
 }
 
 // BenchmarkSlowReaders reports the memory that 40 clients hold, who each ask for some 50,000 items and read none.
+// They ask in turn, so that on a slow machine none waits past the limit of an operation.
 func BenchmarkSlowReaders(b *testing.B) {
 	l, err := ledger.Open(b.Context(), ledgertest.Large(b, 125_000), ledger.Options{})
 	check(b, err)
@@ -72,11 +72,9 @@ func BenchmarkSlowReaders(b *testing.B) {
 			for b.Loop() {
 				_ = ask(path).Close()
 				before, bodies := live(), make([]io.Closer, 40)
-				var asking sync.WaitGroup
 				for i := range bodies {
-					asking.Go(func() { bodies[i] = ask(path) })
+					bodies[i] = ask(path)
 				}
-				asking.Wait()
 				b.ReportMetric(live()-before, "MB-held")
 				for _, body := range bodies {
 					_ = body.Close()
