@@ -67,7 +67,8 @@ var rounds = []round{
 	again(scan("manifest create data -o ../SUMS$i"), scan("manifest check ../SUMS$i --dir data"), scan("manifest diff ../SUMS$i ../SUMS$i"), scan("pin copies")).on("wide"),
 
 	again(one("add new.txt --for more --parent $top"), command{line: "rm new.txt"}, one("restore new.txt")),
-	again(one("run --in $path new.txt --out made.txt -- cp new.txt made.txt"), scan("run --if-changed --in $path new.txt --out made.txt -- cp new.txt made.txt")),
+	// A run reads and writes the stat cache, which has a row for each file of the workspace.
+	again(scan("run --in $path new.txt --out made.txt -- cp new.txt made.txt"), scan("run --if-changed --in $path new.txt --out made.txt -- cp new.txt made.txt")),
 	again(scan("rerun made.txt --check --yes").orExit(1)),
 	again(
 		one("need post --kind chore --subject wells --attempts 1").naming("n"), one("claim $n --json"), one("renew --token $token"), one("resume $n --json"),
@@ -87,9 +88,9 @@ var rounds = []round{
 	again(scan("mission report large"), one("claim --mission large --as chief/1 --json"), one("unclaim --token $token --as chief/1")).on("crowded"),
 	again(one("tell --to bo hello"), one("ask --to bo ready").naming("q"), one("answer $q yes --as bo"), scan("inbox --peek")),
 	again(
-		scan("scope declare --path docs/** --what all").naming("s"), scan("scope check docs/a.md"), scan("scope list"),
+		scan("scope declare --path docs/** --what all").naming("s"), scan("scope check docs/a.md"), scan("scope list --json"),
 		command{line: "record hook run claude", scans: true, stdin: `{"hook_event_name":"PreToolUse","cwd":".","tool_name":"Edit","tool_input":{"file_path":"docs/a.md"}}`},
-		one("scope release $s"),
+		scan("scope release $s"),
 	),
 	again(
 		one("agree propose --with bo -f plan.yaml --accept").naming("g"), one("agree decline $g --as bo"), one("agree amend $g --window 3h --accept"),

@@ -64,8 +64,9 @@ func (s *Status) addAgents(v *rules.View) {
 	s.Questions = rowsOf(s, "questions", messages.ListView(v, messages.AwaitingPerson(v), rowsInStatus))
 	s.Scopes = rowsOf(s, "scopes", op.Collect(slices.Values(active), rowsInStatus, func(one scope.Scope) scopes.Scope { return scopes.ScopeView(one, active) }))
 	s.Overlaps = rowsOf(s, "overlaps", op.Collect(func(yield func(scopes.Scope) bool) {
+		all := scopes.MapOf(active)
 		for i, later := range active {
-			if view := scopes.ScopeView(later, active[:i]); len(view.Overlaps) > 0 && !yield(view) {
+			if view := scopes.ScopeView(later, all.Near(later, i)); len(view.Overlaps) > 0 && !yield(view) {
 				return
 			}
 		}

@@ -98,10 +98,10 @@ var ListScopes = op.Def[ListScopesRequest, op.List[Scope]]{
 	Name: "scope.list", Summary: "List who is changing which files, and the overlaps.", Access: op.ReadAccess,
 	Read: func(r op.Reading, req ListScopesRequest) (op.List[Scope], error) {
 		active := scope.InForce(r.View)
-		scopes := slices.Values(active)
+		scopes, all := slices.Values(active), MapOf(active)
 		if req.All {
 			scopes = scope.All(r.View, r.Window.After.Num(0))
 		}
-		return op.Page(r.Window, scopes, func(s scope.Scope) state.Key { return op.OldestFirst(s.ID) }, func(s scope.Scope) Scope { return ScopeView(s, active) })
+		return op.Page(r.Window, scopes, func(s scope.Scope) state.Key { return op.OldestFirst(s.ID) }, func(s scope.Scope) Scope { return ScopeView(s, all.Near(s, len(active))) })
 	},
 }
