@@ -49,7 +49,11 @@ dataset goes by its name, or by NAMESPACE/NAME.`,
 				Status string `json:"status"`
 				*lineage.Graph
 			}{subject.ID, subject.Status, g}, func() {
-				for _, line := range whytree.Lines(g, func(id string) string { return commandLine(recipeIn(ctx, l, id)) }) {
+				command := func(id string) whytree.Command {
+					r := recipeIn(ctx, l, id)
+					return whytree.Command{Line: commandLine(r), Withheld: r.Withheld}
+				}
+				for _, line := range whytree.Lines(g, command) {
 					a.Printf("%s\n", line)
 				}
 			})

@@ -99,6 +99,12 @@ func warnOfPull(a *app.App, done ledger.Pulled) {
 	for _, n := range done.Doubted {
 		a.Hint("warning: %s is %s in the source, and is not marked so here", n.ID, n.Reason)
 	}
+	for _, n := range done.Unfetched[:min(len(done.Unfetched), mostPulledShown)] {
+		a.Hint("warning: the bytes of %s were not fetched: %s", cmp.Or(n.Path, n.ID), n.Reason)
+	}
+	if more := len(done.Unfetched) - mostPulledShown; more > 0 {
+		a.Hint("warning: nor were those of %d more", more)
+	}
 	if len(done.Gated) > 0 {
 		a.Hint("warning: left out %s built on work that has not passed its gate", app.Counted(len(done.Gated), "artifact"))
 	}

@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -39,7 +40,7 @@ replaced. Bytes that the ledger could not give back are overwritten only with --
 	command.Flags().Var(param.Text(&version), "version", "the `artifact` to restore, as record history lists them")
 	command.Flags().BoolVar(&force, "force", false, "overwrite bytes that are not recorded")
 	command.RunE = withPaths(a, true, func(ctx context.Context, l *ledger.Ledger, survey *pipeline.Survey, paths []string) error {
-		files, err := filesToRestore(ctx, l, survey, paths, version)
+		files, err := filesToRestore(ctx, a, l, survey, paths, version)
 		if err != nil {
 			return err
 		}
@@ -75,7 +76,7 @@ replaced. Bytes that the ledger could not give back are overwritten only with --
 }
 
 // filesToRestore returns each file with the id that it is to have.
-func filesToRestore(ctx context.Context, l *ledger.Ledger, survey *pipeline.Survey, paths []string, version string) (all []pipeline.File, err error) {
+func filesToRestore(ctx context.Context, a *app.App, l *ledger.Ledger, survey *pipeline.Survey, paths []string, version string) (all []pipeline.File, err error) {
 	if version == "" {
 		for _, path := range paths {
 			files, err := survey.Named(ctx, path)
@@ -84,7 +85,7 @@ func filesToRestore(ctx context.Context, l *ledger.Ledger, survey *pipeline.Surv
 			}
 			all = append(all, files...)
 		}
-		return all, nil
+		return withoutDeparted(ctx, a, survey, all, paths)
 	}
 	if len(paths) > 1 {
 		return nil, app.Usagef("--version names the version of one file, so give one path")
@@ -99,6 +100,21 @@ func filesToRestore(ctx context.Context, l *ledger.Ledger, survey *pipeline.Surv
 	}
 	all[0].ID, all[0].Several = wanted.ID, false
 	return all, err
+}
+
+// withoutDeparted lets the files that have left an input folder stay away, unless they are named.
+func withoutDeparted(ctx context.Context, a *app.App, survey *pipeline.Survey, files []pipeline.File, named []string) ([]pipeline.File, error) {
+	isNamed := map[string]bool{}
+	for _, path := range named {
+		isNamed[path] = true
+	}
+	departed, err := survey.Departed(ctx, slices.DeleteFunc(slices.Clone(files), func(f pipeline.File) bool { return isNamed[f.Path] }))
+	return slices.DeleteFunc(files, func(f pipeline.File) bool {
+		if departed[f.Path] {
+			a.Hint("left out %s, which was gone when a step last read its folder; name it to restore it", survey.Space.Shown(f.Path))
+		}
+		return departed[f.Path]
+	}), err
 }
 
 func planRestore(ctx context.Context, a *app.App, l *ledger.Ledger, space *workspace.Workspace, f fileRow, force bool) (restoreRow, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/record/record/internal/engine/excerpt"
+	"github.com/record/record/internal/engine/views/signers"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/text/termtext"
 	"github.com/record/record/lineage"
@@ -22,7 +23,11 @@ func (t *tree) notes(n *lineage.Node) (notes []string) {
 		notes = append(notes, "reason: "+reason(n.Reason))
 	}
 	if id := n.Attrs[work.AttrPulledID]; id != "" && n.Agent != "" {
-		notes = append(notes, "first recorded there as "+termtext.Clip(id, 20)+", "+termtext.Clip(n.Attrs[work.AttrPulledTime], 30))
+		signed := "not signed"
+		if key := n.Attrs[signers.FirstAttr]; key != "" {
+			signed = "signed with the key " + termtext.Clip(key, 60)
+		}
+		notes = append(notes, "first recorded there as "+termtext.Clip(id, 20)+", "+termtext.Clip(n.Attrs[work.AttrPulledTime], 30)+", "+signed)
 	}
 	for _, r := range n.Remarks {
 		notes = append(notes, remark(r))
@@ -70,8 +75,16 @@ func (t *tree) making(n *lineage.Node) (notes []string) {
 }
 
 func (t *tree) commandOf(recipe string) string {
+	command := t.command(recipe)
+	if command.Withheld > 0 {
+		return shown(command.Line, recipe) + " (with " + count(command.Withheld, "withheld variable") + " from --env)"
+	}
+	return shown(command.Line, recipe)
+}
+
+func shown(line, recipe string) string {
 	const longest = 160
-	line, id := t.command(recipe), termtext.Clip(recipe, 20)
+	id := termtext.Clip(recipe, 20)
 	switch {
 	case line == "":
 		return "its command, " + id + ", cannot be read here"

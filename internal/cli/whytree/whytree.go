@@ -18,7 +18,7 @@ type tree struct {
 	nodes   map[string]*lineage.Node
 	in, out map[string][]lineage.Edge
 	told    map[string]bool
-	command func(recipe string) string
+	command func(recipe string) Command
 	later   []branch // branches that broke off
 	lines   []string
 }
@@ -30,10 +30,16 @@ type branch struct {
 	pile string // what to call them, if there are several
 }
 
+// A Command is what a step ran.
+type Command struct {
+	Line     string
+	Withheld int // variables that did not come with it
+}
+
 // Lines returns a tree for each node of the focus, the newest first. A node that is reached twice
 // is told once. The graph should hold every submission for its needs. command returns the command
-// line that an artifact describes, or nothing if it cannot be read.
-func Lines(g *lineage.Graph, command func(recipe string) string) []string {
+// that an artifact describes, or nothing if it cannot be read.
+func Lines(g *lineage.Graph, command func(recipe string) Command) []string {
 	t := newTree(g)
 	t.command = command
 	for _, b := range slices.Backward(t.piles(g.Focus, false)) {

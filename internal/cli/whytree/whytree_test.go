@@ -71,7 +71,7 @@ func TestStepsAreToldWithTheirCommandsAndFoldersInALine(t *testing.T) {
    └─ raw/ (40 files) [accepted, 1 of 40 vetoed] by ana
          a107 raw/s7.fq: vetoed by ben: swapped`
 	commands := map[string]string{"a2": "python3 qc.py"}
-	if got := strings.Join(Lines(g, func(id string) string { return commands[id] }), "\n"); got != want {
+	if got := strings.Join(Lines(g, func(id string) Command { return Command{Line: commands[id]} }), "\n"); got != want {
 		t.Errorf("got\n%s", got)
 	}
 }
@@ -84,7 +84,7 @@ func TestAPileOfAFewStepsGivesEachCommandOnce(t *testing.T) {
 			lineage.Node{ID: id, Kind: lineage.Artifact, Status: accepted, Label: "out/" + name, Path: "out/" + name, Step: step})
 		g.Edges = append(g.Edges, lineage.Edge{From: id, To: "a99", Kind: lineage.Derives})
 	}
-	got := strings.Join(strings.Fields(strings.Join(Lines(g, func(id string) string { return "make " + id })[1:], "|")), " ")
+	got := strings.Join(strings.Fields(strings.Join(Lines(g, func(id string) Command { return Command{Line: "make " + id} })[1:], "|")), " ")
 	if want := "└─ out/ (4 files in 5 versions) [accepted] by | step i0: make a| step i1: make b| step i2: make c| steps i3, i4: make d"; got != want {
 		t.Errorf("got %s", got)
 	}

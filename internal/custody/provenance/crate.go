@@ -112,10 +112,19 @@ func (c *crate) files(files []*File) []reference {
 	return all
 }
 
+// agent keeps namesakes in different ledgers apart.
+func (c *crate) agent(a *Activity) reference {
+	id, e := "#actor-"+url.PathEscape(a.Actor), entity{"name": a.Actor}
+	if a.Ledger != "" {
+		id, e["description"] = id+"/"+a.Ledger, "An actor of the ledger "+a.Ledger+", whose work was pulled."
+	}
+	return c.add(id, "Person", e)
+}
+
 func (c *crate) action(a *Activity) reference {
 	e := entity{
 		"name": a.Subject, "startTime": a.Started, "endTime": a.Ended, "result": c.files(a.Outputs),
-		"agent": c.add("#actor-"+url.PathEscape(a.Actor), "Person", entity{"name": a.Actor}),
+		"agent": c.agent(a),
 	}
 	if len(a.Inputs) > 0 {
 		e["object"] = c.files(a.Inputs)

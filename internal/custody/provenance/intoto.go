@@ -51,7 +51,9 @@ type parameters struct {
 }
 
 type operator struct {
-	Actor string `json:"actor"`
+	Actor    string `json:"actor"`
+	Ledger   string `json:"ledger,omitzero"`
+	PulledBy string `json:"pulledBy,omitzero"`
 }
 
 type runMetadata struct {
@@ -101,7 +103,7 @@ func (h History) statementOf(a *Activity) statement {
 	if build.BuildType = home + "/submission/v1"; a.Step {
 		build.BuildType = home + "/step/v1"
 	}
-	build.ExternalParameters, build.InternalParameters, build.ResolvedDependencies = parameters{a.Subject, a.Command}, operator{a.Actor}, resources(a.Inputs)
+	build.ExternalParameters, build.InternalParameters, build.ResolvedDependencies = parameters{a.Subject, a.Command}, operator{a.Actor, a.Ledger, a.PulledBy}, resources(a.Inputs)
 	run.Builder.ID = home + "?ledger=" + url.QueryEscape(h.Origin)
 	run.Metadata = runMetadata{h.Origin + "/" + a.ID, a.Started, a.Ended}
 	return s

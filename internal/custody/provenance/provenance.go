@@ -22,6 +22,7 @@ type File struct {
 // An Activity made some files from others.
 type Activity struct {
 	ID, Subject, Actor string
+	Ledger, PulledBy   string // if Actor did it in another ledger
 	Started, Ended     time.Time
 	Step               bool     // it was the run of a command
 	Command            *Command // if that is published

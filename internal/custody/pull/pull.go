@@ -6,19 +6,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/engine/excerpt"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/pulls"
 	"github.com/record/record/internal/rules"
-	"github.com/record/record/internal/rules/custody"
-	"github.com/record/record/internal/rules/publish"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 )
@@ -44,18 +40,14 @@ type Pulled struct {
 	Source  string `json:"source"`  // the other ledger, as record/ID
 	Trusted bool   `json:"trusted"` // the key that was given vouches for it
 	pulls.Recorded
-	Known    int      `json:"known"`    // the chosen artifacts that were here already
-	Gated    []string `json:"gated"`    // the source's ids of work that rests on a result which has not passed its gate
-	Redacted []Notice `json:"redacted"` // work here whose bytes the source has erased
-	Doubted  []Notice `json:"doubted"`  // chosen work with marks in the source that do not travel
+	Known     int      `json:"known"`     // the chosen artifacts that were here already
+	Gated     []string `json:"gated"`     // the source's ids of work that rests on a result which has not passed its gate
+	Doubted   []Notice `json:"doubted"`   // work here with marks in the source that do not travel
+	Unfetched []Notice `json:"unfetched"` // chosen work that was here without its bytes, and stays so
 }
 
 // A Notice is something that the source says of an artifact here.
-type Notice struct {
-	ID     string `json:"id"`
-	Path   string `json:"path,omitzero"`
-	Reason string `json:"reason"`
-}
+type Notice = pulls.Notice
 
 // Pull is described at ledger.Ledger.Pull.
 func Pull(ctx context.Context, l *op.Handle, location string, options Options) (Pulled, error) {
@@ -67,9 +59,6 @@ func Pull(ctx context.Context, l *op.Handle, location string, options Options) (
 	theirs.Key, theirs.Actor, theirs.Notify = cmp.Or(options.Key, os.Getenv("RECORD_SOURCE_KEY"), " "), "", nil
 	from, err := op.Open(ctx, location, theirs)
 	if err != nil {
-		if strings.HasPrefix(location, "http") && rules.Blank(theirs.Key) {
-			err = fmt.Errorf("%w; a pull takes the source's key from RECORD_SOURCE_KEY", err)
-		}
 		return Pulled{}, op.AsError(blame(err))
 	}
 	defer from.Close()
@@ -92,7 +81,7 @@ type pulling struct {
 
 func (p *pulling) run(ctx context.Context) (done Pulled, err error) {
 	var failedHere error
-	err = p.read(ctx, strings.TrimSpace(p.options.Trust), func(origin string) (chain.Head, error) {
+	err = p.read(ctx, p.options.Trust, func(origin string) (chain.Head, error) {
 		var found pulls.PullsFound
 		found, failedHere = pulls.Find.Call(ctx, p.ledger, pulls.FindPulledRequest{Ledger: origin})
 		return chain.Head{Seq: found.Latest, Hash: found.Hash}, failedHere
@@ -100,19 +89,30 @@ func (p *pulling) run(ctx context.Context) (done Pulled, err error) {
 	if err != nil {
 		return done, cmp.Or(failedHere, blame(err))
 	}
+	rememberRoot, err := p.checkRoot()
+	if err != nil {
+		return done, err
+	}
 	if !p.fits {
 		return done, rules.Refuse("diverged", "%s lacks its event %d as that was pulled before, so it was cut or rewritten, or is an old copy; nothing was pulled", p.handle.Location(), p.earlier.Seq)
 	}
+	rememberRoot()
 	chosen, gated, err := p.choose(p.options)
 	if err != nil {
 		return done, err
 	}
 	p.spreadVetoes()
-	erased := p.erased()
-	if err := p.findHere(ctx, slices.Concat(chosen, erased)); err != nil {
+	doubts, wanted := p.doubts(), p.spreadRedactions()
+	for _, a := range chosen {
+		wanted = append(wanted, a.ID)
+	}
+	for _, d := range doubts {
+		wanted = append(wanted, d.ID)
+	}
+	if err := p.findHere(ctx, wanted); err != nil {
 		return done, err
 	}
-	done = Pulled{Source: p.origin, Trusted: !rules.Blank(p.options.Trust), Gated: gated}
+	done = Pulled{Source: p.origin, Trusted: p.options.Trust != "", Gated: gated}
 	for _, a := range chosen {
 		if p.here[a.ID].ID != "" {
 			done.Known++
@@ -123,30 +123,20 @@ func (p *pulling) run(ctx context.Context) (done Pulled, err error) {
 		return done, err
 	}
 	defer p.cargo.close()
-	if len(req.Results)+len(req.Fetch)+len(req.Vetoes) > 0 {
+	if len(req.Results)+len(req.Fetch)+len(req.Vetoes)+len(req.Redactions) > 0 {
 		if done.Recorded, err = pulls.Record.Call(ctx, p.ledger, req); err != nil {
 			return done, cmp.Or(p.cargo.fault(), err)
 		}
 	}
-	p.notice(&done, chosen, erased)
+	done.Doubted, done.Unfetched = p.doubted(doubts, done.Recorded), p.unfetched(chosen)
 	return done, nil
 }
 
-// erased returns the source's artifacts whose bytes it has redacted.
-func (p *pulling) erased() (all []work.Artifact) {
-	for a := range work.Artifacts.Under(p.State, "") {
-		if _, redacted := custody.RedactionOf(p.View, a.Digest); redacted {
-			all = append(all, a)
-		}
-	}
-	return all
-}
-
 // findHere looks for some artifacts, and for each veto and all that it marks.
-func (p *pulling) findHere(ctx context.Context, artifacts []work.Artifact) error {
+func (p *pulling) findHere(ctx context.Context, artifacts []string) error {
 	wanted := map[string]bool{}
-	for _, a := range artifacts {
-		wanted[a.ID] = true
+	for _, id := range artifacts {
+		wanted[id] = true
 	}
 	for _, v := range p.vetoes {
 		wanted[v.id] = true
@@ -209,28 +199,4 @@ func (p *pulling) findOwn(ctx context.Context, ids []string) error {
 		}
 	}
 	return nil
-}
-
-// notice tells what the source says of work here, and no event records.
-func (p *pulling) notice(done *Pulled, chosen, erased []work.Artifact) {
-	added := map[[2]string]string{}
-	for _, a := range done.Artifacts {
-		added[[2]string{a.Attrs[work.AttrPulledFrom], a.Attrs[work.AttrPulledID]}] = a.ID
-	}
-	idHere := func(a work.Artifact) string {
-		first := p.firsts[a.ID]
-		return cmp.Or(p.here[a.ID].ID, added[[2]string{first.Ledger, state.MakeID('a', first.Line.Head().Seq)}])
-	}
-	for _, a := range erased {
-		if id := idHere(a); id != "" && !p.here[a.ID].Redacted {
-			r, _ := custody.RedactionOf(p.View, a.Digest)
-			done.Redacted = append(done.Redacted, Notice{id, a.Path, r.Reason})
-		}
-	}
-	for _, a := range chosen {
-		marks := slices.DeleteFunc(publish.Marks(p.View, a), func(mark string) bool { return mark == "vetoed" || mark == "tainted" })
-		if id := idHere(a); id != "" && len(marks) > 0 {
-			done.Doubted = append(done.Doubted, Notice{id, a.Path, strings.Join(marks, ", ")})
-		}
-	}
 }

@@ -279,6 +279,7 @@ func TestTrustDemandsTheRootOrTheSignerOfARelease(t *testing.T) {
 	check(t, err)
 
 	ours.refuses(theirs.Location(), ledger.PullOptions{Trust: stranger}, "untrusted")
+	ours.refuses(theirs.Location(), ledger.PullOptions{Trust: "\n"}, "invalid")
 	ours.refuses(unsigned.Location(), ledger.PullOptions{Trust: string(root.PublicKey)}, "untrusted")
 	ours.refuses(r.Dir, ledger.PullOptions{Trust: stranger}, "untrusted")
 	ours.refuses(r.Dir, ledger.PullOptions{Trust: otherSigner}, "untrusted")
@@ -463,6 +464,12 @@ func TestPullingFromAndIntoAServer(t *testing.T) {
 	t.Setenv("RECORD_KEY", key) // which is never sent to a source
 	_, err := client.Pull(t.Context(), from.URL, ledger.PullOptions{})
 	wantCode(t, err, "unauthorized")
+	for _, bad := range []string{"", "no key", key[:len(key)-4] + "aaaa"} {
+		t.Setenv("RECORD_SOURCE_KEY", bad)
+		if _, err := client.Pull(t.Context(), from.URL, ledger.PullOptions{}); err == nil || strings.Contains(err.Error(), "RECORD_KEY") || !strings.Contains(err.Error(), "RECORD_SOURCE_KEY") {
+			t.Errorf("with the key %q: %v", bad, err)
+		}
+	}
 	t.Setenv("RECORD_SOURCE_KEY", key)
 	for _, want := range []int{2, 0} {
 		if done, err := client.Pull(t.Context(), from.URL, ledger.PullOptions{}); err != nil || len(done.Artifacts) != want {
@@ -512,6 +519,7 @@ func TestTheRulesRefuseWhatAnotherLedgerDidNotSay(t *testing.T) {
 		"is no veto":           pulled.Veto{Artifact: "a4", First: first(7)},
 		"does not end":         pulled.Lift{Veto: "r6", Line: first(10).Line},
 		"is no pulled veto":    pulled.Lift{Veto: "r5", Line: first(10).Line},
+		"is no redaction":      pulled.Redaction{Artifact: "a4", First: first(7)},
 		"must reach":           pulled.Reach{Veto: "r6"},
 		"that lacks these byt": pulled.Fetched{Artifact: "a4", Content: theirs.get("a.txt").Content},
 	} {

@@ -64,7 +64,7 @@ func (p *pulling) request(ctx context.Context, chosen []work.Artifact) (req pull
 			req.Vetoes = append(req.Vetoes, travelling)
 		}
 	}
-	req.Files = p.cargo.files
+	req.Redactions, req.Files = p.travellingRedactions(coming), p.cargo.files
 	return req, nil
 }
 
@@ -109,6 +109,9 @@ func (p *pulling) result(ctx context.Context, a work.Artifact) (result pulls.Pul
 func (p *pulling) command(ctx context.Context, id string) (*artifact.Content, error) {
 	a, _ := work.GetArtifact(p.View, id)
 	text, published := p.handle.Traits().Commands[id]
+	if p.erased[a.Digest] != nil {
+		return &a.Content, nil
+	}
 	if !published {
 		if !p.gives(a) || a.Size > recipe.Largest {
 			return &a.Content, nil

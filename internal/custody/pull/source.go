@@ -37,6 +37,9 @@ type source struct {
 	vetoes []*veto
 	byID   map[string]*veto
 
+	redactions []*redaction
+	erased     map[artifact.Digest]*redaction
+
 	// earlier is the last event that was pulled from it before, and fits is whether it still has that one.
 	earlier chain.Head
 	fits    bool
@@ -59,22 +62,61 @@ func untrusted(format string, args ...any) error {
 	return apierr.New(apierr.Refused, "untrusted", format+", so nothing was pulled", args...)
 }
 
-// blame turns damage in the source into a refusal, so that it is not taken for damage here.
+// blame words a failure of the source so that it is not taken for one of the ledger here.
 func blame(err error) error {
 	if errors.Is(err, chain.ErrDamaged) {
 		return tampered("%v", err)
 	}
-	return err
+	known, ok := errors.AsType[*apierr.Error](op.AsError(err))
+	if !ok {
+		return err
+	}
+	message := strings.ReplaceAll(known.Message, "RECORD_KEY", "RECORD_SOURCE_KEY")
+	if known.Code == "no-ledger" {
+		what, _, _ := strings.Cut(message, "; make ")
+		message = what + "; name the release, the folder or the URL to pull from"
+	}
+	if message == known.Message {
+		return err
+	}
+	return apierr.Caused(known.Unwrap(), known.Class, known.Code, message)
+}
+
+// checkRoot holds the source against the root that this user first saw at its place, and under its name, which
+// a copy or a release of it has too. A release with no root may be from before the ledger was signed.
+func (s *source) checkRoot() (remember func(), err error) {
+	root, _ := trust.RootOf(s.View)
+	var memories []signkey.RootMemory
+	if s.leftOut == nil {
+		memories = append(memories, signkey.RootMemoryOf(s.handle.Location()))
+	}
+	if s.leftOut == nil || root.Key != "" {
+		memories = append(memories, signkey.RootMemoryOf("ledger:"+s.origin))
+	}
+	for _, memory := range memories {
+		if remembered := memory.Recall(); remembered != "" && remembered != root.Key {
+			return nil, rules.Refuse("root-changed", "nothing was pulled from %s: %s", s.handle.Location(), memory.Changed(remembered, root.Key))
+		}
+	}
+	return func() {
+		for _, memory := range memories {
+			if root.Key != "" && memory.Recall() == "" {
+				memory.Remember(root.Key)
+			}
+		}
+	}, nil
 }
 
 // read checks the source and fills the state. recall is told the source's name, and gives earlier.
 func (s *source) read(ctx context.Context, key string, recall func(origin string) (chain.Head, error)) error {
 	s.View, s.firsts, s.byID = &rules.View{State: state.New(nil)}, map[string]pulled.First{}, map[string]*veto{}
+	s.erased = map[artifact.Digest]*redaction{}
 	var checks release.VerifyReleaseOptions
-	if strings.HasPrefix(key, "record") && strings.Contains(key, "+") {
-		checks.Trust = key
+	// A blank key, as from an empty file, is a bad one and not none.
+	if trimmed := strings.TrimSpace(key); strings.HasPrefix(trimmed, "record") && strings.Contains(trimmed, "+") {
+		checks.Trust = trimmed
 	} else if key != "" {
-		root, err := signkey.ParsePublic(key)
+		root, err := signkey.ParsePublic(trimmed)
 		if err != nil {
 			return rules.Invalid("the key to trust: %v", err)
 		}
@@ -220,6 +262,13 @@ func (s *source) note(e *rules.Event, text []byte, recall func(string) (chain.He
 		if v := s.byID[b.Veto]; v != nil && s.firsts[v.id].Via == "" {
 			v.lift = own().Line
 		}
+	case custody.ArtifactRedacted:
+		s.addRedaction(b.Digest, own())
+	case pulled.Redaction:
+		if a, err := work.GetArtifact(s.View, b.Artifact); err == nil {
+			b.Via = s.origin
+			s.addRedaction(a.Digest, b.First)
+		}
 	case contest.NeedResolved:
 		s.noteResolution(b, own().Line)
 	}
@@ -267,7 +316,7 @@ func (s *source) spreadVetoes() {
 
 // gives reports whether the source has an artifact's bytes, and may hand them on.
 func (s *source) gives(a work.Artifact) bool {
-	if _, redacted := custody.RedactionOf(s.View, a.Digest); redacted || custody.Private(s.View, a.Digest) {
+	if s.erased[a.Digest] != nil || custody.Private(s.View, a.Digest) {
 		return false
 	}
 	if s.leftOut != nil {

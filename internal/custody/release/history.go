@@ -3,6 +3,7 @@ package release
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/record/record/internal/custody/provenance"
 	"github.com/record/record/internal/ops/records"
@@ -55,6 +56,12 @@ func (r *releasing) activity(v *rules.View, first work.Artifact) *provenance.Act
 	list, _ := work.GetList(v, first.Inputs)
 	activity := &provenance.Activity{
 		ID: cmp.Or(first.Inputs, first.ID), Subject: n.Subject, Actor: first.Actor, Started: k.Granted.Std(), Ended: first.Time.Std(), Step: list.Command != "",
+	}
+	if first.Pulled() {
+		// When it began does not travel.
+		made, _ := time.Parse(time.RFC3339Nano, first.Attrs[work.AttrPulledTime])
+		activity.Actor, activity.Ledger, activity.PulledBy = first.Attrs[work.AttrPulledActor], first.Attrs[work.AttrPulledFrom], first.Actor
+		activity.Started, activity.Ended = made, made
 	}
 	if public := r.steps[list.Command]; public != nil {
 		activity.Command = &provenance.Command{Arguments: public.Command, Line: public.Line(), Folder: public.Folder, Env: public.Env}

@@ -88,6 +88,10 @@ func (r *recalling) recall(body rules.Body) rules.Body {
 			b.Add = r.some('a', b.Add)
 			b.Recall(r.Context)
 		}
+	case pulled.Work:
+		if r.has('a', b.Artifact) {
+			return b
+		}
 	case pulled.Fetched:
 		if b.Admit(r.Context) == nil { // it rests on its artifact alone
 			return b

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/record/record/internal/engine/views/signers"
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/contest"
@@ -73,7 +74,9 @@ func artifactNode(v *rules.View, stored work.Artifact) lineage.Node {
 	a := records.ArtifactView(v, stored)
 	node := plainNode(a)
 	node.Step = step
+	delete(node.Attrs, signers.FirstAttr) // no writer's word counts for it
 	if stored.Pulled() {
+		node.Attrs = withFacts(node.Attrs, signers.FirstAttr, string(signers.FirstOf(v, a.ID)))
 		node.Agent = a.Attrs[work.AttrPulledActor]
 	}
 	if a.Status == work.Rejected {

@@ -6,7 +6,7 @@ import (
 	"github.com/record/record/artifact"
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/ops/op"
-	"github.com/record/record/internal/rules/custody"
+	"github.com/record/record/internal/rules/contest"
 	"github.com/record/record/internal/rules/pulled"
 	"github.com/record/record/internal/rules/work"
 )
@@ -35,6 +35,7 @@ type PulledAs struct {
 	ID       string `json:"id,omitzero"`
 	Unstored bool   `json:"unstored,omitzero"`
 	Redacted bool   `json:"redacted,omitzero"` // the ledger takes no bytes with that digest
+	Fallen   bool   `json:"fallen,omitzero"`   // it is not accepted here, or is vetoed or pruned
 }
 
 var Find = op.Def[FindPulledRequest, PullsFound]{
@@ -45,8 +46,9 @@ var Find = op.Def[FindPulledRequest, PullsFound]{
 		for i, q := range req.Events {
 			id, _ := pulled.Find(r.View, q.Hash)
 			a, _ := work.GetArtifact(r.View, id)
-			_, redacted := custody.RedactionOf(r.View, q.Digest)
-			found.Events[i] = PulledAs{id, a.Unstored, redacted}
+			marks := contest.MarksOf(r.View, id)
+			fallen := a.ID != "" && (a.Status != work.Accepted || marks.Vetoed() || marks.Pruned())
+			found.Events[i] = PulledAs{id, a.Unstored, pulled.Barred(r.View, q.Digest), fallen}
 		}
 		return found, nil
 	},

@@ -23,10 +23,11 @@ const reachedPerEvent = 20_000
 // RecordPullRequest is what a pull takes. It names an artifact or a veto by its id here, or else by the hash of
 // the event that first recorded it. Whatever is here already is passed over.
 type RecordPullRequest struct {
-	Results []PulledResult `json:"results,omitempty"` // parents first
-	Fetch   []string       `json:"fetch,omitempty"`   // pulled artifacts whose bytes now come
-	Vetoes  []PulledVeto   `json:"vetoes,omitempty"`
-	Files   []op.File      `json:"files,omitempty"` // in any order; work whose bytes are not among them stays unstored
+	Results    []PulledResult    `json:"results,omitempty"` // parents first
+	Fetch      []string          `json:"fetch,omitempty"`   // pulled artifacts whose bytes now come
+	Vetoes     []PulledVeto      `json:"vetoes,omitempty"`
+	Redactions []PulledRedaction `json:"redactions,omitempty"`
+	Files      []op.File         `json:"files,omitempty"` // in any order; work whose bytes are not among them stays unstored
 }
 
 // Uploads implements the carrying of files.
@@ -46,10 +47,11 @@ type Recorded struct {
 	Fetched   []string           `json:"fetched"`   // earlier work that now has its bytes
 	Vetoes    []records.Remark   `json:"vetoes"`    // those that are new or mark more, as they now stand
 	Lifts     []records.Remark   `json:"lifts"`     // the vetoes that their own ledgers have lifted
+	Redacted  []Notice           `json:"redacted"`  // work here whose bytes another ledger has erased, and this one has not
 }
 
 var Record = op.Def[RecordPullRequest, Recorded]{
-	Name: "pull.record", Summary: "Record another ledger's work, vetoes and lifts, in one change.", Access: op.WriteAccess,
+	Name: "pull.record", Summary: "Record another ledger's work, vetoes, lifts and redactions, in one change.", Access: op.WriteAccess,
 	Plan: func(w op.Writing, req RecordPullRequest) error {
 		r := recorder{Writing: w, staged: map[artifact.Digest]storage.Staged{}, stored: map[artifact.Digest]bool{}}
 		for _, object := range w.Staged {
@@ -64,9 +66,12 @@ var Record = op.Def[RecordPullRequest, Recorded]{
 		if err := each(req.Fetch, r.fetch); err != nil {
 			return err
 		}
+		if err := each(req.Redactions, r.redaction); err != nil {
+			return err
+		}
 		return each(req.Vetoes, r.veto)
 	},
-	Reply: func(v *rules.View, _ RecordPullRequest, events []rules.Event) (done Recorded, _ error) {
+	Reply: func(v *rules.View, req RecordPullRequest, events []rules.Event) (done Recorded, _ error) {
 		var vetoes, lifts []string
 		for _, e := range events {
 			switch b := e.Content.(type) {
@@ -83,7 +88,7 @@ var Record = op.Def[RecordPullRequest, Recorded]{
 				lifts = append(lifts, b.Veto)
 			}
 		}
-		done.Vetoes, done.Lifts = remarks(v, vetoes), remarks(v, lifts)
+		done.Vetoes, done.Lifts, done.Redacted = remarks(v, vetoes), remarks(v, lifts), redactionNotices(v, req.Redactions)
 		return done, nil
 	},
 }
@@ -111,15 +116,17 @@ type recorder struct {
 	stored map[artifact.Digest]bool
 }
 
-// id leaves a hash that is not known as it is, for a rule to refuse.
-func (r recorder) id(ref string) string {
+// idOf leaves a hash that is not known as it is, for a rule to refuse.
+func idOf(v *rules.View, ref string) string {
 	if hash, err := chain.ParseHash(ref); err == nil {
-		if id, known := pulled.Find(&r.View, hash); known {
+		if id, known := pulled.Find(v, hash); known {
 			return id
 		}
 	}
 	return ref
 }
+
+func (r recorder) id(ref string) string { return idOf(&r.View, ref) }
 
 func (r recorder) ids(refs []string) []string {
 	ids := make([]string, len(refs))
@@ -129,11 +136,14 @@ func (r recorder) ids(refs []string) []string {
 	return records.Distinct(ids)
 }
 
-// store reports whether some bytes came, and may be kept.
+// store reports whether some bytes came or were here, and may be kept.
 func (r recorder) store(c artifact.Content) (bool, error) {
-	object := r.staged[c.Digest]
-	if _, redacted := custody.RedactionOf(&r.View, c.Digest); object == nil || redacted {
+	if pulled.Barred(&r.View, c.Digest) {
 		return false, nil
+	}
+	object := r.staged[c.Digest]
+	if object == nil {
+		return r.holds(c), nil
 	}
 	if object.Content() != c {
 		return false, rules.Refuse("tampered", "the bytes with the digest %.12s have another size or SHA-256 than their record states, so nothing was pulled", c.Digest)
@@ -143,6 +153,17 @@ func (r recorder) store(c artifact.Content) (bool, error) {
 		r.Store(object)
 	}
 	return true, nil
+}
+
+// holds believes only a stored record, since any other may misstate the size or the SHA-256. To know the
+// digest of a private file gives no claim to it.
+func (r recorder) holds(c artifact.Content) bool {
+	for id := range work.WithDigest(&r.View, c.Digest[:]) {
+		if a, _ := work.GetArtifact(&r.View, id); !a.Unstored {
+			return a.Content == c && !custody.Dropped(&r.View, c.Digest) && !custody.Private(&r.View, c.Digest)
+		}
+	}
+	return false
 }
 
 func (r recorder) fetch(ref string) error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/record/record/internal/engine/views/paths"
 	"github.com/record/record/internal/ops/records"
+	"github.com/record/record/internal/ops/results"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/publish"
 	"github.com/record/record/internal/rules/work"
@@ -17,9 +18,10 @@ const (
 	// A step with no outputs records this file in their place.
 	statusFile = "status.txt"
 
-	absent   = "absent"
-	unstored = "unstored"
-	replaced = "replaced"
+	absent     = "absent"
+	unstored   = "unstored"
+	replaced   = "replaced"
+	pulledWork = "pulled" // it is another's to publish, unless it is named
 )
 
 // choose returns the work that the request stands for, oldest first. What is unfit is refused if it was
@@ -88,7 +90,7 @@ func (p *planning) byDefault() (offered []work.Artifact) {
 		}
 	}
 	for a := range work.Artifacts.Under(p.State, "") {
-		if a.Status != work.Accepted || a.Origin != "" || IsSource(p.View, a) || isFolder(a) {
+		if a.Status != work.Accepted || a.Origin != "" && !a.Pulled() || IsSource(p.View, a) || isFolder(a) {
 			continue
 		}
 		n, _ := work.GetNeed(p.View, a.Need)
@@ -102,13 +104,18 @@ func (p *planning) byDefault() (offered []work.Artifact) {
 			if head, _ := paths.HeadOf(p.View, a.Path); head.Newest.ID == a.ID {
 				offered = append(offered, a)
 			}
-		case present:
+		case present, current && a.Pulled():
 			offered = append(offered, a)
 		case current:
 			p.omit(a, absent)
 		}
 	}
-	return offered
+	return slices.DeleteFunc(offered, func(a work.Artifact) bool {
+		if a.Pulled() {
+			p.omit(a, pulledWork)
+		}
+		return a.Pulled()
+	})
 }
 
 // withoutAbsent passes over the results of posted needs whose paths the workspace lacks. Results that several
@@ -191,6 +198,8 @@ func (p *planning) checkFit(a work.Artifact) error {
 	switch err := publish.CheckFit(p.View, a); {
 	case err != nil:
 		return err
+	case a.Unstored && a.Pulled():
+		return rules.Refuse(unstored, "%s", results.WhyUnstored(p.View, a, label(a)))
 	case a.Unstored:
 		return rules.Refuse(unstored, "%s was recorded by reference, so the ledger has no bytes of it to release", label(a))
 	case isFolder(a):

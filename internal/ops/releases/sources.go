@@ -53,7 +53,7 @@ func (p *planning) sources(l publish.Lineage, chosen []candidate) (sources []can
 		}
 		why := p.whyUnfit(a)
 		if a.Pulled() {
-			why = "pulled" // it is another's to publish, unless it is named
+			why = pulledWork
 		}
 		if why != "" {
 			p.Lacks = append(p.Lacks, Omission{a.ID, a.Path, why})

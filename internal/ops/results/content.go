@@ -15,6 +15,7 @@ import (
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/contest"
 	"github.com/record/record/internal/rules/custody"
+	"github.com/record/record/internal/rules/pulled"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/text/apierr"
@@ -31,13 +32,24 @@ var Locate = op.Def[op.ID, records.Artifact]{
 			err = apierr.New(apierr.BadInput, "unstored", "the bytes of %s were dropped by record gc at event %d; if you have a backup from before then: record cat %[1]s --ledger BACKUP", a.ID, seq)
 		}
 		if err == nil && a.Unstored && !custody.Stored(r.View, a.Digest) {
-			err = apierr.New(apierr.BadInput, "unstored", "%s was recorded by reference, so the ledger has its digests and not its bytes", a.ID)
+			err = apierr.New(apierr.BadInput, "unstored", "%s", WhyUnstored(r.View, a, a.ID))
 		}
 		if err != nil {
 			return records.Artifact{}, err
 		}
 		return records.ArtifactView(r.View, a), nil
 	},
+}
+
+// WhyUnstored says why the ledger never had the bytes of an artifact, which it calls by a name.
+func WhyUnstored(v *rules.View, a work.Artifact, name string) string {
+	if ledger, redacted := pulled.RedactedAfar(v, a.Digest); redacted {
+		return name + " was pulled without its bytes, which " + ledger + " has redacted"
+	}
+	if a.Pulled() {
+		return name + " was pulled without its bytes; to fetch them, pull again without --ref, from a source that has them"
+	}
+	return name + " was recorded by reference, so the ledger has its digests and not its bytes"
 }
 
 func locate(v *rules.View, ref string) (work.Artifact, error) {

@@ -157,7 +157,7 @@ func (j *judge) reason(a work.Artifact) string {
 		return Result
 	case j.unfinished[a.ID] || j.unfinished[a.Need]:
 		return Unfinished
-	case a.Type == steps.CommandType || a.Origin != "" || (n.Implicit && a.Status == work.Partial && a.Path == ""):
+	case a.Type == steps.CommandType || (a.Origin != "" && !a.Pulled()) || (n.Implicit && a.Status == work.Partial && a.Path == ""):
 		return Record
 	case j.OlderThan > 0 && a.Time.Add(j.OlderThan) > j.v.Now:
 		return Recent
@@ -179,18 +179,42 @@ func (j *judge) isNewest(a work.Artifact) bool {
 	kept := j.newest[a.Path]
 	if kept == nil {
 		kept = map[artifact.Digest]bool{}
-		for id := range paths.History(j.v, a.Path) {
-			// Work under a posted need replaces no version but that need's, and a failed run replaces none.
-			earlier, _ := work.GetArtifact(j.v, id)
-			if version, _ := paths.VersionOf(j.v, earlier); earlier.Status == work.Accepted && version.Posted == "" {
+		for _, earlier := range j.contenders(a.Path) {
+			if len(kept) < j.KeepLast {
 				kept[earlier.Digest] = true
-			}
-			if len(kept) == j.KeepLast {
-				break
 			}
 		}
 		head, _ := paths.HeadOf(j.v, a.Path)
 		kept[head.Newest.Digest], j.newest[a.Path] = true, kept
 	}
 	return kept[a.Digest]
+}
+
+// contenders returns, newest first, enough of the versions of a path that can replace others. Work under a posted
+// need replaces no version but that need's. A failed run replaces none, and nor does a version with no bytes.
+func (j *judge) contenders(path string) (all []work.Artifact) {
+	own := map[artifact.Digest]bool{}
+	for id := range paths.History(j.v, path) {
+		a, _ := work.GetArtifact(j.v, id)
+		if version, _ := paths.VersionOf(j.v, a); a.Status != work.Accepted || version.Posted != "" || !custody.Stored(j.v, a.Digest) {
+			continue
+		}
+		if all = append(all, a); !a.Pulled() {
+			own[a.Digest] = true
+		}
+		if len(own) == j.KeepLast {
+			break
+		}
+	}
+	// Pulled work may have come in any order.
+	slices.SortStableFunc(all, func(a, b work.Artifact) int {
+		switch {
+		case a.Predates(b):
+			return 1
+		case b.Predates(a):
+			return -1
+		}
+		return 0
+	})
+	return all
 }

@@ -54,7 +54,7 @@ type MatchRequest struct {
 // A Match is what the ledger knows of a path with some bytes.
 type Match struct {
 	Head     Head      `json:"head,omitzero"`      // zero if the path has no versions
-	Versions []Version `json:"versions,omitempty"` // those with the bytes, newest first, and refused work last
+	Versions []Version `json:"versions,omitempty"` // those with the bytes, newest first; then pulled work that repeats one of them, and refused work last
 }
 
 var MatchPaths = op.Def[MatchRequest, []Match]{
@@ -76,7 +76,9 @@ func match(v *rules.View, held Held) Match {
 		m.Versions = []Version{head.Newest}
 	case known && head.Versions > 1:
 		m.Versions = op.Collect(paths.WithBytes(v, held.Path, held.Digest), mostMatches, func(each Version) Version { return each }).Items
-		last := func(each Version) int { return map[bool]int{true: 1}[each.Refused] }
+		last := func(each Version) int {
+			return map[bool]int{true: 2}[each.Refused] + map[bool]int{true: 1}[each.Twin != ""]
+		}
 		slices.SortStableFunc(m.Versions, func(a, b Version) int { return cmp.Compare(last(a), last(b)) })
 	}
 	return m

@@ -13,6 +13,9 @@ import (
 // redactions then cover those bytes too.
 type Holder interface{ Objects() []artifact.Content }
 
+// A Supplier is a Holder that brings the bytes of an artifact, and so is no reason of its own to keep them.
+type Supplier interface{ OfArtifact() }
+
 // Objects lists the stored bytes that an event names.
 func Objects(body rules.Body) []artifact.Content {
 	switch body := body.(type) {
@@ -68,6 +71,7 @@ func Named(v *rules.View, d artifact.Digest) bool {
 // KeepErased refuses an event that names redacted bytes. Dropped bytes that it names are stored again.
 func KeepErased(c *rules.Context, body rules.Body) error {
 	_, held := body.(Holder)
+	_, supplied := body.(Supplier)
 	for _, object := range Objects(body) {
 		if err := CheckKept(&c.View, object.Digest); err != nil {
 			return err
@@ -75,7 +79,7 @@ func KeepErased(c *rules.Context, body rules.Body) error {
 		if Dropped(&c.View, object.Digest) {
 			drops.Delete(c.State, state.Hash(object.Digest))
 		}
-		if held {
+		if held && !supplied {
 			heldObjects.Put(c.State, state.Hash(object.Digest), true)
 		}
 	}

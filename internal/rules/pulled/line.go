@@ -9,6 +9,7 @@ import (
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/contest"
+	"github.com/record/record/internal/rules/custody"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 )
@@ -42,6 +43,7 @@ func (l Line) Head() chain.Head {
 
 var travelling = rules.Book{Types: rules.ByName(
 	rules.Type[work.ArtifactSubmitted](1), rules.Type[contest.ArtifactVetoed](1), rules.Type[contest.VetoLifted](1), rules.Type[contest.NeedResolved](1),
+	rules.Type[custody.ArtifactRedacted](1),
 )}
 
 // Read holds the line against its hash, and returns its event.
@@ -86,13 +88,22 @@ func Latest(v *rules.View, ledger string) chain.Head {
 	return head
 }
 
-// admit notes that the event is recorded as id, and returns it.
-func (f First) admit(c *rules.Context, id string) (rules.Event, error) {
+// accept returns the event, and notes how far its ledger has been pulled.
+func (f First) accept(c *rules.Context) (rules.Event, error) {
 	name, ok := strings.CutPrefix(f.Ledger, "record/")
 	if !ok || rules.CheckName("ledger id", name) != nil {
 		return rules.Event{}, rules.Invalid("%.80q names no ledger", f.Ledger)
 	}
 	e, err := f.Line.Read()
+	if err == nil && f.Via == "" && e.Seq > Latest(&c.View, f.Ledger).Seq {
+		latest.Put(c.State, state.Long(f.Ledger), e.Head)
+	}
+	return e, err
+}
+
+// admit notes that the event is recorded as id, and returns it.
+func (f First) admit(c *rules.Context, id string) (rules.Event, error) {
+	e, err := f.accept(c)
 	if err != nil {
 		return e, err
 	}
@@ -100,8 +111,5 @@ func (f First) admit(c *rules.Context, id string) (rules.Event, error) {
 		return e, rules.Refuse("duplicate", "event %d of %s is recorded already, as %s", e.Seq, f.Ledger, earlier)
 	}
 	known.Put(c.State, state.Key(e.Hash[:]), id)
-	if f.Via == "" && e.Seq > Latest(&c.View, f.Ledger).Seq {
-		latest.Put(c.State, state.Long(f.Ledger), e.Head)
-	}
 	return e, nil
 }

@@ -2,8 +2,10 @@ package pulled
 
 import (
 	"maps"
+	"strings"
 
 	"github.com/record/record/artifact"
+	"github.com/record/record/chain"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
@@ -51,6 +53,28 @@ func (b Work) Admit(c *rules.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := b.checkRestated(a, first); err != nil || a.Unstored {
+		return err
+	}
+	return checkUnheard(&c.View, a.Digest)
+}
+
+// SignedWith returns the key that signed the first record of the artifact, or "" unless the line proves one. It
+// takes nothing as admitted, since the reader of an excerpt runs no rule.
+func (b Work) SignedWith(v *rules.View) chain.Signer {
+	line := []byte(strings.Join(b.Line, ""))
+	if _, sig := chain.CutSignature(line); sig == nil {
+		return ""
+	}
+	first, err := b.Line.Read()
+	a, _ := work.GetArtifact(v, b.Artifact)
+	if err != nil || b.checkRestated(a, first) != nil || chain.CheckSignature(line, strings.TrimPrefix(b.Ledger, "record/"), first.Signer) != nil {
+		return ""
+	}
+	return first.Signer
+}
+
+func (b Work) checkRestated(a work.Artifact, first rules.Event) error {
 	want, err := Restate(b.Ledger, first)
 	if err != nil {
 		return err
@@ -76,6 +100,9 @@ func (Fetched) EventType() string { return "bytes.pulled" }
 // Objects implements custody.Holder.
 func (b Fetched) Objects() []artifact.Content { return []artifact.Content{b.Content} }
 
+// OfArtifact implements custody.Supplier.
+func (Fetched) OfArtifact() {}
+
 // Admit implements rules.Body.
 func (b Fetched) Admit(c *rules.Context) error {
 	a, err := work.GetArtifact(&c.View, b.Artifact)
@@ -84,6 +111,9 @@ func (b Fetched) Admit(c *rules.Context) error {
 	}
 	if !a.Pulled() || !a.Unstored || a.Content != b.Content {
 		return rules.Invalid("%s is no pulled work that lacks these bytes", a.ID)
+	}
+	if err := checkUnheard(&c.View, a.Digest); err != nil {
+		return err
 	}
 	a.Unstored = false
 	work.SaveArtifact(c, a)

@@ -75,6 +75,7 @@ var book = rules.Book{
 		rules.Type[pulled.Veto](2),
 		rules.Type[pulled.Reach](2),
 		rules.Type[pulled.Lift](2),
+		rules.Type[pulled.Redaction](2),
 
 		rules.Type[mail.Sent](1),
 		rules.Type[mail.Read](1),

@@ -82,7 +82,10 @@ func (c *check) step(ctx context.Context, id string) error {
 	}
 	r, unknown := c.records.Recipe(ctx, step)
 	outcome := outcomeOf(step, r)
-	if err = cmp.Or(repeatable(step, r, unknown), c.allow(step, r)); err == nil && c.DryRun {
+	if err = cmp.Or(repeatable(step, r, unknown), c.allow(step, r)); err == nil {
+		outcome.warnOfWithheld(c.Warn)
+	}
+	if err == nil && c.DryRun {
 		outcome.Status = WouldRun
 	} else if err == nil {
 		err = c.rebuild(ctx, step, r, &outcome)

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/pipeline"
 	"github.com/record/record/internal/ops/steps"
@@ -56,29 +58,37 @@ const (
 
 // An Outcome is a recorded step, and what became of it.
 type Outcome struct {
-	Step    string   `json:"step"`
-	Status  string   `json:"status"`
-	Command string   `json:"command"` // as a line for a shell
-	Folder  string   `json:"folder"`
-	Actor   string   `json:"actor"`
-	Paths   []string `json:"paths"` // of its outputs
-	Because []string `json:"because,omitempty"`
-	Code    string   `json:"code,omitzero"` // of a refusal
-	Reason  string   `json:"reason,omitzero"`
-	NewStep string   `json:"new_step,omitzero"`
-	Differ  []string `json:"differ,omitempty"`     // the outputs whose bytes came out differently
-	From    []string `json:"from,omitempty"`       // the inputs that were rebuilt with other bytes, and used as they came out
-	Replica string   `json:"replication,omitzero"` // the artifact that records a match
+	Step     string   `json:"step"`
+	Status   string   `json:"status"`
+	Command  string   `json:"command"` // as a line for a shell
+	Folder   string   `json:"folder"`
+	Actor    string   `json:"actor"`
+	Paths    []string `json:"paths"` // of its outputs
+	Because  []string `json:"because,omitempty"`
+	Withheld int      `json:"env_withheld,omitzero"` // how many of its variables did not come with the command
+	Code     string   `json:"code,omitzero"`         // of a refusal
+	Reason   string   `json:"reason,omitzero"`
+	NewStep  string   `json:"new_step,omitzero"`
+	Differ   []string `json:"differ,omitempty"`     // the outputs whose bytes came out differently
+	From     []string `json:"from,omitempty"`       // the inputs that were rebuilt with other bytes, and used as they came out
+	Replica  string   `json:"replication,omitzero"` // the artifact that records a match
 }
 
 func outcomeOf(step steps.Step, r recipe.Recipe) Outcome {
-	o := Outcome{Step: step.ID, Command: r.Line(), Folder: r.Folder, Actor: step.Actor}
+	o := Outcome{Step: step.ID, Command: r.Line(), Folder: r.Folder, Actor: step.Actor, Withheld: r.Withheld}
 	for _, output := range step.Outputs {
 		if output.Path != "" {
 			o.Paths = append(o.Paths, output.Path)
 		}
 	}
 	return o
+}
+
+// warnOfWithheld is for a step that is about to run.
+func (o Outcome) warnOfWithheld(warn func(format string, args ...any)) {
+	if o.Withheld > 0 {
+		warn("%s first ran with %s from --env, withheld when it was pulled or released, so it may give another result here", o.Step, english.Plural(o.Withheld, "variable", ""))
+	}
 }
 
 // stopped gives an outcome the status that an error calls for.

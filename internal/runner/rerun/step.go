@@ -26,6 +26,9 @@ func (r *rerun) run(ctx context.Context, j *job) error {
 	} else {
 		defer r.turn.RUnlock()
 	}
+	if err == nil && s != nil {
+		j.outcome.warnOfWithheld(r.Warn)
+	}
 	switch {
 	case err != nil:
 		return err

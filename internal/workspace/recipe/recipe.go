@@ -31,11 +31,12 @@ var limits = bounded.JSON{Items: 5_000_000, Members: 20_000_000}
 // A Recipe says how a step was run. Its files are named by their places.
 type Recipe struct {
 	Action
-	Subject   string    `json:"subject,omitzero"`   // if one was given
-	Dir       string    `json:"dir,omitzero"`       // where it ran, as an absolute location
-	Workspace string    `json:"workspace,omitzero"` // and the top of that workspace
-	Outside   []Outside `json:"outside,omitempty"`  // the declared inputs that have no path
-	Fresh     []string  `json:"fresh,omitempty"`    // folders for outputs that were not there at the start
+	Subject   string    `json:"subject,omitzero"`      // if one was given
+	Dir       string    `json:"dir,omitzero"`          // where it ran, as an absolute location
+	Workspace string    `json:"workspace,omitzero"`    // and the top of that workspace
+	Outside   []Outside `json:"outside,omitempty"`     // the declared inputs that have no path
+	Fresh     []string  `json:"fresh,omitempty"`       // folders for outputs that were not there at the start
+	Withheld  int       `json:"env_withheld,omitzero"` // how many variables were left behind when it left its ledger
 	Git       *Checkout `json:"git,omitzero"`
 	Started   time.Time `json:"started,omitzero"`
 	Seal      string    `json:"seal,omitzero"`
@@ -131,7 +132,7 @@ func (a Action) fromFolder(place string) string {
 // Public returns what may leave in a release: nothing that tells where the workspace was, and the
 // variables only if they are asked for.
 func (r Recipe) Public(withEnv bool) Recipe {
-	public := Recipe{Action: r.Action, Fresh: r.Fresh}
+	public := Recipe{Action: r.Action, Fresh: r.Fresh, Withheld: r.Withheld}
 	for _, patterns := range []*[]workspace.Pattern{&public.Reads, &public.Refs, &public.Writes} {
 		*patterns = slices.DeleteFunc(slices.Clone(*patterns), func(p workspace.Pattern) bool { return !workspace.IsPath(string(p)) })
 	}
@@ -141,7 +142,7 @@ func (r Recipe) Public(withEnv bool) Recipe {
 		}
 	}
 	if !withEnv {
-		public.Env = nil
+		public.Env, public.Withheld = nil, r.Withheld+len(r.Env)
 	}
 	return public
 }

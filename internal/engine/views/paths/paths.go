@@ -25,12 +25,14 @@ type Version struct {
 	Posted     string          `json:"posted,omitzero"`  // its need, if someone posted that
 	Derived    bool            `json:"derived,omitzero"` // it has a step or a parent, and so is no source
 	Refused    bool            `json:"refused,omitzero"` // it came too late, or for a need that was held or stopped
+	Twin       string          `json:"twin,omitzero"`    // of pulled work: the ledger's own version with these bytes, which goes before it
 }
 
 // A Head sums up the versions of a path.
 type Head struct {
 	Path string `json:"path"`
-	// Newest passes over refused work, and over work under a posted need, which replaces only that need's.
+	// Newest is the version that was last recorded, or read by a step. It passes over refused work, and over work
+	// under a posted need, which replaces only that need's.
 	Newest   Version `json:"newest"`
 	Versions int     `json:"versions"`
 	Made     bool    `json:"made,omitzero"`    // some version has a step
@@ -58,7 +60,7 @@ var (
 func Apply(s *state.State, e *rules.Event) {
 	switch b := e.Content.(type) {
 	case work.ArtifactSubmitted:
-		if b.Path != "" {
+		if noteUse(&rules.View{State: s}, b, e.Seq); b.Path != "" {
 			noteVersion(&rules.View{State: s}, b, e.Seq)
 		}
 	case pulled.Fetched:
@@ -84,13 +86,17 @@ func noteVersion(v *rules.View, b work.ArtifactSubmitted, seq uint64) {
 	} else if ok {
 		version.EditOf = cmp.Or(earlier.Step, earlier.EditOf)
 	}
+	if b.Pulled() {
+		version.Twin = twinOf(v, b, version.Derived)
+	}
 	head, _ := HeadOf(v, b.Path)
 	next := head.with(b.Path, version)
-	if b.Pulled() && !head.Newest.Refused {
-		// An old version that is pulled late replaces nothing.
-		if newest, _ := work.GetArtifact(v, head.Newest.ID); b.Predates(newest) {
-			next.Newest = head.Newest
-		}
+	switch {
+	case !b.Pulled() || head.Newest.ID == "" || head.Newest.Refused:
+	case b.Predates(asNewAs(v, head)):
+		next.Newest = head.Newest // an old version that is pulled late replaces nothing
+	case next.Newest.ID == version.ID && version.Twin != "":
+		next.Newest = renew(v, b.Path, version, version.ID)
 	}
 	heads.Put(v.State, state.Key(b.Path), next)
 	history.Put(v.State, state.Long(b.Path)+state.Num(^seq), version.ID)

@@ -4,6 +4,7 @@ package signers
 import (
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/pulled"
 	"github.com/record/record/internal/rules/state"
 )
 
@@ -21,6 +22,9 @@ var (
 
 // Apply notes an event.
 func Apply(s *state.State, e *rules.Event) {
+	if b, ok := e.Content.(pulled.Work); ok {
+		notePulled(s, b)
+	}
 	if run, _ := latest.Get(s, ""); run.Key != e.Signer || (e.Signer != "" && run.Voice != e.Voice) {
 		run = Run{From: e.Seq, Key: e.Signer, Voice: e.Voice}
 		latest.Put(s, "", run)
