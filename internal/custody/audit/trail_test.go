@@ -117,3 +117,37 @@ func TestAnAuditSinceTheLastChecksSignatures(t *testing.T) {
 		t.Errorf("it found %+v", report)
 	}
 }
+
+// Each round adds ten events to a ledger, and times the audit of those by a new handle.
+func BenchmarkVerifySinceLast(b *testing.B) {
+	for _, events := range []int{10_000, 100_000} {
+		b.Run(fmt.Sprint(events), func(b *testing.B) {
+			b.Setenv("RECORD_CACHE", b.TempDir())
+			dir := ledgertest.LargeWithObjects(b, events)
+			open := func() *ledger.Ledger {
+				l, err := ledger.Open(b.Context(), dir, ledger.Options{Actor: "ana"})
+				ledgertest.Check(b, err)
+				return l
+			}
+			verify := func() {
+				l := open()
+				defer l.Close()
+				if report, err := l.Verify(b.Context(), ledger.VerifyOptions{SinceLast: true}); err != nil || !report.OK {
+					b.Fatalf("%+v, %v", report, err)
+				}
+			}
+			writer := open()
+			defer writer.Close()
+			verify()
+			for round := 0; b.Loop(); round++ {
+				b.StopTimer()
+				for i := range 10 {
+					_, err := writer.PostNeed(b.Context(), ledger.PostNeedRequest{Kind: "more", Subject: fmt.Sprint(round, " ", i)})
+					ledgertest.Check(b, err)
+				}
+				b.StartTimer()
+				verify()
+			}
+		})
+	}
+}
