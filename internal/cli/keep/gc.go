@@ -37,10 +37,10 @@ func GC(a *app.App) *cobra.Command {
 superseded attempts. With --yes, drop their bytes. Their records and lineage stay, and the ledger
 still verifies.
 
-These are always kept: sources, added files and edits by hand, each path's newest version, what any worktree
-holds now, released files and their ancestors, the results of posted needs, and the inputs of
-unfinished needs. Dropped bytes can be recorded again, and record copy never erases them from a
-backup.`,
+These are always kept: sources, added files and edits by hand, each path's newest version, what
+any worktree holds now, released files and their ancestors, the results of posted needs, and the
+inputs of unfinished needs. Dropped bytes can be recorded again, and record copy never erases them
+from a backup.`,
 		Example: "  record gc\n  record gc --keep-last 3 --older-than 30d --yes",
 		Args:    cobra.NoArgs,
 	}
