@@ -67,7 +67,7 @@ var rounds = []round{
 	again(scan("manifest create data -o ../SUMS$i"), scan("manifest check ../SUMS$i --dir data"), scan("manifest diff ../SUMS$i ../SUMS$i"), scan("pin copies")).on("wide"),
 
 	again(one("add new.txt --for more --parent $top"), command{line: "rm new.txt"}, one("restore new.txt")),
-	// A run reads and writes the stat cache, which has a row for each file of the workspace.
+	// A run looks at every file of the workspace, to name the outputs that were not declared.
 	again(scan("run --in $path new.txt --out made.txt -- cp new.txt made.txt"), scan("run --if-changed --in $path new.txt --out made.txt -- cp new.txt made.txt")),
 	again(scan("rerun made.txt --check --yes").orExit(1)),
 	again(
@@ -77,7 +77,10 @@ var rounds = []round{
 		one(`call need.post {"kind":"idle","subject":"wells"}`).naming("n"), one("stop $n --reason r"),
 	),
 	again(one("claim $need --contest --json"), one("unclaim --token $token"), one("note $need hello"), scan("hold $need --reason r"), scan("unhold $need")),
-	again(one("claim $need --contest --as rival$i --json"), one("submit source.txt --need $need --token $token --as rival$i")),
+	// A replication takes on each objection to the result that it repeats.
+	again(one("claim $need --contest --as rival$i --json"), scan("submit source.txt --need $need --token $token --as rival$i")),
+	again(one("claim $need --contest --as rival$i --json"), one("submit new.txt --need $need --token $token --as rival$i")).on("contested"),
+	again(one("claim $need --contest --as rival$i --json"), one("submit source.txt --need $need --token $token --as rival$i")).on("checked"),
 	again(one("confirm $top --source s --as critic$i"), scan("dispute $top --source s --as critic$i"), scan("confirm $top --source t --as critic$i")),
 	again(scan("veto $top --source s --reason r --as judge"), one("show $tip --json"), scan("unveto $top --as judge"), one("cat $tip")),
 	again(one("fork $top --subject linear --kind idle"), scan("graft $tip --onto $top --reason r --as judge").orExit(2), one("merge $top $tip --with new.txt --as judge")),

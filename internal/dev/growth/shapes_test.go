@@ -164,12 +164,15 @@ func (m *maker) contest(voice int, req ledger.SubmitRequest) {
 }
 
 func (m *maker) step(in, out, text string) {
+	// With a stat cache, or without InCompany, each of thousands of steps would go through every file.
+	defer m.Setenv("RECORD_CACHE", os.Getenv("RECORD_CACHE"))
+	m.Setenv("RECORD_CACHE", os.DevNull)
 	space, err := workspace.Find(m.dir, m.ledger.Location())
 	m.check(err)
 	req := capture.Request{Space: space, Streams: capture.Streams{Err: os.Stderr}, Warn: func(string, ...any) {}}
 	req.Command, req.Block = []string{"make", out}, true
 	req.Reads, req.Writes = []workspace.Pattern{workspace.Literal(in)}, []workspace.Pattern{workspace.Literal(out)}
-	req.UnchangedOK = true
+	req.UnchangedOK, req.InCompany = true, true
 	req.Await = func(context.Context) proc.Result {
 		m.write(out, text)
 		return proc.Result{}
