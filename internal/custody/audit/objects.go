@@ -262,7 +262,7 @@ func (c *objectCheck) finish(ctx context.Context, redacted map[artifact.Digest]b
 	c.Private = len(unread)
 	c.Objects = len(c.seen) - c.LeftOut - len(absent) - c.Private
 	if c.Private > 0 {
-		c.unchecked(fmt.Sprintf("the private objects that this key may not read, %d in all; an admin's key can check them", c.Private))
+		c.unchecked("the private objects that this key may not read, %d in all; an admin's key can check them", c.Private)
 	}
 	if c.options.after.Head.Seq > 0 {
 		c.Objects = int(c.matched.Load()) // those that are absent may be older ones
