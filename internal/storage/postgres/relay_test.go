@@ -71,7 +71,7 @@ func (r *relay) serve(client net.Conn, port int) {
 			r.roundTrips.Add(1)
 		}
 		what := none
-		if strings.Contains(string(message), "'); COMMIT") {
+		if strings.Contains(string(message), `".append(`) {
 			what = mishap(r.next.Swap(int32(none)))
 		}
 		answers.muted.Store(what == loseReply || what == loseReplyAndServer)
