@@ -97,6 +97,9 @@ func TestPrivateBytesStayBehind(t *testing.T) {
 				t.Errorf("from %s came %+v", source, got)
 			}
 		}
+		if _, _, err := theirs.OpenContent(ctx, a.Digest.String()); err == nil || !strings.Contains(err.Error(), "no pull brings those of a private file") {
+			t.Errorf("reading what came from %s gives %v", source, err)
+		}
 		if len(pulled.Artifacts) != 3 {
 			t.Errorf("from %s came %d artifacts", source, len(pulled.Artifacts))
 		}

@@ -24,6 +24,22 @@ class Private(support.Served):
         with self.assertRaises(BadInput):
             outsider.need(hidden.id)
 
+    def test_what_a_private_function_stores_itself_is_private(self):
+        need = self.ledger.post("count", "words")
+        posted = []
+
+        @self.holder().worker("count", private=True)
+        def count(task):
+            posted.append(task.ledger.post("sum", "next", inputs=File("in", "a secret")))
+            with self.assertRaises(Refused):
+                task.ledger.call("add", subject="aside", files=[File("aside", "a third")])
+            task.ledger.submit(task.claim, File("out", "another"))
+
+        self.assertEqual([outcome.status for outcome in count.run(once=True)], ["fulfilled"])
+        for id in need.id, posted[0].inputs[0]:
+            with self.assertRaises(Refused):
+                self.ledger.read(id)
+
     def test_submit_takes_private(self):
         self.ledger.post("count", "words")
         [result] = self.ledger.submit(self.ledger.claim(), File("n", "2"), private=True)

@@ -81,6 +81,7 @@ func (a *App) Options() (ledger.Options, error) {
 	options := ledger.Options{
 		Actor:      a.Actor,
 		SigningKey: a.SigningKey,
+		Private:    os.Getenv("RECORD_PRIVATE") != "",
 		Notify:     func(message string) { a.Hint("%s", message) },
 		Progress:   a.Progress.Update,
 	}

@@ -52,6 +52,9 @@ func (a *App) Version(ctx context.Context, l *ledger.Ledger, arg string) (pipeli
 		return pipeline.File{}, nil
 	}
 	files, err := survey.Versions(ctx, []string{place, place + "/"})
+	if ledger.Code(err) == "forbidden" {
+		return pipeline.File{}, nil // a worker's key sees no paths, so a file stands for its bytes alone
+	}
 	if files[0].State == "" && files[1].Recorded() {
 		return files[1], err // a folder that a step left empty
 	}

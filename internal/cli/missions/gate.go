@@ -53,20 +53,21 @@ changed are each a no. A command runs once for each file of a result, and once f
 			return err
 		}
 		var judged []ledger.GatedResult
-		if err := gate.Sweep(ctx, cmp.Or(jobs, runtime.NumCPU()), func(r ledger.GatedResult) { judged = append(judged, r) }); err != nil {
-			return err
+		unjudged := gate.Sweep(ctx, cmp.Or(jobs, runtime.NumCPU()), func(r ledger.GatedResult) { judged = append(judged, r) })
+		if unjudged != nil && (a.JSON || len(judged) == 0) {
+			return unjudged
 		}
 		slices.SortFunc(judged, func(x, y ledger.GatedResult) int {
 			return cmp.Or(cmp.Compare(len(x.ID), len(y.ID)), cmp.Compare(x.ID, y.ID))
 		})
-		return a.Answer(judged, func() {
+		return cmp.Or(a.Answer(judged, func() {
 			for _, r := range judged {
 				a.Printf("%s\n", judgedText(r))
 			}
 			if len(judged) == 0 {
 				a.Hint("no result of %s is due; see: record mission report %[1]s", m.ID)
 			}
-		})
+		}), unjudged)
 	})
 	return command
 }

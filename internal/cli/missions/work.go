@@ -44,7 +44,7 @@ If --once finds no work, the exit code is 3, or 4 when only a budget is in the w
 	flags.SetInterspersed(false) // what follows the command's name is its own
 	flags.Var(param.Duration(&config.Every), "every", "how often it takes up again the needs that COMMAND gave back")
 	flags.BoolVar(&once, "once", false, "work until nothing fits, and then exit")
-	flags.BoolVar(&config.Private, "private", false, "have a server keep what COMMAND printed to your own voice and admins")
+	flags.BoolVar(&config.Private, "private", false, "have a server keep what COMMAND prints or records to your own voice and admins")
 	param.ClaimFlags(command, &config.Claim)
 	command.MarkFlagsMutuallyExclusive("every", "once")
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {

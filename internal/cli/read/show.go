@@ -65,7 +65,9 @@ func showNeed(ctx context.Context, a *app.App, l *ledger.Ledger, id string) erro
 		if n.Backoff != nil {
 			backoff = param.Backoff(&n.Backoff).String()
 		}
-		if n.Hold != nil {
+		if n.Hold != nil && n.Hold.Actor == "" { // a worker is not told who holds it, or why
+			hold = "until " + app.Moment(n.Hold.Expires)
+		} else if n.Hold != nil {
 			hold = fmt.Sprintf("by %s until %s: %s", n.Hold.Actor, app.Moment(n.Hold.Expires), n.Hold.Reason)
 		}
 		a.Fields(withAttrs(n.Attrs, "need", n.ID, "status", describe.NeedStanding(n), "kind", n.Kind, "subject", n.Subject, "mission", n.Mission,
@@ -109,7 +111,7 @@ func showArtifact(ctx context.Context, a *app.App, l *ledger.Ledger, id string) 
 			"need", f.Need, "claim", f.Claim, "submitted", app.Moment(f.Time)+" by "+f.Actor, "signed", f.Signer.Describe(), "parents", app.Listed(f.Parents), "graft of", f.Original,
 			"answer", f.Answer, "source", f.Source, "vintage", f.Vintage, "fetched", app.Moment(f.Fetched), "replicates", f.Replicates,
 			"redacted", f.RedactedReason, "size", app.Counted(f.Size, "byte"), "blake3", f.Digest.String(), "sha256", f.SHA256.String())...)
-		printed.Verdicts(ctx, (*op.Handle)(l), f.Verdicts, "")
+		printed.Verdicts(ctx, (*op.Handle)(l), f.Review, "")
 		printReview(a, f.Review)
 		printRemarks(a, remarks.Items)
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/record/record/internal/cli/complete"
 	"github.com/record/record/internal/cli/describe"
 	"github.com/record/record/internal/cli/param"
+	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/ledger"
 )
 
@@ -47,9 +48,25 @@ A result for a mission's need is pending until it passes the mission's gate.`,
 	param.CostFlag(command, &req.Cost)
 	command.RunE = submitFiles(a, &req.Files, &req.Parents, func(ctx context.Context, l *ledger.Ledger) (ledger.Submission, error) {
 		req.Need, req.Token = need(), token()
-		return l.Submit(ctx, req)
+		s, err := l.Submit(ctx, req)
+		if req.Private || (*op.Handle)(l).Options().Private {
+			warnOfPublic(a, s.Artifacts)
+		}
+		return s, err
 	})
 	return command
+}
+
+func warnOfPublic(a *app.App, submitted []ledger.Artifact) {
+	var public []string
+	for _, f := range submitted {
+		if !f.Private && f.Size > 0 {
+			public = append(public, f.ID)
+		}
+	}
+	if len(public) > 0 {
+		a.Hint("warning: others can read the bytes of %s, since they were recorded before without --private", app.Listed(public))
+	}
 }
 
 func Add(a *app.App) *cobra.Command {

@@ -32,7 +32,7 @@ func checkNotErased(v *rules.View, inputs []string) error {
 }
 
 // emitPayload records the files that come with a need, and returns all of its inputs.
-func emitPayload(w op.Writing, of work.NeedPosted, files []op.File) ([]string, error) {
+func emitPayload(w op.Writing, of work.NeedPosted, files []op.File, private bool) ([]string, error) {
 	inputs := of.Payload
 	if len(inputs)+len(files) > maxInputs {
 		return nil, rules.Invalid("%d inputs are over the limit of %d for one need; pack them into an archive", len(inputs)+len(files), maxInputs)
@@ -44,9 +44,13 @@ func emitPayload(w op.Writing, of work.NeedPosted, files []op.File) ([]string, e
 	if err != nil {
 		return nil, err
 	}
+	body.Private = private
 	for i, f := range files {
 		if f.Ref != nil || f.At != "" {
 			return nil, rules.Invalid("a file that is posted with a need is stored, and has no path; record it with add, and list it in inputs")
+		}
+		if id := records.OwnPrivate(w, w.Staged[i].Content()); id != "" && !private {
+			return nil, rules.Refuse("private", "an input has the bytes of your private %s, and posting them would let others read them; give %[1]s as the input to keep them private, or publish them first, by submitting or adding them without --private", id)
 		}
 		body.Name, body.Content, body.Parents = strings.ToValidUTF8(f.Name, "\uFFFD"), w.Staged[i].Content(), nil
 		if f.From != "" {

@@ -31,6 +31,8 @@ type PostNeedRequest struct {
 	// Its inputs are Inputs, which are recorded already, and then Files, which are recorded with it.
 	Inputs []string  `json:"inputs,omitempty"`
 	Files  []op.File `json:"files,omitempty"`
+	// Private has a server keep the bytes of Files to this voice and admins.
+	Private bool `json:"private,omitzero"`
 	// At or In delays it. In counts by the ledger's clock.
 	At      time.Time        `json:"at,omitzero"`
 	In      time.Duration    `json:"in,omitzero"`
@@ -39,6 +41,9 @@ type PostNeedRequest struct {
 
 // Uploads returns the files to stage.
 func (req PostNeedRequest) Uploads() []op.File { return req.Files }
+
+// MakePrivate sets Private.
+func (req *PostNeedRequest) MakePrivate() { req.Private = true }
 
 var PostNeed = op.Def[PostNeedRequest, records.Need]{
 	Name: "need.post", Summary: "Say what is missing, for anyone to claim.", Access: op.WriteAccess, ForWorkers: true,
@@ -58,7 +63,7 @@ var PostNeed = op.Def[PostNeedRequest, records.Need]{
 		if _, there := req.existing(&w.View); there {
 			return nil
 		}
-		if posted.Payload, err = emitPayload(w, posted, req.Files); err != nil {
+		if posted.Payload, err = emitPayload(w, posted, req.Files, req.Private); err != nil {
 			return err
 		}
 		return w.Emit(posted)

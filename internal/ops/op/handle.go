@@ -28,6 +28,8 @@ type Options struct {
 	SigningKey string
 	// Key is for a ledger behind a server, where it decides the actor. The default is RECORD_KEY.
 	Key string
+	// Private makes every file that the handle stores private, and refuses the operations that cannot do that.
+	Private bool
 	// LockWait bounds the wait for other writers. The default is 30 seconds.
 	LockWait time.Duration
 	// Now is the clock of a ledger in a folder. A database or a server uses its own.

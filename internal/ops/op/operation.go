@@ -117,6 +117,9 @@ func (d *Def[Request, Reply]) Call(ctx context.Context, l *Handle, request Reque
 	if err = l.permit(d.Name, d.Access, d.ForWorkers); err == nil && d.Prepare != nil {
 		err = d.Prepare(ctx, l, &request)
 	}
+	if err == nil && l.options.Private && l.holder == nil {
+		err = keepPrivate(d.Name, &request)
+	}
 	switch {
 	case err != nil:
 	case l.traits.Served:

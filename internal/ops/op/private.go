@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
@@ -60,4 +61,17 @@ func (k Key) checkReads(v *rules.View, d artifact.Digest) error {
 // hasVoice also counts what was written with no key, under a name that the key may use.
 func (k Key) hasVoice(a rules.Author) bool {
 	return a.Voice() == rules.VoiceOf(k.Actor) || a.Vouched == "" && k.speaksFor(a.Actor)
+}
+
+// keepPrivate makes a request's files private, or refuses it if it would store them for all to read.
+func keepPrivate(operation string, request any) error {
+	switch r := request.(type) {
+	case interface{ MakePrivate() }:
+		r.MakePrivate()
+	case fileCarrier:
+		if slices.ContainsFunc(r.Uploads(), func(f File) bool { return f.Ref == nil }) {
+			return rules.Refuse("private", "this work is private, and %s cannot keep files private; use submit, or unset RECORD_PRIVATE to let others read them", operation)
+		}
+	}
+	return nil
 }

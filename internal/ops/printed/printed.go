@@ -4,61 +4,40 @@ package printed
 
 import (
 	"context"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/record/record/artifact"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/ops/results"
 	"github.com/record/record/internal/rules/work"
-	"github.com/record/record/internal/text/termtext"
 )
 
 // Stderr is the name of the file in which a worker keeps the end of a failed command's stderr.
 const Stderr = "stderr"
 
-const (
-	lineWidth = 200
-	largest   = 64 << 10
-)
-
 // WithLastLine adds the last line of a command's output to a reason. The result is for people and for
 // the next attempt, and must not be recorded.
 func WithLastLine(reason string, output []byte) string {
-	text := strings.TrimSpace(strings.ToValidUTF8(string(output), "\uFFFD"))
-	if line := strings.TrimSpace(text[strings.LastIndexAny(text, "\r\n")+1:]); line != "" {
-		return reason + ": " + termtext.Clip(line, lineWidth)
+	if line := results.LastLine(output); line != "" {
+		return reason + ": " + line
 	}
 	return reason
 }
 
-// read returns nothing for bytes that are gone, as after a redaction.
-func read(ctx context.Context, l *op.Handle, c artifact.Content) []byte {
-	if c.Size == 0 || c.Size > largest {
-		return nil
-	}
-	stored, err := l.Place().Open(ctx, c.Digest)
-	if err != nil {
-		return nil
-	}
-	defer stored.Close()
-	output, err := io.ReadAll(artifact.Checked(io.LimitReader(stored, largest), c.Digest))
-	if err != nil {
-		return nil
-	}
-	return output
-}
-
 // Verdicts adds to each verdict's reason the last line that its command printed. It does the same in
 // a reason that quotes those verdicts, and returns that.
-func Verdicts(ctx context.Context, l *op.Handle, verdicts []records.Verdict, quoting string) string {
+func Verdicts(ctx context.Context, l *op.Handle, review records.Review, quoting string) string {
+	verdicts := review.Verdicts
 	for i, v := range verdicts {
-		verdicts[i].Reason = WithLastLine(v.Reason, read(ctx, l, v.Output))
+		output := []byte(review.LastLines[v.Verifier])
+		if len(output) == 0 {
+			output = results.ReadOutput(ctx, l, v.Output)
+		}
+		verdicts[i].Reason = WithLastLine(v.Reason, output)
 		quoting = strings.Replace(quoting, v.Verifier+": "+v.Reason, v.Verifier+": "+verdicts[i].Reason, 1)
 	}
 	return quoting
@@ -73,11 +52,11 @@ func Reason(ctx context.Context, l *op.Handle, k records.Claim) string {
 	switch {
 	case err != nil:
 	case k.Status == work.Rejected:
-		return Verdicts(ctx, l, last.Verdicts, k.Reason)
+		return Verdicts(ctx, l, last.Review, k.Reason)
 	case last.Attrs[work.AttrSource] != "" && !last.Redacted:
-		return WithLastLine(k.Reason, importedError(read(ctx, l, last.Content)))
+		return WithLastLine(k.Reason, importedError(results.ReadOutput(ctx, l, last.Content)))
 	case last.Name == Stderr && !last.Redacted:
-		return WithLastLine(k.Reason, read(ctx, l, last.Content))
+		return WithLastLine(k.Reason, results.ReadOutput(ctx, l, last.Content))
 	}
 	return k.Reason
 }

@@ -31,7 +31,7 @@ type Artifact struct {
 	Executable bool   `json:"executable,omitzero"`
 	Unstored   bool   `json:"unstored,omitzero"` // it was recorded by its digests alone
 	Dropped    bool   `json:"dropped,omitzero"`  // gc has let its bytes go
-	Private    bool   `json:"private,omitzero"`  // a server keeps its bytes to its own voice and admins
+	Private    bool   `json:"private,omitzero"`  // a server keeps its bytes to its own voice and admins, as nobody has stored them openly
 	// Inputs names the list that holds the parents of all the files that were submitted with it. In a reply
 	// that would repeat a long list many times, only the first of those files has it in Parents.
 	Inputs        string `json:"inputs,omitzero"`
@@ -67,7 +67,7 @@ func ArtifactView(v *rules.View, a work.Artifact) Artifact {
 		Parents: parentsShown(v, a), Actor: a.Actor, Time: a.Time.Std(), Reason: a.Reason,
 		Answer: a.Answer, Source: a.Source, Vintage: a.Vintage, Fetched: a.Fetched.Std(), Replicates: a.Replicates,
 		Dropped: !redacted && custody.Dropped(v, a.Digest), Redacted: redacted, RedactedReason: redaction.Reason, Review: ReviewView(v, a), Signer: SignerOf(v, a.ID),
-		Path: a.Path, Executable: a.Executable, Unstored: a.Unstored, Private: a.Private, Inputs: a.Inputs, InputsChanged: a.InputsChanged, Attrs: maps.Clone(a.Attrs),
+		Path: a.Path, Executable: a.Executable, Unstored: a.Unstored, Private: a.Private && !isPublic(v, a.Digest), Inputs: a.Inputs, InputsChanged: a.InputsChanged, Attrs: maps.Clone(a.Attrs),
 	}.withMarks(v, a).inSight(v)
 }
 

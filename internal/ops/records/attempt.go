@@ -35,6 +35,9 @@ func ClaimView(v *rules.View, k work.Claim) Claim {
 		ID: k.ID, Status: k.Status, Need: k.Need, Actor: k.Actor, Granted: k.Granted.Std(), Expires: k.Expires.Std(),
 		Renewed: k.Renewed.Std(), Ended: k.Ended.Std(), Reason: k.Reason, Contest: k.Contest, Attrs: maps.Clone(k.Attrs), Account: accountView(k), Signer: SignerOf(v, k.ID),
 	}
+	if v.Sight != nil && (k.Status == work.Stopped || k.Status == work.Revoked) {
+		view.Reason = "" // another actor's words
+	}
 	for _, a := range work.ArtifactsOf(v, k) {
 		view.Artifacts = append(view.Artifacts, a.ID)
 	}

@@ -29,6 +29,8 @@ type Review struct {
 	Cost     Amount    `json:"cost,omitzero"`
 	Verdicts []Verdict `json:"verdicts,omitempty"`
 	Awaits   []string  `json:"awaits,omitempty"` // the verifiers that have yet to vote on a pending result
+	// LastLines holds, by verifier, the last line that its command printed. It is for a worker, who cannot open Output.
+	LastLines map[string]string `json:"last_lines,omitempty"`
 }
 
 func ReviewView(v *rules.View, a work.Artifact) Review {

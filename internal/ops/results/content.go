@@ -47,7 +47,7 @@ func WhyUnstored(v *rules.View, a work.Artifact, name string) string {
 		return name + " was pulled without its bytes, which " + ledger + " has redacted"
 	}
 	if a.Pulled() {
-		return name + " was pulled without its bytes; to fetch them, pull again without --ref, from a source that has them"
+		return name + " was pulled without its bytes; no pull brings those of a private file, and for any other, pull again without --ref, from a source that has them"
 	}
 	return name + " was recorded by reference, so the ledger has its digests and not its bytes"
 }
@@ -80,7 +80,11 @@ func resultOf(v *rules.View, need string) (work.Artifact, error) {
 	if err != nil {
 		return work.Artifact{}, err
 	}
-	results := records.InSight(v, work.ResultsOf(v, n))
+	all := work.ResultsOf(v, n)
+	results := records.InSight(v, all)
+	if len(results) == 0 && len(all) > 0 {
+		return work.Artifact{}, apierr.New(apierr.BadInput, "no-result", "%s is %s, but its result is another's work, which a worker's key is not shown", n.ID, n.Status)
+	}
 	if len(results) == 0 {
 		return work.Artifact{}, &apierr.Error{Class: apierr.BadInput, Code: "no-result", Message: fmt.Sprintf("%s is %s and has no accepted result; see: record show %[1]s", n.ID, n.Status)}
 	}
@@ -155,6 +159,9 @@ var GetArtifact = op.Def[op.ID, records.Artifact]{
 		}
 		view := records.ArtifactView(r.View, a)
 		view.Parents = records.InSight(r.View, work.ParentsOf(r.View, a))
+		if r.Sight != nil && len(view.Verdicts) > 0 {
+			view.LastLines = lastLines(r, view.Verdicts)
+		}
 		return view, nil
 	},
 }

@@ -59,6 +59,9 @@ func (req SubmitRequest) Uploads() []op.File {
 	return nil
 }
 
+// MakePrivate sets Private.
+func (req *SubmitRequest) MakePrivate() { req.Private = true }
+
 var Submit = op.Def[SubmitRequest, Submission]{
 	Name: "submit", Summary: "Hand in a result, a partial result or a failure under a claim.", Access: op.WriteAccess, ForWorkers: true,
 	Precheck: func(v *rules.View, req SubmitRequest) error {

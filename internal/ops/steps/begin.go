@@ -32,12 +32,16 @@ type Purpose struct {
 // BeginRunRequest records the start of a command.
 type BeginRunRequest struct {
 	Purpose
-	Files []op.File `json:"files"`        // one, which describes the command
-	Tag   string    `json:"tag,omitzero"` // by which later runs of the same step find this one
+	Files   []op.File `json:"files"`            // one, which describes the command
+	Tag     string    `json:"tag,omitzero"`     // by which later runs of the same step find this one
+	Private bool      `json:"private,omitzero"` // a server keeps the description to this voice and admins
 }
 
 // Uploads implements the carrying of files.
 func (req BeginRunRequest) Uploads() []op.File { return req.Files }
+
+// MakePrivate sets Private.
+func (req *BeginRunRequest) MakePrivate() { req.Private = true }
 
 // A BegunRun is a command that is on record and may start. End it with the token.
 type BegunRun struct {
@@ -111,6 +115,7 @@ func planBeginRun(w op.Writing, req BeginRunRequest) (err error) {
 		}
 	}
 	command := req.command()
+	command.Private = req.Private
 	if req.Tag != "" {
 		command.Attrs = map[string]string{paths.TagAttr: req.Tag}
 	}

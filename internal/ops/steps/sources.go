@@ -1,7 +1,7 @@
 package steps
 
 import (
-	"maps"
+	"cmp"
 	"math"
 	"path"
 	"slices"
@@ -9,6 +9,7 @@ import (
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/engine/views/paths"
 	"github.com/record/record/internal/ops/op"
+	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/ops/results"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/state"
@@ -18,11 +19,15 @@ import (
 // SourcesRequest records the inputs of a command that no artifact stands for yet.
 type SourcesRequest struct {
 	Files   []op.File         `json:"files"`
-	Digests []artifact.Digest `json:"digests"` // what each file held when it was looked at
+	Digests []artifact.Digest `json:"digests"`          // what each file held when it was looked at
+	Private bool              `json:"private,omitzero"` // a server keeps the files' bytes to this voice and admins
 }
 
 // Uploads implements the carrying of files.
 func (req SourcesRequest) Uploads() []op.File { return req.Files }
+
+// MakePrivate sets Private.
+func (req *SourcesRequest) MakePrivate() { req.Private = true }
 
 var RecordSources = op.Def[SourcesRequest, []string]{
 	Name: "run.sources", Summary: "Record a command's new inputs, and give an artifact for each.", Access: op.WriteAccess,
@@ -54,26 +59,38 @@ func (req SourcesRequest) recorded(v *rules.View, through uint64) []string {
 	return ids
 }
 
-// planSources records the files under one need for each folder.
+// A sourceGroup is the files that are recorded under one need: those of a folder, with the private ones apart.
+type sourceGroup struct {
+	folder  string
+	private bool
+}
+
+// planSources records the files under one need for each group.
 func planSources(w op.Writing, req SourcesRequest) error {
 	if len(req.Digests) != len(req.Files) {
 		return rules.Invalid("there must be a digest for each file")
 	}
-	staged, folders := w.Staged, map[string][]int{}
+	staged, members := w.Staged, map[sourceGroup][]int{}
+	var groups []sourceGroup
 	for i, id := range req.recorded(&w.View, math.MaxUint64) {
 		if name := req.Files[i].Name; staged[i].Content().Digest != req.Digests[i] {
 			return rules.Invalid("the bytes sent for %.200q do not have its digest; if it is being written, run again once it is complete", name)
 		} else if id == "" {
-			folders[path.Dir(name)] = append(folders[path.Dir(name)], i)
+			group := sourceGroup{path.Dir(name), req.Private || records.OwnPrivate(w, staged[i].Content()) != ""}
+			if members[group] == nil {
+				groups = append(groups, group)
+			}
+			members[group] = append(members[group], i)
 		}
 	}
-	for _, folder := range slices.Sorted(maps.Keys(folders)) {
-		source := results.SubmitRequest{Type: SourceType}
+	slices.SortStableFunc(groups, func(x, y sourceGroup) int { return cmp.Compare(x.folder, y.folder) })
+	for _, group := range groups {
+		source := results.SubmitRequest{Type: SourceType, Private: group.private}
 		w.Staged = nil
-		for _, i := range folders[folder] {
+		for _, i := range members[group] {
 			source.Files, w.Staged = append(source.Files, req.Files[i]), append(w.Staged, staged[i])
 		}
-		posted := work.NeedPosted{Kind: SourceType, Subject: "source files in " + folder + "/", Urgency: op.DefaultUrgency, Attempts: 1}
+		posted := work.NeedPosted{Kind: SourceType, Subject: "source files in " + group.folder + "/", Urgency: op.DefaultUrgency, Attempts: 1}
 		if len(source.Files) == 1 {
 			posted.Subject = "source file " + source.Files[0].Name
 		}

@@ -4,6 +4,7 @@ package judge
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -22,6 +23,8 @@ import (
 	"github.com/record/record/internal/text/textfile"
 	"github.com/record/record/ledger"
 )
+
+var errPrivate = errors.New("the key may not read the result")
 
 // A Judge brings one mission's results before its gate.
 type Judge struct {
@@ -46,12 +49,14 @@ func New(l *ledger.Ledger, f *missionfile.File, m ledger.Mission) (*Judge, error
 }
 
 // Sweep judges the results that are due, a number at once, and passes each to done, one at a time.
+// A private result that the key may not read stays pending, and is reported once the others are judged.
 func (j *Judge) Sweep(ctx context.Context, jobs int, done func(ledger.GatedResult)) error {
 	due, err := j.ledger.ListPending(ctx, ledger.ListPendingRequest{Mission: j.mission.ID, Due: true})
 	if err != nil {
 		return err
 	}
 	var oneAtATime sync.Mutex
+	var private []string
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(max(jobs, 1))
 	for _, result := range due.Items {
@@ -61,16 +66,24 @@ func (j *Judge) Sweep(ctx context.Context, jobs int, done func(ledger.GatedResul
 			if slices.Contains([]string{"not-pending", "voted", "held", "stopped"}, ledger.Code(err)) {
 				return nil
 			}
-			if err != nil {
-				return fmt.Errorf("judging %s: %w", result.ID, err)
-			}
 			oneAtATime.Lock()
 			defer oneAtATime.Unlock()
-			done(judged)
+			switch {
+			case errors.Is(err, errPrivate):
+				private = append(private, result.ID)
+			case err != nil:
+				return fmt.Errorf("judging %s: %w", result.ID, err)
+			default:
+				done(judged)
+			}
 			return nil
 		})
 	}
-	return group.Wait()
+	if err := group.Wait(); err != nil || len(private) == 0 {
+		return err
+	}
+	return apierr.New(ledger.Refused, "private", "this key may not read the private files of %d of the results, such as %s, so those stay pending; "+
+		"judge them where the ledger is, or with an admin's key under the name %s, who started %s", len(private), slices.Min(private), j.mission.Actor, j.mission.ID)
 }
 
 func (j *Judge) judge(ctx context.Context, result ledger.GatedResult) (ledger.GatedResult, error) {
@@ -91,7 +104,7 @@ func (j *Judge) judge(ctx context.Context, result ledger.GatedResult) (ledger.Ga
 		req.Verdicts = append(req.Verdicts, verdict)
 	}
 	judged, err := j.ledger.JudgeResult(ctx, req)
-	judged.Reason = printed.Verdicts(ctx, (*op.Handle)(j.ledger), judged.Verdicts, judged.Reason)
+	judged.Reason = printed.Verdicts(ctx, (*op.Handle)(j.ledger), judged.Review, judged.Reason)
 	return judged, err
 }
 
@@ -141,6 +154,9 @@ func (j *Judge) verdict(ctx context.Context, v ledger.Verifier, c missionfile.Co
 	e := exhibit{GatedResult: result}
 	for _, id := range result.Files {
 		file, err := worker.Fetch(ctx, j.ledger, id, dir)
+		if ledger.Code(err) == "private" {
+			return ledger.CommandVerdict{}, errPrivate
+		}
 		if worker.Unreadable(err) {
 			return no(v.Name, "the result cannot be read", err.Error()), nil
 		}

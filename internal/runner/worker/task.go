@@ -73,7 +73,10 @@ func (j *job) writeTask(ctx context.Context) error {
 
 func (j *job) environment() []string {
 	g := j.grant
-	var deadline string
+	var deadline, private string
+	if j.Private || (*op.Handle)(j.ledger).Options().Private {
+		private = "1"
+	}
 	if g.Mission != "" {
 		deadline = g.Deadline.Format(time.RFC3339)
 	}
@@ -82,7 +85,7 @@ func (j *job) environment() []string {
 		"RECORD_NEED", g.Need, "RECORD_CLAIM", g.ID, "RECORD_KIND", g.Kind, "RECORD_SUBJECT", g.Subject,
 		"RECORD_MISSION", g.Mission, "RECORD_RESERVE", string(g.Reserve), "RECORD_DEADLINE", deadline,
 		"RECORD_TASK", j.path(taskFile), "RECORD_INPUT", j.input, "RECORD_INPUTS", j.path(inputsFolder), "RECORD_REPORT", j.path(reportFile),
-		"RECORD_MARKS", strings.Join(j.marked, " "),
+		"RECORD_MARKS", strings.Join(j.marked, " "), "RECORD_PRIVATE", private,
 	)
 }
 

@@ -40,6 +40,7 @@ log = logging.getLogger("record_ledger")
 
 _LONGEST_AWAIT = 30.0
 _LEAST_AWAIT = 0.025  # keeps a claim that looks ready, and is refused, from being made without pause
+_CAN_BE_PRIVATE = {"submit", "need.post", "run.begin", "run.sources", "run.end"}
 _NOT_YET = {"nothing-to-claim", "claimed", "waiting", "held", "over-budget", "delayed", "pending"}
 
 
@@ -65,6 +66,7 @@ class Ledger:
         if place and "://" not in place:
             place = str(Path(place).absolute())
         self._actor = actor or ""
+        self._private = bool(os.environ.get("RECORD_PRIVATE"))
         self._program = Program(os.fspath(program), place, key)
         served = place.lower().startswith(("http://", "https://"))
         self._transport = Server(place, key, patience) if served else self._program
@@ -81,6 +83,10 @@ class Ledger:
         """Run any operation of the HTTP API, and return its reply. Members that are None are left out."""
         sent = [as_file(file) for file in _several(files)]
         request = {name: value for name, value in request.items() if value is not None}
+        if self._private and operation in _CAN_BE_PRIVATE:
+            request["private"] = True
+        elif self._private and sent:
+            raise Refused("private", f"this work is private, and {operation} cannot keep files private; use submit")
         if sent:
             request["files"] = [{"name": os.fsencode(file.name).decode(errors="replace")} for file in sent]
         encoded = json.dumps(request, allow_nan=False).encode()
@@ -266,7 +272,8 @@ class Ledger:
         args += [f"--{flag}" for flag, on in {"if-changed": if_changed, "unchanged-ok": unchanged_ok}.items() if on]
         values = {"type": type, "cost": amount_text(cost), "lease": duration_text(lease)}
         args += [f"--{flag}={value}" for flag, value in values.items() if value is not None]
-        return Step(self._program, claim.raw["actor"] if claim else self._actor, subject, args, claim)
+        actor = claim.raw["actor"] if claim else self._actor
+        return Step(self._program, actor, subject, args, claim, self._private)
 
 
 def step(

@@ -28,7 +28,9 @@ _LONGEST_CELL = 24_000  # characters, which fit in one argument on every system
 class Step:
     """A `with` block whose inputs and outputs are recorded by record run, which runs beside it."""
 
-    def __init__(self, program: Program, actor: str, subject: str | None, args: list[str], claim: Claim | None) -> None:
+    def __init__(
+        self, program: Program, actor: str, subject: str | None, args: list[str], claim: Claim | None, private: bool
+    ) -> None:
         if subject and claim:
             raise BadInput("invalid", "a step is for a subject or under a claim, and not both")
         #: Whether `if_changed` found the outputs up to date. The block must then do nothing, and nothing is recorded.
@@ -39,6 +41,7 @@ class Step:
         self.outputs: list[Artifact] = []
         self._program = program
         self._env = {"RECORD_NEED": claim.need, "RECORD_TOKEN": claim.token} if claim else {}
+        self._env["RECORD_PRIVATE"] = "1" if private else ""
         self._args = ["run", "--block", "--json", f"--as={actor}", *args]
         if subject:
             self._args.append(f"--for={subject}")

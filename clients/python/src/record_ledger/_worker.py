@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import asyncio
+import copy
 import functools
 import inspect
 import json
@@ -69,9 +70,8 @@ class Task:
     """One claimed need, as a worker's function sees it."""
 
     def __init__(self, ledger: Ledger, claim: Claim, private: bool = False) -> None:
-        self.ledger = ledger
-        #: Whether the result, or the traceback of a failure, is submitted as private.
-        self.private = private
+        self.ledger = copy.copy(ledger)
+        self.private = private or ledger._private
         self.claim = claim
         self.kind = claim.kind
         self.subject = claim.subject
@@ -79,6 +79,15 @@ class Task:
         self.attempts: list[dict[str, Any]] = claim.raw["attempts"]
         #: Set once the lease is lost. Python cannot stop a function, so a long one should look at this.
         self.lost = threading.Event()
+
+    @property
+    def private(self) -> bool:
+        """Whether the result, the traceback of a failure and all that is stored through `ledger` are private."""
+        return self.ledger._private
+
+    @private.setter
+    def private(self, private: bool) -> None:
+        self.ledger._private = private
 
     @functools.cached_property
     def need(self) -> Need:
@@ -359,7 +368,7 @@ def _persist(attempt: Callable[[], Any]) -> Any:
 
 def _submit(task: Task, files: Sequence[File | PathLike], **request: Any) -> Outcome:
     """Hand in work once, however often it has to be sent, and sit out a hold."""
-    request.update(need=task.claim.need, token=task.claim.token, files=files, private=task.private or None)
+    request.update(need=task.claim.need, token=task.claim.token, files=files)
     while True:
         try:
             reply = _persist(functools.partial(task.ledger.call, "submit", request_id=secrets.token_hex(16), **request))
