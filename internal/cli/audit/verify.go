@@ -152,6 +152,17 @@ func printReport(a *app.App, report ledger.Report) error {
 	return app.VerdictOf(report.OK, a.Answer(report, func() { PrintAudit(a, report) }))
 }
 
+// doctorAdvice is left out where each fault names its own fix. doctor does not look at the last clean audit, nor at
+// a checkpoint that was given, and would find nothing.
+func doctorAdvice(faults []ledger.Fault) string {
+	for _, fault := range faults {
+		if fault.Code != "other-ledger" && !strings.Contains(fault.Message, "record repair --accept-loss") {
+			return "; for the fix: record doctor"
+		}
+	}
+	return ""
+}
+
 func PrintAudit(a *app.App, report ledger.Report) {
 	printFaults(a, report.Faults)
 	objects := ""
@@ -170,7 +181,7 @@ func PrintAudit(a *app.App, report ledger.Report) {
 	if report.OK {
 		a.Printf("ok: %s%s, head %s\n", app.Counted(report.Events, "event"), objects, report.Head)
 	} else {
-		a.Printf("FAILED: %s in %s%s; for the fix: record doctor\n", app.Counted(len(report.Faults), "fault"), app.Counted(report.Events, "event"), objects)
+		a.Printf("FAILED: %s in %s%s%s\n", app.Counted(len(report.Faults), "fault"), app.Counted(report.Events, "event"), objects, doctorAdvice(report.Faults))
 	}
 	printScope(a, report.Checked, report.Unchecked)
 	for _, warning := range report.Warnings {

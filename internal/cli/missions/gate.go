@@ -37,7 +37,7 @@ changed are each a no. A command runs once for each file of a result, and once f
 	}
 	command.Flags().VarP(param.Count(&jobs), "jobs", "j", "how many results are judged at once (default: one for each core)")
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) error {
-		f, err := missionfile.Load(args[0])
+		f, err := missionfile.Load(ctx, args[0])
 		if err != nil {
 			return err
 		}
@@ -93,7 +93,7 @@ gets a sample wrong, as one that is stuck at pass or at fail does. It needs no l
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: complete.Args(a, complete.Path),
 		RunE: func(command *cobra.Command, args []string) error {
-			f, err := missionfile.Load(args[0])
+			f, err := missionfile.Load(app.UntilSignal(), args[0])
 			if err != nil {
 				return err
 			}

@@ -57,7 +57,7 @@ If a verifier fails its test, nothing is posted and the exit code is 1.`,
 
 // startMission is the one way from a file to a mission, so that none starts with its gate untested.
 func startMission(ctx context.Context, a *app.App, l *ledger.Ledger, path string, resume bool) (*missionfile.File, ledger.Mission, error) {
-	f, err := missionfile.Load(path)
+	f, err := missionfile.Load(ctx, path)
 	if err != nil {
 		return nil, ledger.Mission{}, err
 	}

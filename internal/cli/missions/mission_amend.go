@@ -39,7 +39,7 @@ Leave the mission's own file as it is: record mission run resumes with what was 
 	command.MarkFlagsOneRequired("budget", "time", "need", "file")
 	command.RunE = a.WithLedger(func(ctx context.Context, l *ledger.Ledger, args []string) (err error) {
 		if req.Mission = args[0]; file != "" {
-			if req.Needs, err = missionfile.LoadNeeds(file); err != nil {
+			if req.Needs, err = missionfile.LoadNeeds(ctx, file); err != nil {
 				return err
 			}
 		}

@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -175,9 +176,9 @@ func (last clean) lossIn(ctx context.Context, log storage.Log) (Fault, error) {
 		return Fault{Code: "other-ledger", Message: lacks + ": another ledger has taken its place. If that was meant, run record repair --accept-loss"}, nil
 	}
 	if err != nil {
-		return Fault{Code: "cut-tail", Seq: last.Head.Seq, Message: lacks + ": it was cut back or damaged. " + storage.LossAdvice}, nil //nolint:nilerr // the damage is the fault
+		return Fault{Code: "cut-tail", Seq: last.Head.Seq, Message: lacks + ": it was cut back or damaged, or a git checkout or a fresh copy replaced it. " + storage.LossAdvice}, nil //nolint:nilerr // the damage is the fault
 	}
-	return Fault{Code: "rewritten", Seq: last.Head.Seq, Message: lacks + ": it was rewritten. " + storage.LossAdvice}, nil
+	return Fault{Code: "rewritten", Seq: last.Head.Seq, Message: lacks + ": it was rewritten, or a git checkout or a fresh copy replaced it. " + storage.LossAdvice}, nil
 }
 
 // DoubtTrail makes the next audit on a trail start from the first event, since another audit has found faults.
@@ -187,14 +188,28 @@ func DoubtTrail(dir string) {
 	}
 }
 
-// AbandonTrail ends a trail whose last event the chain has lost, and returns that event's seq.
-func AbandonTrail(ctx context.Context, dir string, log storage.Log) (uint64, error) {
+// Doubtful reports whether the audit found what one on a trail could pass over.
+func (r Result) Doubtful() bool { return len(r.Faults)+len(r.Unerased) > 0 }
+
+// TrailLedger returns the hash of the first event of the ledger that a trail is of, or else the zero hash.
+func TrailLedger(dir string) chain.Hash {
 	if dir == "" {
-		return 0, nil
+		return chain.Hash{}
 	}
-	last := readClean(dir)
-	if loss, err := last.lossIn(ctx, log); loss.Code == "" {
-		return 0, err
+	return readClean(dir).First
+}
+
+// AbandonTrail ends a trail whose last event the chain lacks, and returns that fault, or else the zero Fault.
+func AbandonTrail(ctx context.Context, dir string, log storage.Log) (Fault, error) {
+	if dir == "" {
+		return Fault{}, nil
 	}
-	return last.Head.Seq, durable.Remove(filepath.Join(dir, cleanFile))
+	loss, err := readClean(dir).lossIn(ctx, log)
+	if loss.Code == "" {
+		return Fault{}, err
+	}
+	if err := durable.Remove(filepath.Join(dir, cleanFile)); err != nil {
+		return Fault{}, fmt.Errorf("your last clean audit cannot be forgotten: %w; set RECORD_CACHE to a folder that you may write", err)
+	}
+	return loss, nil
 }

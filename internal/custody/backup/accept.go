@@ -22,6 +22,9 @@ func AcceptLoss(ctx context.Context, l *op.Handle, from string) (r Repaired, err
 	}
 	var source *op.Handle
 	if from != "" {
+		if refusal := l.Traits().ReadOnly; refusal != nil {
+			return r, op.AsError(refusal)
+		}
 		if source, err = op.Open(ctx, from, l.Options()); err != nil {
 			return r, err
 		}
@@ -55,13 +58,13 @@ func sameLedger(ctx context.Context, l, source *op.Handle) error {
 
 // giveUp silences each witness of events that the chain lacks, and returns the last event that any of them knew.
 func giveUp(ctx context.Context, l *op.Handle) (reached uint64, err error) {
-	if refusal := l.Traits().ReadOnly; refusal != nil {
-		return 0, refusal
+	if l.Traits().ReadOnly != nil {
+		return giveUpAsReader(ctx, l)
 	}
 	if reached, err = l.Place().AcceptLoss(ctx); err != nil {
 		return 0, err
 	}
-	audited, err := audit.AbandonTrail(ctx, l.AuditDir(), l.Place())
+	audited, _, err := abandonTrail(ctx, l)
 	if reached = max(reached, audited); err != nil || l.Traits().Served {
 		return reached, err
 	}
@@ -77,4 +80,28 @@ func giveUp(ctx context.Context, l *op.Handle) (reached uint64, err error) {
 		return reached, err
 	}
 	return max(reached, indexed.Seq), discardIndex(ctx, l)
+}
+
+// giveUpAsReader changes only the user's own memory, and is refused if that holds nothing against the ledger.
+func giveUpAsReader(ctx context.Context, l *op.Handle) (uint64, error) {
+	reached, abandoned, err := abandonTrail(ctx, l)
+	switch {
+	case err != nil:
+		return 0, err
+	case rolledBack(ctx, l) != nil:
+		note, _ := l.LastHead().Due()
+		return max(reached, note.Head.Seq), l.LastHead().Forget()
+	case !abandoned:
+		return 0, l.Traits().ReadOnly
+	}
+	return reached, nil
+}
+
+// abandonTrail returns the audited event that the ledger has lost. An audit of another ledger shows no loss.
+func abandonTrail(ctx context.Context, l *op.Handle) (lost uint64, abandoned bool, err error) {
+	loss, err := audit.AbandonTrail(ctx, l.AuditDir(), l.Place())
+	if err == nil && loss.Code == "other-ledger" {
+		l.Options().Notify("your last clean audit was of another ledger and is now forgotten, so the next verify --since-last reads everything")
+	}
+	return loss.Seq, loss.Code != "", err
 }

@@ -73,6 +73,9 @@ type batch struct {
 // damage, and then fails.
 func (c *Copier) Run(ctx context.Context) error {
 	target, err := c.To.Pin(ctx)
+	if target.RolledBack {
+		target.Damage = nil // its events are sound, and this copy may bring the rest
+	}
 	if err = cmp.Or(err, target.Damage); err != nil {
 		return fmt.Errorf("in %s, %w", c.To.Name, err)
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/record/record/chain"
+	"github.com/record/record/internal/custody/audit"
 	"github.com/record/record/internal/ops/op"
 	"github.com/record/record/internal/ops/upkeep"
 	"github.com/record/record/internal/rules"
@@ -47,15 +48,24 @@ func Copy(ctx context.Context, l *op.Handle, location string, options CopyOption
 	if err := l.Authorize(ctx, what, access); err != nil {
 		return Copied{}, op.AsError(err)
 	}
+	if refusal := l.Traits().ReadOnly; refusal != nil && options.Move {
+		return Copied{}, op.AsError(refusal)
+	}
 	target, err := openTarget(ctx, l, location, options.Objects)
 	if err != nil {
 		return Copied{}, op.AsError(err)
 	}
 	c := Copier{From: placeOf(l), To: placeOf(target), Progress: l.Options().Progress, Moving: options.Move}
-	if options.Move {
+	switch err = forgetOtherLedger(ctx, l, target); {
+	case err != nil:
+	case options.Move:
 		err = move(ctx, l, target, &c)
-	} else {
-		err = c.Run(ctx)
+	default:
+		if err = c.Run(ctx); err == nil {
+			if loss := rolledBack(ctx, target); loss != nil {
+				l.Options().Notify(fmt.Sprintf("in %s, %v", target.Location(), loss))
+			}
+		}
 	}
 	if errors.Is(err, chain.ErrDamaged) && c.Events > 0 {
 		err = apierr.Caused(err, apierr.Failed, "damaged", fmt.Sprintf("%v; %s has the %d events before that. For details: record verify", err, target.Location(), c.Head.Seq))
@@ -67,6 +77,28 @@ func Copy(ctx context.Context, l *op.Handle, location string, options CopyOption
 		return Copied{}, op.AsError(err)
 	}
 	return Copied{To: target.Location(), Events: c.Head.Seq, Head: c.Head.Hash, Added: c.Events, Objects: c.Objects, Bytes: c.Bytes, Moved: options.Move}, nil
+}
+
+// forgetOtherLedger keeps what the user knows of the target's place only if that is of the ledger that is arriving.
+func forgetOtherLedger(ctx context.Context, source, target *op.Handle) error {
+	target.LastHead().Doubt()
+	note, _ := target.LastHead().Due()
+	if written, audited := note.Ledger, audit.TrailLedger(target.AuditDir()); written != (chain.Hash{}) || audited != (chain.Hash{}) {
+		first, err := audit.HeadAt(ctx, source.Place(), 1)
+		if err != nil || first.Hash == written || first.Hash == audited {
+			return err
+		}
+	}
+	return target.ForgetIfEmpty(ctx)
+}
+
+// rolledBack returns the loss, if the ledger lacks the user's last write to its place.
+func rolledBack(ctx context.Context, l *op.Handle) error {
+	l.LastHead().Doubt()
+	if tip, _ := l.Place().Pin(ctx); tip.RolledBack {
+		return tip.Damage
+	}
+	return nil
 }
 
 func placeOf(l *op.Handle) Place {

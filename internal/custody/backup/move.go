@@ -21,6 +21,9 @@ func move(ctx context.Context, l *op.Handle, target *op.Handle, c *Copier) error
 	if err := c.Run(ctx); err != nil {
 		return err
 	}
+	if loss := rolledBack(ctx, target); loss != nil {
+		return rules.Refuse("diverged", "the source was not sealed, because in %s, %v", target.Location(), loss)
+	}
 	if err := canResume(ctx, l, target); err != nil {
 		return err
 	}

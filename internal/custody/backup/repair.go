@@ -1,6 +1,7 @@
 package backup
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -26,7 +27,7 @@ type Repaired struct {
 
 // Repair is described at ledger.Ledger.Repair.
 func Repair(ctx context.Context, l *op.Handle, from string) (Repaired, error) {
-	if err := mayRepair(ctx, l); err != nil {
+	if err := cmp.Or(mayRepair(ctx, l), l.Traits().ReadOnly); err != nil {
 		return Repaired{}, op.AsError(err)
 	}
 	if rules.Blank(from) {
@@ -55,6 +56,12 @@ func mayRepair(ctx context.Context, l *op.Handle) error {
 }
 
 func repair(ctx context.Context, l *op.Handle, from Place) (r Repaired, err error) {
+	clean := false
+	defer func() {
+		if !clean {
+			audit.DoubtTrail(l.AuditDir())
+		}
+	}()
 	indexed, err := signing.IndexedHead(ctx, l)
 	if err != nil {
 		return r, err
@@ -79,6 +86,7 @@ func repair(ctx context.Context, l *op.Handle, from Place) (r Repaired, err erro
 	if err != nil {
 		return r, err
 	}
+	clean = !result.Doubtful()
 	r = Repaired{Report: verify.ReportOf(result), RestoredEvents: mended.Restored, RestoredObjects: restored, Kept: mended.Kept}
 	if mended.Diverged == 0 {
 		return r, nil

@@ -50,7 +50,7 @@ func Doctor(ctx context.Context, l *op.Handle, options DoctorOptions) ([]storage
 	if err != nil {
 		return nil, op.AsError(err)
 	}
-	if len(result.Faults) > 0 {
+	if result.Doubtful() {
 		audit.DoubtTrail(l.AuditDir())
 	}
 	checks = append(checks, auditChecks(result, l.Traits().IndexDir, o)...)

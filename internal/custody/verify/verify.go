@@ -89,14 +89,14 @@ func Ledger(ctx context.Context, l *op.Handle, options VerifyOptions) (Report, e
 			options.Trust = ""
 		}
 	}
-	report, err := Audit(ctx, AuditOptions(l), options)
+	report, doubtful, err := auditWith(ctx, AuditOptions(l), options)
 	if err == nil && !options.Quick && l.Traits().ReadOnly == nil {
 		report.checkRoot(signkey.RootMemoryOf(l.Location()))
 	}
 	if err == nil && !options.Quick {
 		report.noteServer(l)
 	}
-	if len(report.Faults) > 0 {
+	if doubtful || len(report.Faults) > 0 {
 		audit.DoubtTrail(l.AuditDir())
 	}
 	return report, err
@@ -136,21 +136,26 @@ func (o VerifyOptions) Root() (chain.Signer, error) {
 
 // Audit is Ledger for any chain and objects.
 func Audit(ctx context.Context, o audit.Options, options VerifyOptions) (Report, error) {
+	report, _, err := auditWith(ctx, o, options)
+	return report, err
+}
+
+func auditWith(ctx context.Context, o audit.Options, options VerifyOptions) (_ Report, doubtful bool, _ error) {
 	checkpoint, forged, err := options.OpenCheckpoint()
 	if err != nil {
-		return Report{}, op.AsError(err)
+		return Report{}, false, op.AsError(err)
 	}
 	if o.Root, err = options.Root(); err != nil {
-		return Report{}, op.AsError(err)
+		return Report{}, false, op.AsError(err)
 	}
 	policy, err := options.Demand.Policy()
 	if err != nil {
-		return Report{}, op.AsError(err)
+		return Report{}, false, op.AsError(err)
 	}
 	o.Quick, o.Head, o.Checkpoint = options.Quick, options.Head, checkpoint
 	result, err := audit.Run(ctx, o)
 	if err != nil {
-		return Report{}, op.AsError(err)
+		return Report{}, false, op.AsError(err)
 	}
 	report := ReportOf(result)
 	switch {
@@ -167,9 +172,9 @@ func Audit(ctx context.Context, o audit.Options, options VerifyOptions) (Report,
 	}
 	if len(report.Faults) > 0 {
 		report.OK = false
-		return report, nil
+		return report, result.Doubtful(), nil
 	}
-	return report, op.AsError(result.Newer)
+	return report, result.Doubtful(), op.AsError(result.Newer)
 }
 
 // AuditOptions returns the settings of an audit of an open ledger, whose next look also covers the user's last write.

@@ -99,7 +99,7 @@ func (req AddKeyRequest) check() error {
 }
 
 func issueKey(ctx context.Context, l *op.Handle, req AddKeyRequest) (IssuedKey, error) {
-	if err := req.check(); err != nil {
+	if err := cmp.Or(req.check(), l.Traits().ReadOnly); err != nil {
 		return IssuedKey{}, err
 	}
 	wanted := keyring.Entry{Actor: req.Actor, Role: string(req.Role), Label: req.Label, Link: req.Link, Person: req.Person, Created: keyClock(l), By: l.Actor()}
@@ -164,7 +164,7 @@ var RevokeKey = op.Def[op.ID, op.Key]{
 	},
 	Direct: func(ctx context.Context, l *op.Handle, ref op.ID) (op.Key, error) {
 		id, err := keyNamed(ctx, l, ref.ID)
-		if err != nil {
+		if err = cmp.Or(err, l.Traits().ReadOnly); err != nil {
 			return op.Key{}, err
 		}
 		e, _, err := ringOf(l).Revoke(ctx, id, l.Actor(), keyClock(l))

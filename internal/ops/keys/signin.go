@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -60,7 +61,7 @@ func TradeLink(ctx context.Context, l *op.Handle, code string) (IssuedKey, error
 	if !k.Link {
 		return IssuedKey{}, op.Unauthorized("that is a key and not the code of a link, so it can be used as it is")
 	}
-	if err := l.SignedIn(k, code).WithEntry(entry).CheckEndorsed(ctx); err != nil {
+	if err := cmp.Or(l.Traits().ReadOnly, l.SignedIn(k, code).WithEntry(entry).CheckEndorsed(ctx)); err != nil {
 		return IssuedKey{}, op.AsError(err)
 	}
 	_, first, err := ringOf(l).Revoke(ctx, k.ID, k.Actor, keyClock(l))

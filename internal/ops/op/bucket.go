@@ -60,7 +60,7 @@ func giveBucket(ctx context.Context, location, objects string, options Options) 
 	}
 	defer func() { err = cmp.Or(err, l.Close()) }()
 	note, elsewhere, err := noteOf(ctx, l.place)
-	if err != nil {
+	if err = cmp.Or(l.traits.ReadOnly, err); err != nil {
 		return err
 	}
 	if elsewhere && note.Address == address {

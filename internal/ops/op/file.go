@@ -3,6 +3,7 @@ package op
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"github.com/record/record/artifact"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/storage"
+	"github.com/record/record/internal/storage/durable"
 	"github.com/record/record/internal/text/interruptible"
 	"github.com/record/record/internal/text/textfile"
 )
@@ -133,7 +135,9 @@ func (l *Handle) stageOne(ctx context.Context, r io.Reader, known artifact.Conte
 	if file, ok := r.(*os.File); ok {
 		source = storage.FileReader{Reader: watched, File: file, Known: known}
 	}
-	staged, err = l.place.Stage(ctx, source)
+	if staged, err = l.place.Stage(ctx, source); durable.IsReadOnly(err) {
+		err = fmt.Errorf("nothing was written: %w", err)
+	}
 	return staged, watched.Blank(), err
 }
 

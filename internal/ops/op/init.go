@@ -35,6 +35,10 @@ func Init(ctx context.Context, location string, settings Settings, options Optio
 	if err != nil {
 		return nil, err
 	}
+	if err := l.ForgetIfEmpty(ctx); err != nil {
+		_ = l.Close()
+		return nil, AsError(err)
+	}
 	err = l.engine.Write(ctx, engine.Write{
 		Actor: options.Actor,
 		Plan: func(c *engine.Change) error {

@@ -72,10 +72,11 @@ func (l *Handle) callToWrite(ctx context.Context, call httpclient.Call) ([]byte,
 	return l.client.Call(ctx, call)
 }
 
-// forgetIfEmpty is for a place that was just laid out. What the user knows of an earlier ledger there would be
-// held against the new one.
-func (l *Handle) forgetIfEmpty(ctx context.Context) error {
+// ForgetIfEmpty is for a place that was just laid out for another ledger than it last had. What the user knows of
+// the earlier one would be held against the new one.
+func (l *Handle) ForgetIfEmpty(ctx context.Context) error {
 	root := signkey.RootMemoryOf(l.Location())
+	l.lastHead.Doubt()
 	note, _ := l.lastHead.Due()
 	_, unaudited := os.Stat(l.AuditDir())
 	if root.Recall() == "" && note == (lasthead.Note{}) && unaudited != nil {

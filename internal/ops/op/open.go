@@ -24,14 +24,7 @@ func Open(ctx context.Context, location string, options Options) (*Handle, error
 
 // LayOut opens a location for a first event or for a copy's events, after making what is missing.
 func LayOut(ctx context.Context, location string, options Options) (*Handle, error) {
-	l, err := open(ctx, location, options, true)
-	if err != nil {
-		return nil, err
-	}
-	if err := l.forgetIfEmpty(ctx); err != nil {
-		return nil, AsError(errors.Join(err, l.Close()))
-	}
-	return l, nil
+	return open(ctx, location, options, true)
 }
 
 func open(ctx context.Context, location string, options Options, create bool) (*Handle, error) {

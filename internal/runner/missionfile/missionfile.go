@@ -4,6 +4,7 @@ package missionfile
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +17,7 @@ import (
 	"github.com/record/record/internal/rules/gate"
 	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/internal/text/bounded"
+	"github.com/record/record/internal/text/interruptible"
 	"github.com/record/record/internal/text/textfile"
 	"github.com/record/record/ledger"
 )
@@ -32,9 +34,14 @@ type File struct {
 	Commands []Command
 }
 
-func read(path string) ([]byte, error) {
-	text, err := textfile.Read(path, maxSize)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+// read waits on a pipe or a terminal only as long as ctx lasts.
+func read(ctx context.Context, path string) (text []byte, err error) {
+	f, err := interruptible.Open(ctx, path)
+	if err == nil {
+		defer f.Close()
+		text, err = textfile.ReadAll(f, path, maxSize)
+	}
+	if err != nil && ctx.Err() == nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, apierr.Invalid("%v", err)
 	}
 	return text, err
@@ -42,8 +49,8 @@ func read(path string) ([]byte, error) {
 
 // LoadNeeds reads a file of needs to add to a mission. It has them as a mission file does, under the
 // key needs or as a bare list.
-func LoadNeeds(path string) (needs []ledger.MissionNeed, err error) {
-	text, err := read(path)
+func LoadNeeds(ctx context.Context, path string) (needs []ledger.MissionNeed, err error) {
+	text, err := read(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -67,8 +74,8 @@ func LoadNeeds(path string) (needs []ledger.MissionNeed, err error) {
 }
 
 // Load reads a mission file.
-func Load(path string) (*File, error) {
-	text, err := read(path)
+func Load(ctx context.Context, path string) (*File, error) {
+	text, err := read(ctx, path)
 	if err != nil {
 		return nil, err
 	}

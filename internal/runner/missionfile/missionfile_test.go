@@ -26,7 +26,7 @@ func load(t *testing.T, text string) (*File, error) {
 	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	return Load(path)
+	return Load(t.Context(), path)
 }
 
 func TestSpellingsOfOneMissionAgree(t *testing.T) {

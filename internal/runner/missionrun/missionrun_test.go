@@ -51,7 +51,7 @@ needs:
 	}
 	path := filepath.Join(dir, "mission.yaml")
 	ledgertest.Check(t, os.WriteFile(path, []byte(text.String()), 0o666))
-	f, err := missionfile.Load(path)
+	f, err := missionfile.Load(t.Context(), path)
 	ledgertest.Check(t, err)
 	l, err := ledger.Init(t.Context(), filepath.Join(dir, "ledger"), ledger.Settings{}, ledger.Options{Actor: "ana"})
 	ledgertest.Check(t, err)

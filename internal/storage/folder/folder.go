@@ -62,7 +62,7 @@ func Open(dir string, options Options) *Folder {
 	if f.traits.Published = err != nil; f.traits.Published && IsRelease(dir) {
 		f.traits.ReadOnly = RefuseWrite()
 	}
-	if refusal := refuseRoot(dir); refusal != nil && f.traits.ReadOnly == nil {
+	if refusal := RefuseRoot(dir); refusal != nil && f.traits.ReadOnly == nil {
 		f.traits.Published, f.traits.ReadOnly = true, refusal
 	}
 	f.packs.LeaveNoTrace = f.traits.Published
@@ -91,10 +91,16 @@ func (f *Folder) SetBucket(_ context.Context, note string) error {
 // Close implements [storage.Place].
 func (f *Folder) Close() error { return nil }
 
+// disposable lists for git what even a reader may change, which would stop a checkout if it were tracked.
+const disposable = "/index/\n/index.lock\n/lock\n/objects/packs/lock\n" + durable.TempPrefix + "*\n"
+
 // Create lays out a ledger with no events, or finishes doing so.
 func Create(dir string) error {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return rules.Invalid("%s is a file, and a ledger is a folder", dir)
+	}
+	if err := RefuseRoot(dir); err != nil {
+		return err
 	}
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -114,6 +120,9 @@ func Create(dir string) error {
 	attributes := filepath.Join(dir, ".gitattributes")
 	if _, err := os.Stat(attributes); err == nil {
 		return nil
+	}
+	if err := durable.WriteFile(filepath.Join(dir, IgnoreFile), []byte(disposable), 0o666); err != nil {
+		return err
 	}
 	return durable.WriteFile(attributes, []byte("* -text\n"), 0o666)
 }

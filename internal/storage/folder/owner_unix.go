@@ -9,9 +9,9 @@ import (
 	"github.com/record/record/internal/rules"
 )
 
-// refuseRoot keeps root from writing in another user's ledger, where it would leave files that the
+// RefuseRoot keeps root from writing in another user's ledger, where it would leave files that the
 // owner can no longer change.
-func refuseRoot(dir string) error {
+func RefuseRoot(dir string) error {
 	if os.Geteuid() != 0 {
 		return nil
 	}

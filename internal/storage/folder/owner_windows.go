@@ -1,3 +1,4 @@
 package folder
 
-func refuseRoot(string) error { return nil }
+// RefuseRoot refuses nothing, as Windows has no root.
+func RefuseRoot(string) error { return nil }

@@ -139,7 +139,9 @@ func (l *Log) write(at position, lines []byte) (written int, err error) {
 }
 
 func (t *fileTurn) Commit(ctx context.Context, format int, objects []storage.Staged, lines []byte) (lost bool, err error) {
-	if err := t.log.objects.Keep(ctx, format, objects); err != nil {
+	if err := t.log.objects.Keep(ctx, format, objects); durable.IsReadOnly(err) {
+		return false, fmt.Errorf("storing an artifact: nothing was written: %w", err)
+	} else if err != nil {
 		return false, fmt.Errorf("storing an artifact: %w", err)
 	}
 	if len(lines) == 0 {

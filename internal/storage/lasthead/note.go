@@ -76,7 +76,8 @@ func (n Note) In(ctx context.Context, log storage.Log, head chain.Head) (Standin
 // Loss is the error for a ledger that lacks the event, which a write from that machine left there.
 func (n Note) Loss(machine string) error {
 	return fmt.Errorf("%w: it lacks event %d, which it had after the last write from %s, so an older backup was put in its place, "+
-		"or it was cut back; bytes that were redacted since may be back. %s", chain.ErrDamaged, n.Head.Seq, machine, storage.LossAdvice)
+		"or a git checkout or a fresh copy replaced it, or it was cut back; bytes that were redacted since may be back. %s, "+
+		"which is all it takes if that was meant", chain.ErrDamaged, n.Head.Seq, machine, storage.LossAdvice)
 }
 
 // hashAt returns the zero hash if no sound event is stored under seq.

@@ -3,6 +3,7 @@ package lasthead
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"testing"
 
@@ -81,7 +82,11 @@ func (g *guarded) AcceptLoss(ctx context.Context) (uint64, error) {
 	if lost, err := g.lacks(ctx, note, tip.Head); !lost {
 		return reached, err
 	}
-	return max(reached, note.Head.Seq), g.memory.Forget()
+	if err = g.memory.Forget(); err != nil && g.Traits().LastHeadFile == "" {
+		err = fmt.Errorf("the note of your last write cannot be removed: %w; set RECORD_CONFIG to a folder that you may write, "+
+			"and copy any keys of yours there", err)
+	}
+	return max(reached, note.Head.Seq), err
 }
 
 func (g *guarded) Close() error {

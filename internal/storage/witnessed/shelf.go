@@ -21,6 +21,8 @@ const checkpointSuffix = ".checkpoint"
 type Shelf struct {
 	origin string
 	dirs   []string
+	// readOnly is the one of dirs that is in a ledger which this user must leave as it is.
+	readOnly string
 }
 
 // ShelfOf returns the shelf of the ledger with an origin, at a location.
@@ -31,6 +33,9 @@ func ShelfOf(origin, location string) Shelf {
 	}
 	if address.Scheme(location) == "" && !folder.IsRelease(location) {
 		s.dirs = append(s.dirs, filepath.Join(location, "witnessed"))
+		if folder.RefuseRoot(location) != nil {
+			s.readOnly = s.dirs[len(s.dirs)-1]
+		}
 	}
 	return s
 }
@@ -51,7 +56,7 @@ func nameOf(size uint64, signers string) string {
 func (s Shelf) Keep(size uint64, signers string, text []byte) error {
 	for i, dir := range s.dirs {
 		path := filepath.Join(dir, nameOf(size, signers))
-		if _, err := os.Stat(path); err == nil {
+		if _, err := os.Stat(path); err == nil || dir == s.readOnly {
 			continue
 		}
 		if err := write(path, text); err != nil && i == 0 {
@@ -64,7 +69,9 @@ func (s Shelf) Keep(size uint64, signers string, text []byte) error {
 // Drop deletes a checkpoint that a later one has made of little use.
 func (s Shelf) Drop(size uint64, signers string) {
 	for _, dir := range s.dirs {
-		_ = os.Remove(filepath.Join(dir, nameOf(size, signers)))
+		if dir != s.readOnly {
+			_ = os.Remove(filepath.Join(dir, nameOf(size, signers)))
+		}
 	}
 }
 
