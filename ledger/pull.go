@@ -6,10 +6,11 @@ import (
 	"github.com/record/record/internal/custody/pull"
 )
 
-// The options and the answer of [Ledger.Pull].
 type (
+	// PullOptions say what [Ledger.Pull] takes.
 	PullOptions = pull.Options
-	Pulled      = pull.Pulled
+	// Pulled is its answer.
+	Pulled = pull.Pulled
 )
 
 // Pull records the finished work of a release, or of the ledger in a folder or at a URL, with its lineage.

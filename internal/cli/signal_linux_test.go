@@ -235,7 +235,7 @@ func (s *stuckScene) interrupt(line string, stuck func(*stuckScene) bool, signal
 		}
 	}
 	ledgertest.Check(s, command.Process.Signal(signal))
-	<-ended
+	s.Logf("it ended with: %v", <-ended)
 	printed, err := io.ReadAll(stdout)
 	ledgertest.Check(s, err)
 	return command.ProcessState.ExitCode(), string(printed), stderr.String()

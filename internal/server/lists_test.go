@@ -50,7 +50,7 @@ func BenchmarkSlowReaders(b *testing.B) {
 	ask := func(path string) io.Closer {
 		request, _ := http.NewRequestWithContext(b.Context(), http.MethodGet, s.URL+path, nil)
 		request.Header.Set("Authorization", "Bearer "+key)
-		response, err := http.DefaultClient.Do(request) //nolint:bodyclose // the caller closes it
+		response, err := http.DefaultClient.Do(request)
 		if err != nil {
 			b.Error(err)
 			return http.NoBody

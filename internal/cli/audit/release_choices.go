@@ -47,9 +47,9 @@ func chosenPath(ctx context.Context, a *app.App, l *ledger.Ledger, arg string) (
 	if !inside || arg == "" {
 		return "", nil
 	}
-	info, absent := os.Stat(arg)
+	info, _ := os.Stat(arg)
 	likeID, letter := looksLikeID(arg), app.IDLetter(arg)
-	dataset := (absent != nil || !info.Mode().IsRegular()) && app.IsDataset(ctx, l, arg)
+	dataset := (info == nil || !info.Mode().IsRegular()) && app.IsDataset(ctx, l, arg)
 	if !likeID && !dataset {
 		return path, nil
 	}
@@ -57,7 +57,7 @@ func chosenPath(ctx context.Context, a *app.App, l *ledger.Ledger, arg string) (
 	switch {
 	case err != nil:
 		return "", err
-	case len(recorded) == 0 && (dataset || absent != nil || letter == 'a' || letter == 'n'):
+	case len(recorded) == 0 && (dataset || info == nil || letter == 'a' || letter == 'n'):
 		return "", nil
 	case len(recorded) == 0 || !likeID:
 		return path, nil

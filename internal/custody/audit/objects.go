@@ -267,12 +267,13 @@ func (c *objectCheck) finish(ctx context.Context, redacted map[artifact.Digest]b
 	if c.options.after.Head.Seq > 0 {
 		c.Objects = int(c.matched.Load()) // those that are absent may be older ones
 	}
-	if c.passedOver {
+	switch {
+	case c.passedOver:
 		c.checked("the objects of sound events against their BLAKE3, SHA-256 and size")
 		c.unchecked("any objects of the changed events")
-	} else if c.Private > 0 {
+	case c.Private > 0:
 		c.checked("every object that this key may read against its BLAKE3, SHA-256 and size")
-	} else {
+	default:
 		c.checked("every object against its BLAKE3, SHA-256 and size")
 	}
 	return nil

@@ -82,7 +82,7 @@ type pulling struct {
 func (p *pulling) run(ctx context.Context) (done Pulled, err error) {
 	var failedHere error
 	err = p.read(ctx, p.options.Trust, func(origin string) (chain.Head, error) {
-		var found pulls.PullsFound
+		var found pulls.KnownWork
 		found, failedHere = pulls.Find.Call(ctx, p.ledger, pulls.FindPulledRequest{Ledger: origin})
 		return chain.Head{Seq: found.Latest, Hash: found.Hash}, failedHere
 	})

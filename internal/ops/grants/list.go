@@ -48,7 +48,7 @@ type ListTrustRequest struct {
 
 var List = op.Def[ListTrustRequest, op.List[TrustedKey]]{
 	Name: "trust.list", Summary: "List the keys that were granted the right to sign events, the root first.", Access: op.ReadAccess,
-	Read: func(r op.Reading, req ListTrustRequest) (op.List[TrustedKey], error) {
+	Read: func(r op.Reading, _ ListTrustRequest) (op.List[TrustedKey], error) {
 		root, _ := trust.RootOf(r.View)
 		place := func(g trust.Grant) state.Key {
 			if g.Key == root.Key {

@@ -26,7 +26,10 @@ func (s sightSource) IDs() iter.Seq2[string, error] {
 }
 
 func (s sightSource) Count() (needs, artifacts int) {
-	for id := range s.IDs() {
+	for id, err := range s.IDs() {
+		if err != nil {
+			break // the walk that follows reports it
+		}
 		if isNeed(id) {
 			needs++
 		} else {

@@ -28,7 +28,7 @@ type WhoRequest struct {
 
 var Who = op.Def[WhoRequest, op.List[Presence]]{
 	Name: "who", Summary: "List the actors, the last seen first.", Access: op.ReadAccess,
-	Read: func(r op.Reading, req WhoRequest) (op.List[Presence], error) {
+	Read: func(r op.Reading, _ WhoRequest) (op.List[Presence], error) {
 		place := func(p Presence) state.Key { return state.Num(^uint64(p.LastSeen.UnixMilli())) + state.Key(p.Actor) }
 		return op.Page(r.Window, slices.Values(presences(r.View)), place, withHoldings(r.View))
 	},

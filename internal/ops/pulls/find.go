@@ -23,8 +23,8 @@ type PullQuestion struct {
 	Digest artifact.Digest `json:"digest,omitzero"`
 }
 
-// PullsFound answers a FindPulledRequest.
-type PullsFound struct {
+// KnownWork answers a FindPulledRequest.
+type KnownWork struct {
 	Latest uint64     `json:"latest"` // the seq of the source's last event that was pulled from it
 	Hash   chain.Hash `json:"hash"`   // and that event's hash
 	Events []PulledAs `json:"events"`
@@ -38,11 +38,11 @@ type PulledAs struct {
 	Fallen   bool   `json:"fallen,omitzero"`   // it is not accepted here, or is vetoed or pruned
 }
 
-var Find = op.Def[FindPulledRequest, PullsFound]{
+var Find = op.Def[FindPulledRequest, KnownWork]{
 	Name: "pull.find", Summary: "Say which events of other ledgers have been pulled, and as what.", Access: op.ReadAccess,
-	Read: func(r op.Reading, req FindPulledRequest) (PullsFound, error) {
+	Read: func(r op.Reading, req FindPulledRequest) (KnownWork, error) {
 		latest := pulled.Latest(r.View, req.Ledger)
-		found := PullsFound{latest.Seq, latest.Hash, make([]PulledAs, len(req.Events))}
+		found := KnownWork{latest.Seq, latest.Hash, make([]PulledAs, len(req.Events))}
 		for i, q := range req.Events {
 			id, _ := pulled.Find(r.View, q.Hash)
 			a, _ := work.GetArtifact(r.View, id)

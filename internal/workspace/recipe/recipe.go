@@ -22,8 +22,8 @@ import (
 	"github.com/record/record/internal/workspace"
 )
 
-// A recipe names each input that is outside the workspace, and there may be a million.
-// Largest is the size of the largest command object that is read.
+// Largest is the size of the largest command object that is read. A recipe names each input that is outside
+// the workspace, and there may be a million.
 const Largest = 512 << 20
 
 var limits = bounded.JSON{Items: 5_000_000, Members: 20_000_000}
