@@ -39,11 +39,13 @@ test:
 	rm -f "$$RECORD_TEST_MISSING"; exit $$status
 
 # These are the packages in which goroutines share something.
-CONCURRENT = ./artifact ./manifest ./ledger ./internal/engine/... ./internal/custody/audit ./internal/server \
+CONCURRENT = ./artifact ./manifest ./internal/engine/... ./internal/custody/audit ./internal/server \
 	./internal/storage/... ./internal/workspace ./internal/runner/...
 
+# The other tests of ledger use one goroutine, and take minutes under the detector.
 race:
 	CGO_ENABLED=1 go test -race -timeout 30m $(CONCURRENT)
+	CGO_ENABLED=1 go test -race -run 'Retried|Races|ManyHandles|AtOnce' ./ledger
 
 test-clients: build
 	npm install --prefix bin/agents --no-audit --no-fund $(AGENTS)
