@@ -78,8 +78,8 @@ func (l *Handle) ForgetIfEmpty(ctx context.Context) error {
 	root := signkey.RootMemoryOf(l.Location())
 	l.lastHead.Doubt()
 	note, _ := l.lastHead.Due()
-	_, unaudited := os.Stat(l.AuditDir())
-	if root.Recall() == "" && note == (lasthead.Note{}) && unaudited != nil {
+	audited, _ := os.Stat(l.AuditDir())
+	if root.Recall() == "" && note == (lasthead.Note{}) && audited == nil {
 		return nil
 	}
 	if tip, err := l.place.Pin(ctx); err != nil || tip.Head.Seq > 0 || tip.Damage != nil {
