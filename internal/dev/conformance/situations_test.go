@@ -23,6 +23,11 @@ var situations = map[string]func(*tour) members{
 	"mission.get": (*tour).mission, "mission.report": (*tour).mission, "gate.pending": (*tour).mission,
 	"mission.start": (*tour).missionRequest, "page.get": (*tour).claimed, "merge": (*tour).branched, "merge.bases": (*tour).branched,
 
+	// Actors who were last seen in the same millisecond are listed by name.
+	"who": func(r *tour) members {
+		time.Sleep(2 * time.Millisecond)
+		return r.fulfilled()
+	},
 	"search":       func(*tour) members { return members{"words": "words"} },
 	"release.plan": func(r *tour) members { return members{"ids": []any{r.fulfilled()["id"]}} },
 
