@@ -13,7 +13,7 @@ const (
 	growthAtStart = 400
 	usualGrowth   = 100
 	// An audit's heap is large and has few pointers, so collecting it often costs little.
-	growthInAudit = 30
+	growthInAudit = 15
 )
 
 // An audit starts with a small heap, which it would collect hundreds of times. This memory counts as part
@@ -23,7 +23,7 @@ var auditBallast []byte
 // ExpectLargeHeap tunes the collector for an audit.
 func ExpectLargeHeap() {
 	if auditBallast == nil {
-		auditBallast = make([]byte, 128<<20)
+		auditBallast = make([]byte, 256<<20)
 	}
 	setGrowth(growthInAudit)
 }

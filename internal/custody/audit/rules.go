@@ -17,9 +17,9 @@ import (
 )
 
 // A state of more bytes than this spills into a temporary folder.
-var bytesInMemory = 300 << 20
+var bytesInMemory = 400 << 20
 
-const eventsThatMayFit = 1_500_000
+const eventsThatMayFit = 1_200_000
 
 // A ruleCheck replays the rules on a state of its own, and holds the ledger's index against that.
 type ruleCheck struct {
