@@ -4,7 +4,9 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -72,10 +74,30 @@ func FormatLine(e *Event) ([]byte, error) {
 	return closeLine(e, line)
 }
 
+// AppendLine is [FormatLine] onto the end of lines, for a Body that is known to be JSON with no spaces.
+func AppendLine(lines []byte, e *Event) ([]byte, error) {
+	lines = slices.Grow(lines, roomFor(e))
+	line, err := appendUpToBody(lines[len(lines):], e)
+	if err == nil {
+		line, err = closeLine(e, append(line, e.Body...))
+	}
+	if err != nil {
+		return lines, err
+	}
+	return append(lines, line...), nil
+}
+
+func roomFor(e *Event) int { return 384 + 4*len(e.Signer) + len(e.Body) }
+
 // formatMembers writes a line as far as the end of its body.
 func formatMembers(e *Event) ([]byte, error) {
-	// Every write passes here under the writers' lock, where a JSON encoder is too slow.
-	line := make([]byte, 0, 384+4*len(e.Signer)+len(e.Body))
+	line, err := appendUpToBody(make([]byte, 0, roomFor(e)), e)
+	line, bodyErr := jsontext.AppendFormat(line, e.Body)
+	return line, errors.Join(err, bodyErr)
+}
+
+// Every write passes here under the writers' lock, where a JSON encoder is too slow.
+func appendUpToBody(line []byte, e *Event) ([]byte, error) {
 	line = hex.AppendEncode(append(line, hashOpen...), e.Hash[:])
 	line = strconv.AppendUint(append(line, seqOpen...), e.Seq, 10)
 	line = hex.AppendEncode(append(line, prevOpen...), e.Prev[:])
@@ -103,8 +125,7 @@ func formatMembers(e *Event) ([]byte, error) {
 		line, requestErr = jsontext.AppendQuote(append(line, `,"request":{"id":`...), e.Request.ID)
 		line = append(hex.AppendEncode(append(line, `,"digest":"`...), e.Request.Digest[:]), `"}`...)
 	}
-	line, bodyErr := jsontext.AppendFormat(append(line, `,"body":`...), e.Body)
-	return line, errors.Join(actorErr, voiceErr, signerErr, typeErr, requestErr, bodyErr)
+	return append(line, `,"body":`...), errors.Join(actorErr, voiceErr, signerErr, typeErr, requestErr)
 }
 
 func closeLine(e *Event, line []byte) ([]byte, error) {
@@ -175,7 +196,7 @@ func (e *Event) readSigning(w *wireEvent, line []byte) error {
 func ParseTime(text string) (time.Time, error) {
 	t, err := time.Parse(time.RFC3339, text)
 	if err != nil || len(text) != len(TimeLayout) || text[len("2006-01-02T15:04:05")] != '.' || text[len(text)-1] != 'Z' {
-		return time.Time{}, fmt.Errorf("the time %.40q is not of the form %s", text, TimeLayout)
+		return time.Time{}, fmt.Errorf("the time %.40q is not of the form %s", strings.Clone(text), TimeLayout)
 	}
 	return t, nil
 }

@@ -1,6 +1,8 @@
 package chain
 
 import (
+	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -28,5 +30,20 @@ func TestALineIsSpelledAsAJSONEncoderWould(t *testing.T) {
 		if line, err := FormatLine(&e); err == nil {
 			t.Errorf("wrote %s", line)
 		}
+	}
+}
+
+func TestAnAppendedLineIsTheFormattedOne(t *testing.T) {
+	for _, actor := range []string{"ana", strings.Repeat("\x00", 500)} {
+		e := Event{Link: Link{Head: Head{Seq: 2}}, Actor: actor, Type: "note", Body: []byte(`{"a":1}`)}
+		formatted := e
+		want, wantErr := FormatLine(&formatted)
+		lines, err := AppendLine([]byte("before\n"), &e)
+		if err != nil || wantErr != nil || string(lines) != "before\n"+string(want) || e.Hash != formatted.Hash {
+			t.Errorf("got  %s, %v\nwant %s, %v", lines, err, want, wantErr)
+		}
+	}
+	if lines, err := AppendLine([]byte("before\n"), &Event{Body: make([]byte, MaxLine)}); !errors.Is(err, ErrTooLong) || string(lines) != "before\n" {
+		t.Errorf("a line over the limit left %d bytes, and gave %v", len(lines), err)
 	}
 }

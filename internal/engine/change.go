@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -33,7 +34,6 @@ type Change struct {
 	head    chain.Head // before the change
 	events  []rules.Event
 	size    int
-	lines   [][]byte
 	objects []storage.Staged
 	revived []artifact.Digest // dropped bytes that its events name again
 	then    []func(context.Context) error
@@ -68,21 +68,22 @@ func (c *Change) Emit(body rules.Body) error {
 	if e.Seq = c.nextSeq(); len(c.events) == 0 {
 		e.Request = c.request
 	}
-	event, err := rulebook.Decode(e)
+	events := append(c.events, rules.Event{}) //nolint:gocritic // it counts only if the event is admitted
+	event := &events[len(c.events)]
 	var revived []artifact.Digest
-	if err == nil {
+	if *event, err = rulebook.Decode(e); err == nil {
 		for _, object := range custody.Objects(event.Content) {
 			if custody.Dropped(&c.View, object.Digest) {
 				revived = append(revived, object.Digest)
 			}
 		}
-		err = replay.Apply(c.State, &event)
+		err = replay.Apply(c.State, event)
 	}
 	if errors.Is(err, chain.ErrNewer) && c.Format() > 0 && c.Format() < rules.Format {
 		return olderFormat(c.Format())
 	}
 	if err == nil {
-		c.events, c.size = append(c.events, event), c.size+len(encoded)
+		c.events, c.size = events, c.size+len(encoded)
 		c.revived = append(c.revived, revived...)
 	}
 	return err
@@ -114,14 +115,15 @@ func (c *Change) checkRevived() error {
 	return nil
 }
 
-// seal ends the request and makes its lines. If join is set, a signed change may go on with another request.
-func (c *Change) seal(join bool) error {
+// seal ends the request, and adds its lines to others. If join is set, a signed change may go on with another request.
+func (c *Change) seal(lines []byte, join bool) (_ []byte, err error) {
 	if len(c.events) == 0 {
-		return nil
+		return lines, nil
 	}
 	if err := c.checkRevived(); err != nil {
-		return err
+		return nil, err
 	}
+	lines = slices.Grow(lines, c.size+256*len(c.events))
 	last := &c.events[len(c.events)-1]
 	last.Done = join && last.Signer != "" && !rulebook.SignsItself(last.Content)
 	last.More = last.Done
@@ -129,13 +131,12 @@ func (c *Change) seal(join bool) error {
 	for i := range c.events {
 		e := &c.events[i]
 		e.Prev = head.Hash
-		line, err := c.format(e)
-		if errors.Is(err, chain.ErrSigning) {
-			return err
+		if lines, err = c.appendLine(lines, e); errors.Is(err, chain.ErrSigning) {
+			return nil, err
 		} else if err != nil {
-			return rules.Invalid("%v", err)
+			return nil, rules.Invalid("%v", err)
 		}
-		c.lines, head = append(c.lines, line), e.Head
+		head = e.Head
 	}
-	return rules.EndRequest(c.State, &last.Event)
+	return lines, rules.EndRequest(c.State, &last.Event)
 }

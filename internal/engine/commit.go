@@ -24,34 +24,54 @@ var errRefresh = errors.New("the index fell behind or failed, again and again")
 
 // commitGroup takes one turn, and commits every write that is waiting by then with one fsync.
 func (e *Engine) commitGroup() {
-	var group []*pending
+	g := e.newGroup()
 	var err error
-	for attempt := range 4 {
-		if err = nil; attempt > 0 || !e.committing {
-			err = e.mu.with(context.Background(), toChange, func() error { return e.prepareToWrite(attempt > 0) })
-		}
-		if err == nil {
-			err = e.takeTurn(&group)
-		}
-		if !errors.Is(err, errRefresh) {
-			break
+	if !e.committing {
+		err = e.mu.with(context.Background(), toChange, func() error { return e.prepareToWrite(false) })
+	}
+	if err == nil {
+		err = e.takeTurn(e.alive, g)
+	}
+	e.finish(g, err)
+}
+
+// commitAtOnce is commitGroup for a writer who may give up. It leaves the writes waiting if that writer's
+// context ends before the turn comes, or if the state needs slow work first.
+func (e *Engine) commitAtOnce(writer context.Context) {
+	waiting, stop := context.WithCancel(e.alive)
+	defer stop()
+	defer context.AfterFunc(writer, stop)()
+	g := e.newGroup()
+	err := e.takeTurn(waiting, g)
+	if len(g.writes) == 0 && err != nil && (writer.Err() != nil || errors.Is(err, errRefresh)) {
+		return
+	}
+	e.finish(g, err)
+}
+
+func (e *Engine) newGroup() *group {
+	return &group{queue: &e.writes, allBack: e.allBack, patience: e.storing}
+}
+
+// finish tries again if the state has to be refreshed, and answers the group.
+func (e *Engine) finish(g *group, err error) {
+	for retries := 0; retries < 3 && errors.Is(err, errRefresh); retries++ {
+		if err = e.mu.with(context.Background(), toChange, func() error { return e.prepareToWrite(true) }); err == nil {
+			err = e.takeTurn(e.alive, g)
 		}
 	}
 	// Those who wait share a failure to get the turn. After a turn that found no write, they get the next.
-	if group == nil && err != nil {
-		group = e.writes.take()
+	if len(g.writes) == 0 && err != nil {
+		e.writes.takeInto(&g.writes)
 	}
-	allBack := e.writes.arrivals.Load() + int64(len(group))
-	for _, p := range group {
+	e.allBack = e.writes.arrived() + int64(len(g.writes))
+	for _, p := range g.writes {
 		p.err = cmp.Or(err, p.err)
 		close(p.done)
 	}
 	if e.committing = err == nil; e.committing {
 		e.keepUp(index.Routine)
 		e.mu.unlock(toChange)
-	}
-	if e.committing && e.writes.isShared(len(group)) {
-		e.writes.gather(allBack, e.storing)
 	}
 }
 
@@ -72,24 +92,26 @@ func (e *Engine) trusted() bool { return e.index != nil && e.checked && e.contra
 //
 // It waits for the turn without the state, so that reads go on. It does not keep the turn while it
 // waits long for the state, as that would hold up other processes, and a read may need the turn.
-func (e *Engine) takeTurn(group *[]*pending) error {
+func (e *Engine) takeTurn(waiting context.Context, g *group) error {
 	for patience := firstPatience; ; patience *= 2 {
-		turn, err := e.Log.Begin(e.alive)
+		turn, err := e.Log.Begin(waiting)
 		if err != nil {
 			return err
 		}
-		if e.mu.lockWithin(patience) {
-			if err = e.useTurn(turn, group); err != nil {
+		if e.mu.lockWithin(waiting, patience) {
+			if err = e.useTurn(turn, g); err != nil {
 				e.mu.unlock(toChange)
 			}
 			return err
 		}
 		_ = turn.End()
-		_ = e.mu.with(e.alive, toChange, func() error { return nil }) // until those reads are over
+		if err := e.mu.with(waiting, toChange, func() error { return nil }); err != nil { // until those reads are over
+			return err
+		}
 	}
 }
 
-func (e *Engine) useTurn(turn storage.Turn, group *[]*pending) error {
+func (e *Engine) useTurn(turn storage.Turn, g *group) error {
 	defer turn.End() //nolint:errcheck // the outcome is settled by then, and closing frees the lock anyway
 	if !e.trusted() {
 		return errRefresh
@@ -104,16 +126,16 @@ func (e *Engine) useTurn(turn storage.Turn, group *[]*pending) error {
 		return err
 	}
 
-	*group = append(*group, e.writes.take()...)
 	s.Keep()
 	defer s.Rollback(0)
 	b := batch{log: e.Log, notify: e.Notify, manualUpgrade: e.ManualUpgrade, stored: turn.Head(), view: rules.View{State: s, Now: rules.At(turn.Now())}}
 	b.format = b.view.Format()
-	b.lines, b.events = make([]byte, 0, 512*len(*group)), make([]rules.Event, 0, len(*group))
+	b.lines, b.events = e.spare.lines[:0], e.spare.events[:0]
+	defer e.spare.keep(&b)
 	if b.signatory = e.Signatory; b.signatory != nil {
 		b.wrongRoot = b.signatory.CheckRoot(&b.view)
 	}
-	b.addAll(*group)
+	b.addAll(g)
 	if s.Err() != nil {
 		return errRefresh
 	}
@@ -155,11 +177,26 @@ type batch struct {
 	mayJoin   bool // the next request's change need not end with it
 }
 
+// spareMemory is what one batch leaves to the next.
+type spareMemory struct {
+	lines  []byte
+	events []rules.Event
+}
+
+const mostSpareBytes = 1 << 20
+
+func (m *spareMemory) keep(b *batch) {
+	if clear(b.events); cap(b.lines) <= mostSpareBytes {
+		m.lines, m.events = b.lines, b.events
+	}
+}
+
 func (b *batch) add(p *pending) (err error) {
-	savepoint := b.view.Savepoint()
+	savepoint, lines := b.view.Savepoint(), b.lines
 	defer func() {
 		if err != nil {
 			b.view.Rollback(savepoint)
+			b.lines = lines
 		}
 	}()
 	defer b.failOnPanic(&err)
@@ -195,8 +232,8 @@ func (b *batch) run(ctx context.Context, step func(context.Context) error) (err 
 	return step(ctx)
 }
 
-// failOnPanic is deferred around a write's own code. That runs on the queue's goroutine, where no
-// caller could recover.
+// failOnPanic is deferred around a write's own code. That runs on the goroutine of whoever leads, where
+// its caller could not recover.
 func (b *batch) failOnPanic(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("the request met a fault in record itself: %v", cause)
@@ -205,14 +242,6 @@ func (b *batch) failOnPanic(err *error) {
 }
 
 func (b *batch) take(c *Change) {
-	size := 0
-	for _, line := range c.lines {
-		size += len(line)
-	}
-	b.lines = slices.Grow(b.lines, size)
-	for _, line := range c.lines {
-		b.lines = append(b.lines, line...)
-	}
 	b.events, b.objects = append(b.events, c.events...), append(b.objects, c.objects...)
 }
 

@@ -60,15 +60,17 @@ type Engine struct {
 	contradicted error
 
 	writes queue
-	// Only the queue's goroutine uses these: whether the last group went through, and how long it took to store.
-	committing bool
-	storing    time.Duration
+	// Only the queue's leader uses these, which are about the last group.
+	committing bool          // it went through
+	storing    time.Duration // how long that took
+	allBack    int64         // see [group]
+	spare      spareMemory
 }
 
 // New returns an engine. It opens nothing until it is used.
 func New(config Config) *Engine {
 	alive, stop := context.WithCancel(context.Background())
-	return &Engine{Config: config, alive: alive, stop: stop, mu: newStateLock(), writes: queue{woken: make(chan struct{}, 1)}}
+	return &Engine{Config: config, alive: alive, stop: stop, mu: newStateLock()}
 }
 
 // Read runs read on the state as of the last durable event. It runs it again if the index had to be

@@ -76,6 +76,7 @@ func (e *Engine) keepUp(pace index.Pace) {
 // the events since then are applied to that.
 func (e *Engine) foldAtClose(ctx context.Context) {
 	x := e.index
+	x.Closing = true
 	_ = x.Await()
 	head, least := rules.Head(x.State), uint64(tailAtClose)
 	if x.Pack(); x.Stored().Head.Seq == 0 || extraChanges(x) >= extraAtClose || x.PackedRows() >= mostKeptRows {

@@ -27,11 +27,11 @@ func (l stateLock) lock(ctx context.Context, way int64) error {
 }
 
 // lockWithin reports whether it got the lock to change the state in that time.
-func (l stateLock) lockWithin(patience time.Duration) bool {
+func (l stateLock) lockWithin(ctx context.Context, patience time.Duration) bool {
 	if l.shares.TryAcquire(toChange) {
 		return true
 	}
-	ctx, stop := context.WithTimeout(context.Background(), patience)
+	ctx, stop := context.WithTimeout(ctx, patience)
 	defer stop()
 	return l.shares.Acquire(ctx, toChange) == nil
 }

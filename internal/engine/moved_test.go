@@ -25,6 +25,7 @@ func rebuildIndex(t *testing.T, dir string) {
 	ledgertest.Check(t, os.RemoveAll(filepath.Join(dir, "index")))
 	x, err := index.Open(t.Context(), filepath.Join(dir, "index"), time.Minute)
 	ledgertest.Check(t, err)
+	x.LargeTable = 0
 	ledgertest.Check(t, replay.Advance(t.Context(), log, x.State, tip.Head.Seq, tip.Head.Seq))
 	ledgertest.Check(t, x.Fold(t.Context(), index.LastOfMany))
 	ledgertest.Check(t, x.Close())

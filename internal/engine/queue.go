@@ -2,11 +2,8 @@ package engine
 
 import (
 	"context"
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
-	"time"
 
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/rules"
@@ -33,15 +30,14 @@ type pending struct {
 	done chan struct{}
 }
 
-// A queue holds the writes that wait for the next group.
+// A queue holds the writes that wait for the next group. While there are any it has one leader, who commits them.
 type queue struct {
 	mu       sync.Mutex
 	waiting  []*pending
-	draining bool
+	arrivals int64 // of all time
+	led      bool
 	closed   bool
-	drainer  sync.WaitGroup
-	woken    chan struct{} // by a new write, or by close
-	arrivals atomic.Int64  // of all time
+	leader   sync.WaitGroup
 }
 
 // Write commits a change, and returns once it is durable. Cancelling ctx withdraws a write that
@@ -54,8 +50,12 @@ func (e *Engine) Write(ctx context.Context, w Write) error {
 		return err
 	}
 	p := &pending{Write: w, done: make(chan struct{})}
-	if !e.writes.add(p, e.commitGroup) {
-		return ErrClosed
+	leads, err := e.writes.add(p)
+	if err != nil {
+		return err
+	}
+	if leads {
+		e.lead(ctx)
 	}
 	select {
 	case <-p.done:
@@ -68,94 +68,60 @@ func (e *Engine) Write(ctx context.Context, w Write) error {
 	return p.err
 }
 
-func (q *queue) add(p *pending, commitGroup func()) bool {
+// lead commits one group on the writer's own goroutine, since waking another and being woken by it
+// takes longer than a small write. What is left, or may take long, goes to a goroutine of its own.
+func (e *Engine) lead(ctx context.Context) {
+	if e.committing {
+		e.commitAtOnce(ctx)
+	}
+	if e.writes.goOn() {
+		go func() {
+			for e.commitGroup(); e.writes.goOn(); {
+				e.commitGroup()
+			}
+		}()
+	}
+}
+
+func (q *queue) add(p *pending) (leads bool, err error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.closed {
-		return false
+		return false, ErrClosed
 	}
 	q.waiting = append(q.waiting, p)
-	q.arrivals.Add(1)
-	if !q.draining {
-		q.draining = true
-		q.drainer.Go(func() { q.drain(commitGroup) })
+	q.arrivals++
+	if leads = !q.led; leads {
+		q.led = true
+		q.leader.Add(1)
 	}
-	q.wakeDrainer()
-	return true
+	return leads, nil
 }
 
-func (q *queue) wakeDrainer() {
-	select {
-	case q.woken <- struct{}{}:
-	default:
-	}
-}
-
-// A lone writer's next write comes soon, and would pay for a new goroutine to grow its stack.
-const linger = 10 * time.Millisecond
-
-func (q *queue) drain(commitGroup func()) {
-	idle := time.NewTimer(linger)
-	defer idle.Stop()
-	for timedOut := false; ; {
-		waiting, goOn := q.goOn(timedOut)
-		if timedOut = false; !goOn {
-			return
-		}
-		if waiting {
-			commitGroup()
-			continue
-		}
-		idle.Reset(linger)
-		select {
-		case <-q.woken:
-		case <-idle.C:
-			timedOut = true
-		}
-	}
-}
-
-// A writer that has not come back within this time of the one before it is busy with something else.
-const longestGap = 100 * time.Microsecond
-
-// gather lets the writers that were just answered join the next group, for at most as long as the last took to
-// store. Otherwise they would split into groups that take turns, and pay for twice the fsyncs. The times are too
-// short for a timer.
-func (q *queue) gather(until int64, patience time.Duration) {
-	start := time.Now()
-	for seen, seenAt := q.arrivals.Load(), time.Duration(0); seen < until; {
-		runtime.Gosched()
-		waited := time.Since(start)
-		if now := q.arrivals.Load(); now != seen {
-			seen, seenAt = now, waited
-		}
-		if waited > min(patience, seenAt+longestGap) {
-			return
-		}
-	}
-}
-
-func (q *queue) goOn(timedOut bool) (waiting, goOn bool) {
+// goOn reports whether a write is waiting. If none is, the caller no longer leads.
+func (q *queue) goOn() bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	waiting = len(q.waiting) > 0
-	q.draining = waiting || (!timedOut && !q.closed)
-	return waiting, q.draining
+	if q.led = len(q.waiting) > 0; !q.led {
+		q.leader.Done()
+	}
+	return q.led
 }
 
-// isShared reports whether there is more than one writer, given the size of the last group.
-func (q *queue) isShared(group int) bool {
+// takeInto moves the waiting writes to a group, and says how many have ever arrived.
+func (q *queue) takeInto(group *[]*pending) (arrivals int64) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return group+len(q.waiting) > 1
+	*group = append(*group, q.waiting...)
+	clear(q.waiting)
+	q.waiting = q.waiting[:0]
+	return q.arrivals
 }
 
-func (q *queue) take() []*pending {
+func (q *queue) arrived() int64 {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	group := q.waiting
-	q.waiting = nil
-	return group
+	return q.arrivals
 }
 
 func (q *queue) withdraw(p *pending) bool {
@@ -172,6 +138,5 @@ func (q *queue) close() {
 	q.mu.Lock()
 	q.closed = true
 	q.mu.Unlock()
-	q.wakeDrainer()
-	q.drainer.Wait()
+	q.leader.Wait()
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"crypto"
+	"math"
 
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/rules"
@@ -47,37 +48,42 @@ func (b *batch) chooseKey(c *Change) error {
 	return err
 }
 
-// format makes an event's line, with a signature if it must have one.
-func (c *Change) format(e *rules.Event) ([]byte, error) {
+// appendLine adds an event's line, with a signature if it must have one.
+func (c *Change) appendLine(lines []byte, e *rules.Event) ([]byte, error) {
 	if e.Signer != "" && (!e.More || rulebook.SignsItself(e.Content)) {
-		return chain.SignLine(&e.Event, rules.Settings(c.State).ID, c.key.Private)
+		line, err := chain.SignLine(&e.Event, rules.Settings(c.State).ID, c.key.Private)
+		return append(lines, line...), err
 	}
-	return chain.FormatLine(&e.Event)
+	return chain.AppendLine(lines, &e.Event)
 }
 
 // addAll plans a group. A request leaves its signature to the next, in the hope that the next has events.
 // If the group then ends unsigned, it is planned again from the last request that had any.
-func (b *batch) addAll(group []*pending) {
+func (b *batch) addAll(g *group) {
 	type mark struct {
 		batch
 		savepoint, request int
 	}
 	var unsigned []mark // how things stood before each request that waits for a signature
-	for next, joinBefore := 0, len(group)-1; next < len(group); {
+	for next, joinBefore := 0, math.MaxInt; ; {
+		if next == len(g.writes) && !g.grow() {
+			if len(unsigned) == 0 {
+				return
+			}
+			last := unsigned[len(unsigned)-1]
+			b.view.Rollback(last.savepoint)
+			*b, unsigned, next, joinBefore = last.batch, unsigned[:len(unsigned)-1], last.request, last.request
+		}
 		before := mark{*b, b.view.Savepoint(), next}
-		b.mayJoin = next < joinBefore && (len(unsigned) == 0 || len(b.lines)-len(unsigned[0].lines) < mostJoined)
-		group[next].err = b.add(group[next])
-		switch {
+		mayBeFollowed := next < joinBefore && (next+1 < len(g.writes) || !g.complete)
+		b.mayJoin = mayBeFollowed && (len(unsigned) == 0 || len(b.lines)-len(unsigned[0].lines) < mostJoined)
+		g.writes[next].err = b.add(g.writes[next])
+		switch next++; {
 		case len(b.events) == len(before.events):
 		case b.events[len(b.events)-1].More:
 			unsigned = append(unsigned, before)
 		default:
 			unsigned = unsigned[:0]
-		}
-		if next++; next == len(group) && len(unsigned) > 0 {
-			last := unsigned[len(unsigned)-1]
-			b.view.Rollback(last.savepoint)
-			*b, unsigned, next, joinBefore = last.batch, unsigned[:len(unsigned)-1], last.request, last.request
 		}
 	}
 }

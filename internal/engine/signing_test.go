@@ -60,7 +60,10 @@ func asOneGroup(t *testing.T, e *Engine, writes ...Write) (errs []error) {
 	e.writes.mu.Lock()
 	e.writes.waiting = group[: len(group)-1 : len(group)-1]
 	e.writes.mu.Unlock()
-	e.writes.add(group[len(group)-1], e.commitGroup)
+	if leads, err := e.writes.add(group[len(group)-1]); err != nil || !leads {
+		t.Fatalf("the queue still has a leader, or gave %v", err)
+	}
+	e.lead(t.Context())
 	for _, p := range group {
 		<-p.done
 		errs = append(errs, p.err)
@@ -75,8 +78,8 @@ func asOneGroup(t *testing.T, e *Engine, writes ...Write) (errs []error) {
 	return errs
 }
 
-// settled waits until the queue's goroutine has gone, so that it takes no part of the next group early.
-func settled(e *Engine) { e.writes.drainer.Wait() }
+// settled waits until the queue's leader has gone, so that it takes no part of the next group early.
+func settled(e *Engine) { e.writes.leader.Wait() }
 
 var refused = emitting(created(rules.Format))
 

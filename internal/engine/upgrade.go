@@ -22,10 +22,10 @@ func UpgradeNotice() string {
 	return fmt.Sprintf("upgraded the ledger to format %d; older releases of record cannot use it from now on", rules.Format)
 }
 
-// plan returns the change that a write makes, after the upgrade that it needs, if it needs one.
+// plan returns the change that a write makes, after the upgrade that it needs, if it needs one. It adds their lines.
 func (b *batch) plan(w Write) (upgrade, c *Change, err error) {
 	if format := b.view.Format(); format > 0 && format < rules.Format && !w.KeepFormat {
-		savepoint := b.view.Savepoint()
+		savepoint, lines := b.view.Savepoint(), b.lines
 		if upgrade, c, err = b.planUpgraded(w); err != nil {
 			return nil, nil, err
 		}
@@ -36,6 +36,7 @@ func (b *batch) plan(w Write) (upgrade, c *Change, err error) {
 			return upgrade, c, nil
 		}
 		b.view.Rollback(savepoint)
+		b.lines = lines
 	}
 	c, err = b.planChange(w)
 	return nil, c, err
@@ -62,5 +63,9 @@ func (b *batch) planChange(w Write) (*Change, error) {
 	if err := planOrRepeat(c, w); err != nil {
 		return nil, err
 	}
-	return c, c.seal(b.mayJoin)
+	lines, err := c.seal(b.lines, b.mayJoin)
+	if err == nil {
+		b.lines = lines
+	}
+	return c, err
 }

@@ -64,3 +64,45 @@ func TestAWriteThatArrivesDuringAnEmptyTurnIsStored(t *testing.T) {
 		t.Errorf("the write was acknowledged, and the chain has %d events (%v)", tip.Head.Seq, err)
 	}
 }
+
+func TestALeaderWhoGivesUpLeavesTheOthersTheirTurn(t *testing.T) {
+	log := &pausingLog{beforeBegin: func() {}, beforeEnd: func() {}}
+	e := newEngine(t, func(c *Config) { log.Log, c.Log = c.Log, log })
+	check(t, e.Write(t.Context(), emitting(created(rules.Format))))
+	settled(e)
+	another, err := log.Log.Begin(t.Context())
+	check(t, err)
+
+	impatient, giveUp := context.WithCancel(t.Context())
+	second := make(chan error, 1)
+	log.beforeBegin = func() {
+		before := e.writes.arrived()
+		go func() { second <- e.Write(t.Context(), emitting(need, need)) }()
+		for e.writes.arrived() == before {
+			runtime.Gosched()
+		}
+		giveUp()
+	}
+	if err := e.Write(impatient, emitting(need)); !errors.Is(err, context.Canceled) {
+		t.Errorf("the leader's write gave %v", err)
+	}
+	check(t, another.End())
+	check(t, <-second)
+	wantChain(t, e, "need.posted need.posted.")
+}
+
+func TestCloseEndsALeadersWait(t *testing.T) {
+	log := &pausingLog{beforeBegin: func() {}, beforeEnd: func() {}}
+	e := newEngine(t, func(c *Config) { log.Log, c.Log = c.Log, log })
+	check(t, e.Write(t.Context(), emitting(created(rules.Format))))
+	settled(e)
+	another, err := log.Log.Begin(t.Context())
+	check(t, err)
+
+	closed := make(chan error, 1)
+	log.beforeBegin = func() { go func() { closed <- e.Close() }() }
+	if err := e.Write(t.Context(), emitting(need)); err == nil {
+		t.Error("the write succeeded with no turn")
+	}
+	check(t, errors.Join(<-closed, another.End()))
+}

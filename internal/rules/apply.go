@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"sync"
+
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/rules/state"
 )
@@ -44,12 +46,16 @@ func Answered(s *state.State, actor, id string) (Request, bool) {
 	return requests.Get(s, state.Text(actor)+state.Text(id))
 }
 
+var contexts = sync.Pool{New: func() any { return new(Context) }}
+
 // Apply judges the next event, and changes s if it is admitted. It leaves hashes and links to its
 // caller.
 func (b *Book) Apply(s *state.State, e Event) error {
 	savepoint := s.Savepoint()
 	before, _ := progressRow.Get(s, "")
-	c := &Context{View: View{State: s, Now: At(e.Time)}, Seq: e.Seq, Author: Author{e.Actor, e.Voice}, Signer: e.Signer, Book: b}
+	c := contexts.Get().(*Context)
+	defer contexts.Put(c)
+	*c = Context{View: View{State: s, Now: At(e.Time)}, Seq: e.Seq, Author: Author{e.Actor, e.Voice}, Signer: e.Signer, Book: b}
 	if err := admit(c, &before, &e); err != nil {
 		s.Rollback(savepoint)
 		return err

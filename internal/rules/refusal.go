@@ -52,6 +52,9 @@ const MaxName = 200
 
 // CheckName refuses a name that is blank or long, or has control characters or spaces at its ends.
 func CheckName(what, name string) error {
+	if isPlainName(name) {
+		return nil
+	}
 	if Blank(name) {
 		return Invalid("the %s is missing", what)
 	}
@@ -66,3 +69,13 @@ func CheckName(what, name string) error {
 
 // Blank reports whether text says nothing.
 func Blank(text string) bool { return strings.TrimSpace(text) == "" }
+
+// isPlainName spares the actor of every event the tables of Unicode.
+func isPlainName(name string) bool {
+	for _, c := range []byte(name) {
+		if c <= ' ' || c > '~' {
+			return false
+		}
+	}
+	return name != "" && len(name) <= MaxName
+}

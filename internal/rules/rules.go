@@ -21,7 +21,10 @@ type View struct {
 func (v *View) Hides(id string) bool { return v.Sight != nil && !v.Sight(id) }
 
 // Format returns the format in force, which is 0 before the first event.
-func (v *View) Format() int { return Settings(v.State).Format }
+func (v *View) Format() int {
+	settings, _ := settingsRow.Peek(v.State, "")
+	return settings.Format
+}
 
 // A Context is the view of a rule: Now is the time of the event being judged.
 type Context struct {
@@ -31,11 +34,17 @@ type Context struct {
 	Seq    uint64
 	Book   *Book
 
-	next string
+	next  string
+	newID string
 }
 
 // NewID returns the id of the thing that this event makes.
-func (c *Context) NewID(letter byte) string { return state.MakeID(letter, c.Seq) }
+func (c *Context) NewID(letter byte) string {
+	if c.newID == "" || c.newID[0] != letter || state.Seq(c.newID) != c.Seq {
+		c.newID = state.MakeID(letter, c.Seq)
+	}
+	return c.newID
+}
 
 // Expect demands that the change go on with an event of next's type.
 func (c *Context) Expect(next Body) { c.next = next.EventType() }

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/record/record/internal/engine/index"
 	"github.com/record/record/internal/engine/replay"
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/storage"
 	"github.com/record/record/internal/storage/filelock"
 )
@@ -18,6 +20,10 @@ type indexCheck struct {
 	*Result
 	log   storage.Log
 	index *index.Index // nil once there is nothing more to compare
+
+	// The stored rows are read while the chain is replayed.
+	storedRows  func() (*state.Fingerprint, error)
+	stopReading context.CancelFunc
 }
 
 func openIndexCheck(ctx context.Context, result *Result, o Options) (indexCheck, error) {
@@ -34,7 +40,10 @@ func openIndexCheck(ctx context.Context, result *Result, o Options) (indexCheck,
 	case x.Discarded != nil:
 		c.unusable(fmt.Sprintf("is unreadable and will rebuild itself: %v", x.Discarded))
 	case x.Stored().Head.Seq > 0:
-		c.index = x
+		reading, stop := context.WithCancel(ctx)
+		storedRows := sync.OnceValues(func() (*state.Fingerprint, error) { return x.StoredFingerprint(reading) })
+		go storedRows() //nolint:errcheck // compare asks for the answer
+		c.index, c.storedRows, c.stopReading = x, storedRows, stop
 	}
 	return c, nil
 }
@@ -46,6 +55,8 @@ func (c *indexCheck) unusable(how string) {
 
 func (c *indexCheck) close() {
 	if c.index != nil {
+		c.stopReading()
+		_, _ = c.storedRows()
 		_ = c.index.Close()
 		c.index = nil
 	}
@@ -74,7 +85,13 @@ func (c *indexCheck) see(ctx context.Context, line *replay.Line, replayed *index
 
 func (c *indexCheck) compare(ctx context.Context, replayed *index.Index) {
 	through := c.index.Stored().Head.Seq
-	rows, err := c.index.Differences(replayed)
+	wanted, err := replayed.Fingerprint(ctx)
+	if err != nil {
+		c.unchecked("the index, since the replayed state cannot be read: %v", err)
+		return
+	}
+	stored, err := c.storedRows()
+	rows := stored.Differences(wanted)
 	// The stored rows are now known to be right, so the few events of a kept tail are replayed on those.
 	if tail, kept := c.index.KeptTail(); kept && rows == 0 && err == nil {
 		if replay.Advance(ctx, c.log, c.index.State, tail.Head.Seq, tail.Head.Seq) == nil && rules.Head(c.index.State) == tail.Head {
@@ -82,10 +99,11 @@ func (c *indexCheck) compare(ctx context.Context, replayed *index.Index) {
 		}
 	}
 	switch {
+	case ctx.Err() != nil:
 	case err != nil:
 		c.fault("index-mismatch", 0, "part of the index cannot be read (%v), and commands still trust the rest; delete the index, and the next command rebuilds it", err)
 	case rows > 0:
-		c.fault("index-mismatch", 0, "the index differs from the chain in %d of its rows, so commands may give wrong answers; delete the index, and the next command rebuilds it", rows)
+		c.fault("index-mismatch", 0, "the index differs from the chain in at least %d of its rows, so commands may give wrong answers; delete the index, and the next command rebuilds it", rows)
 	default:
 		c.checked("the index against the chain, row by row, through event %d, where the index ends", through)
 	}

@@ -84,6 +84,7 @@ func tamperWithIndex(t *testing.T, sample string, pace index.Pace, tamper func(*
 	x, err := index.Open(t.Context(), filepath.Join(sample, "index"), time.Minute)
 	ledgertest.Check(t, err)
 	ledgertest.Check(t, replay.Advance(t.Context(), folder.NewLog(sample, folder.Options{}), x.State, 10, 10))
+	x.LargeTable = 0
 	tamper(x.State)
 	ledgertest.Check(t, x.Fold(t.Context(), pace))
 	ledgertest.Check(t, x.Close())

@@ -179,7 +179,7 @@ func (s *source) replay(ctx context.Context, recall func(string) (chain.Head, er
 		return err
 	}
 	var head chain.Head
-	for line, err := range replay.Signed(ctx, s.handle.Place(), 1, tip.Head.Seq, "") {
+	for line, err := range replay.Lines(ctx, s.handle.Place(), 1, tip.Head.Seq, replay.Signatures) {
 		if err != nil {
 			return err
 		}

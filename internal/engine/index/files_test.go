@@ -35,7 +35,7 @@ func TestASnapshotNeverReadsTheFilesOfALaterStore(t *testing.T) {
 		if _, found := work.Needs.Get(light.State, state.ID("n2")); found || !errors.Is(light.Err(), index.ErrMoved) {
 			t.Errorf("%s: the light snapshot found the need: %v, with %v", name, found, light.Err())
 		}
-		if rows, err := held.Differences(s.advance(index.Scratch(), 1000)); rows != 0 || err != nil {
+		if rows, err := differences(held, s.advance(index.Scratch(), 1000)); rows != 0 || err != nil {
 			t.Errorf("%s: the snapshot that holds its files differs in %d rows: %v", name, rows, err)
 		}
 		ledgertest.Check(t, light.Close())

@@ -21,9 +21,6 @@ const (
 	LastOfMany             // all of it
 )
 
-// A run of a journal has at most about 1 MiB.
-const runsAtOnce = 64
-
 // errOvertaken reports a store that is not as this index left it, since others fold into it as well.
 var errOvertaken = errors.New("the stored index has moved on")
 
@@ -32,6 +29,8 @@ type step struct {
 	from, to Stamp
 	rows     state.Journal
 	lookups  uint64 // that went to the store on the way
+
+	largeTable int // see [Index.LargeTable]
 }
 
 // A sending is the next step, being stored in the background.
@@ -71,7 +70,9 @@ func (x *Index) Fold(ctx context.Context, pace Pace) error {
 		} else if err != nil {
 			return err
 		}
-		x.next = step{from: x.next.to}
+		if x.next = (step{from: x.next.to}); x.Closing {
+			return x.load()
+		}
 		return x.shed()
 	})
 }
@@ -176,7 +177,7 @@ func (x *Index) prepare() error {
 		x.dir = filepath.Join(temp, "index")
 	}
 	x.next.to = Stamp{Version: version(), Ledger: rules.Settings(x.State).ID, Head: rules.Head(x.State)}
-	x.next.rows = append(x.next.rows, x.Drain()...)
+	x.next.rows, x.next.largeTable = append(x.next.rows, x.Drain()...), x.LargeTable
 	if x.base != nil {
 		x.next.lookups += x.base.lookups.Swap(0)
 	}
@@ -198,13 +199,6 @@ func (x *Index) store(s step, pace Pace) error {
 		return errors.New("the temporary index was deleted")
 	case !x.scratch && theirs != s.from:
 		return errOvertaken
-	}
-	// No other process sees a scratch store halfway, so a large step need not be copied whole.
-	for x.scratch && len(s.rows) > runsAtOnce {
-		if err := write(x.dir, step{to: s.to, rows: s.rows[:runsAtOnce]}, pace); err != nil {
-			return err
-		}
-		s.rows = s.rows[runsAtOnce:]
 	}
 	return write(x.dir, s, pace)
 }

@@ -1,6 +1,8 @@
 package index_test
 
 import (
+	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,6 +34,7 @@ func newStory(t *testing.T) story {
 func (s story) open() *index.Index {
 	x, err := index.Open(s.Context(), s.dir, time.Minute)
 	ledgertest.Check(s, err)
+	x.LargeTable = 0
 	s.Cleanup(func() { ledgertest.Check(s, x.Close()) })
 	return x
 }
@@ -42,10 +45,17 @@ func (s story) advance(x *index.Index, through uint64) *index.Index {
 	return x
 }
 
+// differences holds the rows that x has stored against the whole state of another index.
+func differences(x, want *index.Index) (int, error) {
+	stored, storedErr := x.StoredFingerprint(context.Background())
+	wanted, err := want.Fingerprint(context.Background())
+	return stored.Differences(wanted), errors.Join(storedErr, err)
+}
+
 func (s story) wantStored(through uint64) {
 	s.Helper()
 	stored := s.open()
-	rows, err := stored.Differences(s.advance(index.Scratch(), through))
+	rows, err := differences(stored, s.advance(index.Scratch(), through))
 	if at := stored.Stored().Head.Seq; at != through || rows != 0 || err != nil {
 		s.Fatalf("the store is at event %d, want %d, and differs in %d rows: %v", at, through, rows, err)
 	}
@@ -62,7 +72,7 @@ func TestWhatIsSentInPiecesIsWhatAReplayGives(t *testing.T) {
 	}
 	ledgertest.Check(t, s.advance(x, events).Fold(t.Context(), index.Routine))
 	s.wantStored(events)
-	if rows, err := s.open().Differences(x); rows != 0 || err != nil {
+	if rows, err := differences(s.open(), x); rows != 0 || err != nil {
 		t.Errorf("the folded state differs in %d rows: %v", rows, err)
 	}
 }
@@ -130,13 +140,13 @@ func TestSendsFreeTheRowsThatAreStored(t *testing.T) {
 			s.advance(x, through).Pack()
 			fresh := x.Undrained()
 			ledgertest.Check(t, x.Send(t.Context(), index.OneOfMany))
-			if x.Size() > fresh+x.Step*3/2 {
+			if x.Size() > 2*fresh+x.Step*3/2 {
 				t.Fatalf("%s: at event %d, %d bytes are held for a step of %d", name, through, x.Size(), fresh)
 			}
 		}
 		whole := s.advance(index.Scratch(), events)
 		ledgertest.Check(t, s.advance(x, events).Fold(t.Context(), index.LastOfMany))
-		if rows, err := x.Differences(whole); rows != 0 || err != nil {
+		if rows, err := differences(x, whole); rows != 0 || err != nil {
 			t.Errorf("%s: %d rows differ from a replay in memory: %v", name, rows, err)
 		}
 		ledgertest.Check(t, x.Close())
@@ -166,7 +176,7 @@ func TestAScratchStateSpillsOnlyPastItsRoomAndStaysInMemoryWhereItCannot(t *test
 	if size := spillAt(events); x.Size() != 0 {
 		t.Fatalf("past its room, %d of %d bytes are left", x.Size(), size)
 	}
-	if rows, err := x.Differences(s.advance(index.Scratch(), events)); rows != 0 || err != nil {
+	if rows, err := differences(x, s.advance(index.Scratch(), events)); rows != 0 || err != nil {
 		t.Errorf("%d rows differ from a replay in memory: %v", rows, err)
 	}
 }

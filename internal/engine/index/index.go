@@ -21,7 +21,7 @@ import (
 )
 
 // Raise layout when the meaning of a table's rows changes.
-const layout = "2"
+const layout = "3"
 
 const stampKey = "\x01stamp"
 
@@ -43,6 +43,11 @@ type Index struct {
 	Room int
 	// Step is how many bytes of rows make it Full.
 	Step int
+	// LargeTable is how many bytes in a step give a table files of its own. If it only grows at its end, those
+	// overlap no others, and are never merged.
+	LargeTable int
+	// Closing says that few lookups will follow, so a fold need not note the keys that it stores.
+	Closing bool
 
 	dir     string
 	scratch bool
@@ -53,7 +58,7 @@ type Index struct {
 }
 
 func newIndex(dir string, lockWait time.Duration) *Index {
-	return &Index{State: state.New(nil), Step: 32 << 20, dir: dir, wait: lockWait}
+	return &Index{State: state.New(nil), Step: 32 << 20, LargeTable: 512 << 10, dir: dir, wait: lockWait}
 }
 
 // Scratch returns an empty index of its own, which spills into a temporary folder if it is folded.

@@ -10,6 +10,8 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
+const fileSize = 4 << 20
+
 // options suit a store that is opened for milliseconds at a time, and has the chain in place of a
 // write-ahead log. Small files and a small base level keep each compaction short, since the
 // command that starts one waits for it.
@@ -28,7 +30,7 @@ func options(fs vfs.FS, fatal func(error)) *pebble.Options {
 	}
 	for level := range o.Levels {
 		o.Levels[level].FilterPolicy = bloom.FilterPolicy(10)
-		o.TargetFileSizes[level] = 4 << 20
+		o.TargetFileSizes[level] = fileSize
 	}
 	return o
 }

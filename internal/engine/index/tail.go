@@ -64,20 +64,30 @@ func (x *Index) KeptTail() (tail KeptTail, ok bool) {
 	if x.scratch || x.base == nil {
 		return tail, false
 	}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largestTail {
-		return tail, false
-	}
-	text, _ := os.ReadFile(path)
-	if len(text) < tailRowsAt {
-		return tail, false
-	}
-	size := int(binary.BigEndian.Uint32(text[4:]))
-	if size < tailRowsAt || size > len(text) || binary.BigEndian.Uint32(text) != crc32.Checksum(text[4:size], castagnoli) {
+	text := readTail(path)
+	if len(text) < tailRowsAt || binary.BigEndian.Uint32(text) != crc32.Checksum(text[4:], castagnoli) {
 		return tail, false
 	}
 	tail.Head = chain.Head{Seq: binary.BigEndian.Uint64(text[tailHeadAt:]), Hash: chain.Hash(text[tailHeadAt+8:])}
-	tail.rows = text[tailRowsAt:size]
+	tail.rows = text[tailRowsAt:]
 	return tail, chain.Hash(text[tailStampAt:]) == x.Stored().hash()
+}
+
+// readTail leaves out what an earlier, longer tail left behind.
+func readTail(path string) []byte {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	var start [tailStampAt]byte
+	_, _ = f.ReadAt(start[:], 0)
+	text := make([]byte, min(binary.BigEndian.Uint32(start[4:]), largestTail))
+	n, _ := f.ReadAt(text, 0)
+	return text[:n]
 }
 
 // Take moves a state that has no changes yet to the tail's head, and reports whether it could.
@@ -96,5 +106,8 @@ func (x *Index) TailDifferences(tail KeptTail) (rows int) {
 	if !kept.Take(tail) {
 		return 0
 	}
-	return x.CountDifferences(kept.State)
+	var replayed, taken state.Fingerprint
+	replayed.AddChanges(x.State)
+	taken.AddChanges(kept.State)
+	return replayed.Differences(&taken)
 }

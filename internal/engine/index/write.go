@@ -8,7 +8,6 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
-	"github.com/go-json-experiment/json"
 
 	"github.com/record/record/internal/rules/state"
 )
@@ -19,12 +18,11 @@ const (
 	bytesPerProbe = 64
 	maxUnmerged   = 256
 
-	// A step this large gives each table files of its own. Tables that grow at their end then need
-	// no merging, and the others are merged side by side.
-	largeBatch = 4 << 20
+	// The merges of a step this large keep the tables apart, and run side by side.
+	largeStep = 4 << 20
 )
 
-// write stores a state's changes and their stamp in one batch.
+// write stores a state's changes and their stamp at once.
 //
 // When the disk fails, Pebble's own goroutines retry for ever or expect the process to exit. They
 // are stopped in their tracks instead, and the store is abandoned as a crash would leave it.
@@ -50,15 +48,12 @@ func write(dir string, s step, pace Pace) error {
 	o.EventListener.BackgroundError = abandon
 	o.DisableAutomaticCompactions = pace != Routine
 
-	batch, err := batchOf(s.rows, s.to)
-	if err != nil {
-		return err
-	}
-	if pace != Routine || batch.Len() >= largeBatch {
+	if pace != Routine || s.rows.Size() >= largeStep {
 		o.Experimental.SpanPolicyFunc = endOfTable
 		o.CompactionConcurrencyRange = func() (int, int) { return runtime.GOMAXPROCS(0), runtime.GOMAXPROCS(0) }
 	}
-	go func() { finish(apply(dir, o, batch, s.wantsMerge(pace))) }()
+	o.EnsureDefaults()
+	go func() { finish(apply(dir, o, s, pace)) }()
 	return <-done
 }
 
@@ -67,45 +62,24 @@ func endOfTable(key []byte) (pebble.SpanPolicy, []byte, error) {
 	return pebble.SpanPolicy{}, []byte(state.Key(string(table) + ":").Past()), nil
 }
 
-func (s step) wantsMerge(pace Pace) func(*pebble.DB) bool {
-	return func(db *pebble.DB) bool {
-		if pace != OneOfMany {
-			return pace == LastOfMany
-		}
-		m := db.Metrics()
-		unmerged := uint64(m.Levels[0].Sublevels)
-		// Had each of them met as many lookups as this one, they would have cost that many probes.
-		probes := s.lookups * unmerged * unmerged / 2
-		return unmerged > maxUnmerged || (unmerged > 2 && probes*bytesPerProbe > m.Table.Local.LiveSize)
+func (s step) wantsMerge(db *pebble.DB, pace Pace) bool {
+	if pace != OneOfMany {
+		return pace == LastOfMany
 	}
+	m := db.Metrics()
+	unmerged := uint64(m.ReadAmp())
+	// Had each of them met as many lookups as this one, they would have cost that many probes.
+	probes := s.lookups * unmerged * unmerged / 2
+	return unmerged > maxUnmerged || (unmerged > 2 && probes*bytesPerProbe > m.Table.Local.LiveSize)
 }
 
-func batchOf(changes state.Journal, stamp Stamp) (*pebble.Batch, error) {
-	encoded, err := json.Marshal(stamp)
-	batch := new(pebble.Batch)
-	err = errors.Join(err, batch.Set([]byte(stampKey), encoded, nil))
-	for key, value := range changes.Rows {
-		switch {
-		case err != nil:
-		case value == nil:
-			err = batch.Delete(key, nil)
-		default:
-			err = batch.Set(key, value, nil)
-		}
-	}
-	return batch, err
-}
-
-func apply(dir string, o *pebble.Options, batch *pebble.Batch, merge func(*pebble.DB) bool) (err error) {
+func apply(dir string, o *pebble.Options, s step, pace Pace) (err error) {
 	defer catch(&err)
 	db, err := pebble.Open(dir, o)
 	if err != nil {
 		return err
 	}
-	if err = db.Apply(batch, pebble.NoSync); err == nil {
-		err = db.Flush()
-	}
-	if err == nil && merge(db) {
+	if err = ingest(db, dir, o, s); err == nil && s.wantsMerge(db, pace) {
 		err = db.Compact(context.Background(), []byte{0}, []byte{0xff}, true)
 	}
 	return errors.Join(err, db.Close())

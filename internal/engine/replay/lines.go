@@ -45,14 +45,9 @@ func Lines(ctx context.Context, log storage.Log, from, through uint64, depth Dep
 	return reading{depth: depth}.lines(ctx, log, from, through)
 }
 
-// Signed is Lines with bodies, and with signatures checked as those of the ledger with an id. From the first
-// event on, that event gives the id. If it is too damaged for that, no signature is checked.
-func Signed(ctx context.Context, log storage.Log, from, through uint64, ledger string) iter.Seq2[*Line, error] {
-	return reading{depth: Signatures, ledger: ledger}.lines(ctx, log, from, through)
-}
-
-// Scan is Lines or Signed for a caller that keeps no Line, Text or Body once it asks for the next. Their
-// memory is used again, which makes a long read a third quicker.
+// Scan is Lines for a caller that keeps no Line, Text or Body once it asks for the next. Their memory is used
+// again, which makes a long read a third quicker. It checks signatures as those of the ledger with an id. From
+// the first event on, that event gives the id, and if it is too damaged for that, no signature is checked.
 func Scan(ctx context.Context, log storage.Log, from, through uint64, depth Depth, ledger string) iter.Seq2[*Line, error] {
 	return reading{depth: depth, ledger: ledger, reuse: true}.lines(ctx, log, from, through)
 }
@@ -83,6 +78,9 @@ func LedgerID(first []byte) string {
 }
 
 func (r reading) lines(ctx context.Context, log storage.Log, from, through uint64) iter.Seq2[*Line, error] {
+	if from > 1 && through-from < fewLines {
+		return r.fewLines(ctx, log, from, through)
+	}
 	return func(yield func(*Line, error) bool) {
 		ctx, stop := context.WithCancel(ctx)
 		batches := make(chan *batch, 2*runtime.GOMAXPROCS(0))
@@ -107,6 +105,26 @@ func (r reading) lines(ctx context.Context, log storage.Log, from, through uint6
 			if r.reuse {
 				b.block.Reuse()
 				spare <- b.lines
+			}
+		}
+	}
+}
+
+// Waking other cores takes longer than reading this many lines.
+const fewLines = 64
+
+func (r reading) fewLines(ctx context.Context, log storage.Log, from, through uint64) iter.Seq2[*Line, error] {
+	return func(yield func(*Line, error) bool) {
+		for block, err := range log.Read(ctx, from, through) {
+			lines := r.read(block, nil)
+			for i := range lines {
+				if !yield(&lines[i], nil) {
+					return
+				}
+			}
+			if err != nil {
+				yield(nil, err)
+				return
 			}
 		}
 	}
@@ -143,12 +161,13 @@ func (r reading) read(block storage.Block, lines []Line) []Line {
 		lines = make([]Line, 0, count+count/16)
 	}
 	lines = lines[:0]
+	var seen names
 	for text := range bytes.Lines(block.Data) {
 		lines = lines[:len(lines)+1]
 		line := &lines[len(lines)-1]
 		link, broken := chain.CheckLine(text)
 		if r.depth >= Bodies {
-			line.Event, line.Unreadable = readEvent(text, link)
+			line.Event, line.Unreadable = seen.readEvent(text, link)
 		}
 		line.Source, line.Number, line.Text = block.Source, block.Line+len(lines)-1, text
 		line.Link, line.Broken, line.Forged = link, broken, nil

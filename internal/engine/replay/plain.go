@@ -12,9 +12,23 @@ import (
 // A plain line is too short to reach the JSON reader's limit on nesting.
 const longestPlainLine = 8 << 10
 
+// names saves making the same few strings for every line.
+type names [64]string
+
+func (n *names) of(text []byte) string {
+	if len(text) == 0 {
+		return ""
+	}
+	known := &n[(len(text)+int(text[0])+5*int(text[len(text)-1]))%len(n)]
+	if *known != string(text) {
+		*known = string(text)
+	}
+	return *known
+}
+
 // readEvent reads a line that states link.
-func readEvent(text []byte, link chain.Link) (rules.Event, error) {
-	if e, ok := splitPlain(text, link); ok {
+func (n *names) readEvent(text []byte, link chain.Link) (rules.Event, error) {
+	if e, ok := n.splitPlain(text, link); ok {
 		if event, err := rulebook.Decode(e); err == nil {
 			return event, nil
 		}
@@ -28,23 +42,23 @@ func readEvent(text []byte, link chain.Link) (rules.Event, error) {
 
 // splitPlain is chain.ParseLine without a JSON reader, for a line that is spelled as record writes
 // it and needs no escapes. Its answer holds only if the body then proves to be one JSON value.
-func splitPlain(text []byte, link chain.Link) (e chain.Event, ok bool) {
+func (n *names) splitPlain(text []byte, link chain.Link) (e chain.Event, ok bool) {
 	if link.Seq == 0 || len(text) > longestPlainLine {
 		return e, false
 	}
 	_, afterSeq, _ := chain.ParseSeq(text)
 	c := cursor{rest: afterSeq[len(`,"prev":"`)+2*len(link.Prev):], ok: true}
 	time := c.text(`","time":"`)
-	e.Link, e.Actor = link, string(c.text(`","actor":"`))
+	e.Link, e.Actor = link, n.of(c.text(`","actor":"`))
 	if c.take(`","voice`) {
-		e.Voice = string(c.text(`":"`))
+		e.Voice = n.of(c.text(`":"`))
 		c.ok = c.ok && e.Voice != ""
 	}
 	if c.take(`","signer`) {
-		e.Signer = chain.Signer(c.text(`":"`))
+		e.Signer = chain.Signer(n.of(c.text(`":"`)))
 		c.ok = c.ok && e.Signer.Key() != nil
 	}
-	e.Type = string(c.text(`","type":"`))
+	e.Type = n.of(c.text(`","type":"`))
 	c.expect(`",`)
 	e.Joins = c.take(`"joins":true,`)
 	e.More = c.take(`"more":true,`)

@@ -24,7 +24,7 @@ func frozenLines(t testing.TB) [][]byte {
 func wantNoShortcutShows(t *testing.T, text []byte) {
 	t.Helper()
 	link, _ := chain.CheckLine(text)
-	got, gotErr := readEvent(text, link)
+	got, gotErr := new(names).readEvent(text, link)
 	e, wantErr := chain.ParseLine(text)
 	want := rules.Event{Event: e}
 	if wantErr == nil {
@@ -38,7 +38,7 @@ func wantNoShortcutShows(t *testing.T, text []byte) {
 func TestWhatRecordWritesIsPlain(t *testing.T) {
 	for _, text := range frozenLines(t) {
 		link, _ := chain.CheckLine(text)
-		got, ok := splitPlain(text, link)
+		got, ok := new(names).splitPlain(text, link)
 		if want, _ := chain.ParseLine(text); !ok || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", text, got, ok)
 		}
@@ -57,7 +57,7 @@ func TestAPlainLineWithAnyOneEditReadsAsJSONDoes(t *testing.T) {
 
 func wantEveryEditReadsAsJSONDoes(t *testing.T, e chain.Event) {
 	text, err := chain.FormatLine(&e)
-	if _, plain := splitPlain(text, e.Link); err != nil || !plain {
+	if _, plain := new(names).splitPlain(text, e.Link); err != nil || !plain {
 		t.Fatalf("%s is not plain: %v", text, err)
 	}
 	for at := range text {

@@ -1,6 +1,7 @@
 package op
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -92,11 +93,15 @@ func tooManyFiles(n int) error {
 }
 
 func (l *Handle) stage(ctx context.Context, files []File) ([]storage.Staged, map[artifact.Digest]bool, error) {
+	if len(files) == 0 {
+		return nil, nil, nil
+	}
 	if len(files) > MaxFiles {
 		return nil, nil, tooManyFiles(len(files))
 	}
 	staged, isBlank := make([]storage.Staged, len(files)), make([]bool, len(files))
 	var group errgroup.Group
+	var lastErr error
 	group.SetLimit(stagedAtOnce)
 	for i, f := range files {
 		if staged[i], isBlank[i] = f.staged, f.blank; f.staged != nil {
@@ -106,7 +111,7 @@ func (l *Handle) stage(ctx context.Context, files []File) ([]storage.Staged, map
 			staged[i] = Reference(*f.Ref)
 			continue
 		}
-		group.Go(func() error {
+		take := func() error {
 			r, err := f.open(ctx)
 			if err != nil {
 				return err
@@ -114,9 +119,14 @@ func (l *Handle) stage(ctx context.Context, files []File) ([]storage.Staged, map
 			defer r.Close()
 			staged[i], isBlank[i], err = l.stageOne(ctx, r, f.Known)
 			return err
-		})
+		}
+		if i < len(files)-1 {
+			group.Go(take)
+		} else {
+			lastErr = take() // a single file needs no other goroutine
+		}
 	}
-	if err := group.Wait(); err != nil {
+	if err := cmp.Or(group.Wait(), lastErr); err != nil {
 		discard(staged)
 		return nil, nil, err
 	}

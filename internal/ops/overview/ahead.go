@@ -28,7 +28,7 @@ type LeaseAhead struct {
 func leasesAhead(v *rules.View, scopes []scope.Scope) iter.Seq[LeaseAhead] {
 	latest := v.Now.Add(ClockSlack)
 	return func(yield func(LeaseAhead) bool) {
-		for n := range work.LeasedPast(v, latest) {
+		for n := range work.LeasedFrom(v, latest+1, 0) {
 			k, _ := work.GetClaim(v, n.Claim)
 			began := k.Renewed
 			if began == 0 {

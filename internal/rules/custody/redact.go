@@ -18,10 +18,15 @@ type Supplier interface{ OfArtifact() }
 
 // Objects lists the stored bytes that an event names.
 func Objects(body rules.Body) []artifact.Content {
+	// This form is short enough to be inlined, so that an artifact's one object stays on the stack.
+	return appendObjects(make([]artifact.Content, 0, 1), body)
+}
+
+func appendObjects(objects []artifact.Content, body rules.Body) []artifact.Content {
 	switch body := body.(type) {
 	case work.ArtifactSubmitted:
 		if !body.Unstored {
-			return []artifact.Content{body.Content}
+			return append(objects, body.Content)
 		}
 	case Holder:
 		return body.Objects()

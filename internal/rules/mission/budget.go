@@ -87,8 +87,11 @@ func (m *Mission) settle(k work.Claim) {
 // ChargeOverrun uses up the reservation of a claim that goes on with a cost past it, as after a partial
 // result. Left until the claim settles, budget that is known to be gone could be drawn again.
 func ChargeOverrun(c *rules.Context, b work.ArtifactSubmitted) error {
+	if k, _ := work.Claims.Peek(c.State, state.ID(b.Claim)); k.Mission == "" {
+		return nil
+	}
 	k, _ := work.GetClaim(&c.View, b.Claim)
-	if k.Mission == "" || k.Status != work.Live || b.Part < b.Parts || !k.Cost.Above(k.Reserve) {
+	if k.Status != work.Live || b.Part < b.Parts || !k.Cost.Above(k.Reserve) {
 		return nil
 	}
 	overrun := k.Cost.Minus(k.Reserve)

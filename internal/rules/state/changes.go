@@ -1,7 +1,6 @@
 package state
 
 import (
-	"bytes"
 	"encoding/binary"
 	"maps"
 	"slices"
@@ -45,26 +44,4 @@ func (s *State) LoadChanges(b []byte) bool {
 	}
 	s.Pack()
 	return true
-}
-
-// CountDifferences counts the rows in which two states on one base differ.
-func (s *State) CountDifferences(other *State) int {
-	differing := map[string]bool{}
-	s.Pack()
-	other.Pack()
-	for _, pair := range [][2]*State{{s, other}, {other, s}} {
-		for number, table := range pair[0].tables {
-			for key, value := range table.packedRows().all {
-				stored := declared[number].prefix + string(key)
-				theirs, changed := pair[1].Packed(stored)
-				if !changed {
-					s.fail(s.base.Get(stored, func(value []byte) { theirs = bytes.Clone(value) }))
-				}
-				if !bytes.Equal(value, theirs) {
-					differing[stored] = true
-				}
-			}
-		}
-	}
-	return len(differing)
 }

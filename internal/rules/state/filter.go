@@ -23,23 +23,56 @@ func newFilter(events uint64) *filter {
 	return &filter{past: make([][]byte, len(declared)), words: make([]uint64, max(events, 1<<21))}
 }
 
-func (f *filter) place(table int, hash uint64) (word *uint64, bits uint64) {
-	h := hash + uint64(table)*0x9e3779b97f4a7c15
-	return &f.words[h%uint64(len(f.words))], 1<<(h>>58) | 1<<(h>>52&63) | 1<<(h>>46&63) | 1<<(h>>40&63)
+func inTable(table int, hash uint64) uint64 { return hash + uint64(table)*0x9e3779b97f4a7c15 }
+
+func (f *filter) place(h uint64) (word *uint64, bits uint64) {
+	return &f.words[uint64(uint32(h))*uint64(len(f.words))>>32], 1<<(h>>58) | 1<<(h>>52&63) | 1<<(h>>46&63) | 1<<(h>>40&63)
 }
 
-func (f *filter) learn(table int, key []byte) {
-	if string(key) >= string(f.past[table]) {
-		f.past[table] = append(append(f.past[table][:0], key...), 0)
+// A lesson is keys to learn. Their bits are set together, so that the processor waits for many cache misses at once.
+type lesson struct {
+	*filter
+	hashes []uint64
+}
+
+func (f *filter) newLesson() lesson { return lesson{f, make([]uint64, 0, 256)} }
+
+func (l *lesson) add(table int, key []byte) {
+	if string(key) >= string(l.past[table]) {
+		l.past[table] = append(append(l.past[table][:0], key...), 0)
 	}
-	word, bits := f.place(table, maphash.Bytes(seed, key))
-	*word |= bits
+	l.hashes = append(l.hashes, inTable(table, maphash.Bytes(seed, key)))
 	if len(key) > stemSize && declared[table].listed {
-		f.learn(table, key[:stemSize])
+		l.hashes = append(l.hashes, inTable(table, maphash.Bytes(seed, key[:stemSize])))
 	}
+	if len(l.hashes)+2 > cap(l.hashes) {
+		l.learn()
+	}
+}
+
+func (l *lesson) learn() {
+	for _, hash := range l.hashes {
+		word, bits := l.place(hash)
+		*word |= bits
+	}
+	l.hashes = l.hashes[:0]
+}
+
+func (f *filter) learnAll(table int, runs [][]byte) {
+	l := f.newLesson()
+	for key, value := range entriesOf(runs...) {
+		if value != nil {
+			l.add(table, key)
+		}
+	}
+	l.learn()
 }
 
 func (f *filter) beyond(table int, k Key) bool { return string(k) >= string(f.past[table]) }
+
+func (s *State) baseLacksTable(table int) bool {
+	return s.base == nil || (s.known != nil && len(s.known.past[table]) == 0)
+}
 
 // baseLacksAll reports that the base surely has no row of a list under a prefix.
 func (s *State) baseLacksAll(table int, prefix Key) bool {
@@ -57,7 +90,7 @@ func (s *State) baseLacks(table int, k Key) bool {
 	if s.known.beyond(table, k) {
 		return true
 	}
-	word, bits := s.known.place(table, maphash.String(seed, string(k)))
+	word, bits := s.known.place(inTable(table, maphash.String(seed, string(k))))
 	return *word&bits != bits
 }
 
@@ -69,10 +102,12 @@ func (s *State) Learn(events uint64) {
 	}
 	s.known = newFilter(events)
 	if s.base != nil {
+		l := s.known.newLesson()
+		defer l.learn()
 		s.fail(s.base.Scan("\x00", "\xff", func(key string, _ []byte) bool {
 			name, rest, _ := strings.Cut(key, ":")
 			if table, ok := numberOf[name]; ok {
-				s.known.learn(table, []byte(rest))
+				l.add(table, []byte(rest))
 			}
 			return true
 		}))

@@ -38,28 +38,13 @@ func (s *State) Shed(base Base) {
 	s.known, s.effort = known, effort
 	for number, table := range old {
 		drained, fresh := table.packedRows().split()
-		for key, value := range entriesOf(drained...) {
-			if known != nil && value != nil {
-				known.learn(number, key)
-			}
+		if known != nil {
+			known.learnAll(number, drained)
 		}
 		kept := s.tables[number].packedRows()
 		for key, value := range entriesOf(fresh...) {
 			kept.put(Key(key), hashOf(Key(key)), value)
 		}
 		s.size += kept.size
-	}
-}
-
-// Rows yields each stored key and its value, which is nil if the row is deleted. A key is valid only
-// during the call.
-func (j Journal) Rows(yield func(key, value []byte) bool) {
-	var stored []byte
-	for _, run := range j {
-		for key, value := range entriesOf(run.entries) {
-			if stored = append(append(stored[:0], run.prefix...), key...); !yield(stored, value) {
-				return
-			}
-		}
 	}
 }

@@ -1,11 +1,11 @@
 package state
 
 import (
+	"crypto/sha256"
 	"encoding/binary"
 	"strconv"
 	"strings"
-
-	"github.com/zeebo/blake3"
+	"unsafe"
 )
 
 // A Key addresses a row. Keys are joined with +, and sort by their parts in turn.
@@ -21,13 +21,22 @@ func Num(n uint64) Key {
 // Text is a key for a short name without NUL. No name's key is the start of another's.
 func Text(name string) Key { return Key(name + "\x00") }
 
+// KeyOf is a key that shares the memory of b, which must not change while the key is in use.
+func KeyOf(b []byte) Key { return Key(unsafe.String(unsafe.SliceData(b), len(b))) }
+
 // Hash is a key for a digest.
 func Hash(h [32]byte) Key { return Key(h[:]) }
 
 // Long is a key for text of any length and content. It does not keep the order.
 func Long(text string) Key {
-	sum := blake3.Sum256([]byte(text))
-	return Key(sum[:16])
+	digest := Digest(text)
+	return Key(digest[:])
+}
+
+// Digest is the bytes of [Long].
+func Digest(text string) [16]byte {
+	sum := sha256.Sum256([]byte(text))
+	return [16]byte(sum[:])
 }
 
 // ID is a key for an id such as n12, in the order of the chain. What is no id finds no row.

@@ -19,6 +19,19 @@ func NewList[V any](name string) List[V] {
 	return List[V]{t}
 }
 
+// Any reports whether a key starts with prefix.
+func (l List[V]) Any(s *State, prefix Key) (found bool) {
+	r := l.in(s)
+	if r.checkKept(); r.isEmpty() {
+		return false
+	}
+	r.scan(Key(strings.Clone(string(prefix))), "", func(Key, V) bool {
+		found = true
+		return false
+	})
+	return found
+}
+
 // Under yields the rows whose keys start with prefix.
 func (l List[V]) Under(s *State, prefix Key) iter.Seq[V] { return l.Rows(s, prefix, "") }
 

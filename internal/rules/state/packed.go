@@ -10,6 +10,7 @@ import (
 type packed struct {
 	slots  []slot   // open addressing, at most three quarters full
 	chunks [][]byte // of entries: a key and a value, each after its length
+	stale  []slot   // the entries with a value that later ones replaced
 	count  int      // of keys
 	live   int      // of keys that are not deleted
 	size   int      // in bytes, with entries that were replaced
@@ -126,7 +127,7 @@ func (p *packed) put(k Key, hash uint64, value []byte) {
 	if *s == 0 {
 		p.count++
 	} else if _, old := p.entry(*s); old != nil {
-		p.live--
+		p.live, p.stale = p.live-1, append(p.stale, *s)
 	}
 	if value != nil {
 		p.live++

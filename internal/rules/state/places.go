@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"hash/maphash"
 	"math/bits"
-	"unsafe"
 )
 
 var (
@@ -18,8 +17,11 @@ func hashOf(k Key) uint64 {
 	case 0:
 		return 0
 	case stemSize:
-		high, low := bits.Mul64(binary.LittleEndian.Uint64([]byte(k))^idSalts[0], idSalts[1])
-		return (high ^ low) * 0x9e3779b97f4a7c15 >> placeBits
+		// The ids of events that are close get slots that are close, so a replay seldom waits for memory.
+		const near = 0xf << 8
+		id := binary.BigEndian.Uint64([]byte(k))
+		high, low := bits.Mul64(id&^near^idSalts[0], idSalts[1])
+		return (high^low)*0x9e3779b97f4a7c15>>placeBits ^ id&near>>8
 	}
 	return maphash.String(seed, string(k)) >> placeBits
 }
@@ -49,14 +51,14 @@ func (p places) dropLast(hash uint64, place int) {
 	}
 }
 
-// A keyStore copies keys, so that those of callers can stay on their stacks.
+// A keyStore copies the keys of recent rows, so that those of callers can stay on their stacks.
 type keyStore []byte
 
 func (s *keyStore) copyOf(k Key) Key {
 	if len(k) > cap(*s)-len(*s) {
-		*s = make([]byte, 0, max(len(k), min(2*cap(*s)+64, 8<<10)))
+		*s = make([]byte, 0, max(len(k), min(2*cap(*s)+64, 64<<10)))
 	}
 	start := len(*s)
 	*s = append(*s, k...)
-	return Key(unsafe.String(unsafe.SliceData((*s)[start:]), len(k))) // these bytes never change
+	return KeyOf((*s)[start:]) // these bytes stay until the row is packed
 }

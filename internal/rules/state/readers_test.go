@@ -11,6 +11,9 @@ var forReaders = ForReaders(NewList[int]("test-readers"))
 func TestATableForReadersCannotBeReadWhereItIsNotKept(t *testing.T) {
 	for name, read := range map[string]func(*State){
 		"get":  func(s *State) { forReaders.Get(s, "k") },
+		"peek": func(s *State) { forReaders.Peek(s, "k") },
+		"edit": func(s *State) { forReaders.Edit(s, "k") },
+		"any":  func(s *State) { forReaders.Any(s, "k") },
 		"scan": func(s *State) { _ = slices.Collect(forReaders.Under(s, "")) },
 	} {
 		s := New(nil)

@@ -29,6 +29,7 @@ type rows[V any] struct {
 
 	// A table's only row, such as the settings, may be read for every event.
 	only atomic.Pointer[cell[V]]
+	none V
 }
 
 const made = -1
@@ -51,16 +52,31 @@ func (r *rows[V]) placeOf(k Key, hash uint64) (place int, changed bool) {
 
 func (r *rows[V]) find(k Key) *cell[V] {
 	r.checkKept()
+	if k == "" {
+		return r.findOnly()
+	}
+	if r.isEmpty() {
+		return nil
+	}
 	hash := hashOf(k)
 	if i, changed := r.placeOf(k, hash); changed {
 		return &r.recent[i]
 	}
-	if k != "" {
-		return r.older(k, hash)
+	return r.older(k, hash)
+}
+
+// isEmpty reports that the table surely has no row, as most have in most ledgers.
+func (r *rows[V]) isEmpty() bool {
+	return len(r.recent) == 0 && r.packed.count == 0 && r.state.baseLacksTable(r.number)
+}
+
+func (r *rows[V]) findOnly() *cell[V] {
+	if i, changed := r.placeOf("", 0); changed {
+		return &r.recent[i]
 	}
 	c := r.only.Load()
 	if c == nil {
-		if c = r.older(k, hash); c == nil {
+		if c = r.older("", 0); c == nil {
 			c = &cell[V]{}
 		}
 		r.only.Store(c)
@@ -113,21 +129,35 @@ func (r *rows[V]) add(k Key, hash uint64) (place int) {
 
 // change returns the cell to write a row into.
 func (r *rows[V]) change(k Key, live bool) *cell[V] {
-	r.state.undo = append(r.state.undo, r.number)
 	hash := hashOf(k)
-	i, changed := r.placeOf(k, hash)
-	r.state.effort++
-	if changed {
-		r.undo, r.before = append(r.undo, i), append(r.before, r.recent[i])
-	} else {
-		i, r.undo = r.add(k, hash), append(r.undo, made)
+	if i, changed := r.placeOf(k, hash); changed {
+		return r.changeAt(i, live)
 	}
-	c := &r.recent[i]
-	if !changed || c.live != live {
+	return r.changeNew(k, hash, live)
+}
+
+func (r *rows[V]) changeAt(place int, live bool) *cell[V] {
+	r.noteChange(place)
+	c := &r.recent[place]
+	if r.before = append(r.before, *c); c.live != live {
 		r.order.set(c.key, live)
 	}
 	c.live = live
 	return c
+}
+
+func (r *rows[V]) changeNew(k Key, hash uint64, live bool) *cell[V] {
+	r.noteChange(made)
+	place := r.add(k, hash)
+	c := &r.recent[place]
+	r.order.set(c.key, live)
+	c.live = live
+	return c
+}
+
+func (r *rows[V]) noteChange(place int) {
+	s := r.state
+	s.undo, s.effort, r.undo = append(s.undo, r.number), s.effort+1, append(r.undo, place)
 }
 
 func pop[T any](stack *[]T) T {
@@ -173,7 +203,7 @@ func (r *rows[V]) pack() {
 	}
 	clear(r.at)
 	clear(r.recent)
-	r.recent, r.hashes = r.recent[:0], r.hashes[:0]
+	r.recent, r.hashes, r.keys = r.recent[:0], r.hashes[:0], r.keys[:0]
 	r.only.Store(nil)
 }
 

@@ -7,7 +7,6 @@ package state
 
 import (
 	"errors"
-	"strings"
 	"sync/atomic"
 )
 
@@ -128,16 +127,6 @@ func (s *State) Effort() int { return s.effort }
 
 // Size is the bytes of memory that the packed rows take.
 func (s *State) Size() int { return s.size }
-
-// Packed looks up a row by its stored key among those that were packed. A deleted row is nil.
-func (s *State) Packed(key string) (value []byte, changed bool) {
-	name, rest, _ := strings.Cut(key, ":")
-	number, ok := numberOf[name]
-	if !ok {
-		return nil, false
-	}
-	return s.tables[number].packedRows().get(Key(rest), hashOf(Key(rest)))
-}
 
 // PackedRows counts the packed rows that are not deleted.
 func (s *State) PackedRows() (rows int) {

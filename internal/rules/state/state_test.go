@@ -1,6 +1,7 @@
 package state
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"maps"
@@ -55,6 +56,9 @@ func compareWithAMap(t *testing.T, random *rand.Rand, foldOneIn int) {
 	for step := range 4000 {
 		key := Key(fmt.Sprint(random.IntN(150))[random.IntN(100)/99:])
 		switch choice := random.IntN(21); {
+		case choice < 3:
+			*numbers.Edit(s, key) += step
+			model[key] += step
 		case choice < 9:
 			numbers.Put(s, key, step)
 			model[key] = step
@@ -75,6 +79,7 @@ func compareWithAMap(t *testing.T, random *rand.Rand, foldOneIn int) {
 				sent = append(sent, s.Drain()...)
 			}
 			kept = maps.Clone(model)
+			wantFingerprint(t, s, base, model)
 		default:
 			if step%3 == 0 {
 				sent = append(sent, s.Drain()...)
@@ -96,9 +101,74 @@ func compareWithAMap(t *testing.T, random *rand.Rand, foldOneIn int) {
 			}
 		}
 		got, found := numbers.Get(s, key)
+		if peeked, there := numbers.Peek(s, key); *peeked != got || there != found || numbers.Any(s, prefix) != (len(want) > 0) {
+			t.Fatalf("step %d: the ways to read %s differ", step, key)
+		}
 		if value, ok := model[key]; got != value || found != ok || !slices.Equal(slices.Collect(numbers.Under(s, prefix)), want) {
 			t.Fatalf("step %d: the state and the map differ at %s", step, key)
 		}
+	}
+}
+
+func wantFingerprint(t *testing.T, s *State, base mapBase, model map[Key]int) {
+	t.Helper()
+	var got, want Fingerprint
+	for key, value := range base {
+		got.Add([]byte(key), value)
+	}
+	got.AddChanges(s)
+	for key, n := range model {
+		want.Add([]byte("numbers:"+key), binary.AppendVarint(nil, int64(n)))
+	}
+	if rows := got.Differences(&want); rows != 0 {
+		t.Fatalf("the fingerprint differs from the map's in %d rows", rows)
+	}
+}
+
+func TestAFingerprintTellsAnyChangeToItsRows(t *testing.T) {
+	of := func(rows ...string) *Fingerprint {
+		f := new(Fingerprint)
+		for _, row := range rows {
+			key, value, _ := strings.Cut(row, "=")
+			f.Add([]byte(key), []byte(value))
+		}
+		return f
+	}
+	want := of("a=1", "b=2", "c=")
+	if rows := of("c=", "b=2", "a=1").Differences(want); rows != 0 {
+		t.Errorf("the same rows in another order differ in %d", rows)
+	}
+	for _, rows := range [][]string{{"a=1", "b=2"}, {"a=1", "b=2", "c=", "d="}, {"a=2", "b=1", "c="}, {"a=1", "b2=", "c="}, {"a=1", "b=2", "c=\x00"}} {
+		if of(rows...).Differences(want) == 0 {
+			t.Errorf("%q has the same fingerprint", rows)
+		}
+	}
+}
+
+func TestAJournalYieldsEachKeyOnceInOrderWithItsLastValue(t *testing.T) {
+	random, s, want := rand.New(rand.NewPCG(3, 3)), New(nil), map[string]byte{}
+	for i := range 5000 {
+		key := strings.Repeat("shared start", random.IntN(3))
+		for range random.IntN(11) {
+			key += []string{"\x00", "\x00", "\xff"}[random.IntN(3)]
+		}
+		if i%2 == 0 {
+			blobs.Put(s, Key(key), []byte{byte(i)})
+			want["blobs:"+key] = byte(i)
+		} else {
+			numbers.Put(s, Key(key), i%64)
+			want["numbers:"+key] = byte(2 * (i % 64))
+		}
+		s.Pack()
+	}
+	var keys []string
+	for key, value := range s.Drain().Rows {
+		if keys = append(keys, string(key)); value[len(value)-1] != want[string(key)] {
+			t.Fatalf("%q has the value %x, and not its last", key, value)
+		}
+	}
+	if !slices.Equal(keys, slices.Sorted(maps.Keys(want))) {
+		t.Errorf("%d keys came for %d, or out of order", len(keys), len(want))
 	}
 }
 
@@ -185,7 +255,7 @@ func TestPackedRowsOfAnySizeComeBack(t *testing.T) {
 			t.Errorf("row %d: found %v, %d bytes", i, found, len(got))
 		}
 	}
-	if _, kept := s.Packed("blobs:passing"); kept || s.PackedRows() != len(sizes)-1 {
+	if _, kept := blobs.in(s).packed.get("passing", hashOf("passing")); kept || s.PackedRows() != len(sizes)-1 {
 		t.Errorf("%d rows are packed; the one that came and went is kept: %v", s.PackedRows(), kept)
 	}
 }

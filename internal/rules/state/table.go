@@ -67,6 +67,31 @@ func (t Table[V]) Get(s *State, k Key) (V, bool) {
 	return none, false
 }
 
+// Peek is Get without the copy, for a large row. The caller must not change the row, nor use it once the table has
+// changed.
+func (t Table[V]) Peek(s *State, k Key) (*V, bool) {
+	r := t.in(s)
+	if c := r.find(k); c != nil {
+		return &c.row, c.live
+	}
+	return &r.none, false
+}
+
+// Edit is Get and then Put, with one lookup. The caller changes the row before it uses the table again.
+func (t Table[V]) Edit(s *State, k Key) *V {
+	r, hash := t.in(s), hashOf(k)
+	r.checkKept()
+	if i, changed := r.placeOf(k, hash); changed {
+		return &r.changeAt(i, true).row
+	}
+	old := r.older(k, hash)
+	c := r.changeNew(k, hash, true)
+	if old != nil {
+		c.row = old.row
+	}
+	return &c.row
+}
+
 // JustPut is Get for a row that can only have been put since the last Keep. It never reads the base.
 func (t Table[V]) JustPut(s *State, k Key) (row V, ok bool) {
 	r := t.in(s)

@@ -56,6 +56,9 @@ func SaveArtifact(c *rules.Context, a Artifact) {
 
 // First returns the id of the first file that was submitted together with a. It stands for them all.
 func (a Artifact) First() string {
+	if a.Part <= 1 && a.ID != "" {
+		return a.ID
+	}
 	return state.MakeID('a', state.Seq(a.ID)-uint64(max(a.Part, 1)-1))
 }
 

@@ -147,8 +147,8 @@ func WithList(ids []string, list string) []string {
 
 func linkParents(c *rules.Context, parents []string, child string) error {
 	for _, parent := range parents {
-		if _, err := GetArtifact(&c.View, parent); err != nil {
-			return err
+		if _, ok := Artifacts.Peek(c.State, state.ID(parent)); !ok {
+			return rules.NotFound("artifact", parent)
 		}
 		link(c, parent, Derives, child)
 	}

@@ -15,7 +15,7 @@ type KindTally struct {
 
 var kinds = state.ForReaders(state.NewList[KindTally]("kind"))
 
-func (t *KindTally) add(n Need, by int) {
+func (t *KindTally) add(n *Need, by int) {
 	switch n.Status {
 	case Open:
 		t.Open += by
@@ -29,17 +29,15 @@ func (t *KindTally) add(n Need, by int) {
 }
 
 // counted leaves out the needs that were never meant for a claimant.
-func (n Need) counted() bool { return !n.Implicit && !n.RunsElsewhere() }
+func (n *Need) counted() bool { return !n.Implicit && !n.RunsElsewhere() }
 
 func recount(c *rules.Context, old, n *Need) {
 	if !n.counted() || old.Status == n.Status && old.Tried == n.Tried {
 		return
 	}
-	key := state.Key(fold(n.Kind))
-	t, _ := kinds.Get(c.State, key)
-	t.add(*old, -1)
-	t.add(*n, 1)
-	kinds.Put(c.State, key, t)
+	t := kinds.Edit(c.State, state.Key(Fold(n.Kind)))
+	t.add(old, -1)
+	t.add(n, 1)
 }
 
 // A Backlog is how the needs of one kind stand now.
@@ -56,9 +54,9 @@ func Backlogs(v *rules.View) map[string]*Backlog {
 		all[string(kind)] = &Backlog{KindTally: t, Ready: t.Open}
 	}
 	for n := range Overdue(v) {
-		if b, now := all[fold(n.Kind)], n.At(v.Now); n.counted() {
-			b.add(n, -1)
-			if b.add(now, 1); now.Status == Open && now.Waits == 0 && now.due() <= v.Now {
+		if b, now := all[Fold(n.Kind)], n.At(v.Now); n.counted() {
+			b.add(&n, -1)
+			if b.add(&now, 1); now.Status == Open && now.Waits == 0 && now.due() <= v.Now {
 				b.Ready++
 				b.noteDue(now.due())
 			}

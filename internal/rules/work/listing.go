@@ -13,9 +13,6 @@ import (
 
 // Nothing in this file is used by a rule. It reads the rules' lists from any point on.
 
-// Fold returns a kind or a subject in the form in which two are compared.
-func Fold(text string) string { return fold(text) }
-
 // StoredAs yields from a seq on the seqs of the needs that were stored with a status other than open,
 // claimed and fulfilled.
 func StoredAs(v *rules.View, status string, from uint64) iter.Seq[uint64] {
@@ -72,7 +69,7 @@ func Ranked(v *rules.View, kinds []string, at rules.Time, after state.Key) iter.
 func levelsOf(v *rules.View, kinds []string, at rules.Time, after state.Key) (levels levelHeap) {
 	wanted := map[string]bool{}
 	for _, kind := range kinds {
-		wanted[fold(kind)] = true
+		wanted[Fold(kind)] = true
 	}
 	if len(kinds) == 0 {
 		wanted[""] = true
@@ -89,7 +86,7 @@ func levelsOf(v *rules.View, kinds []string, at rules.Time, after state.Key) (le
 	}
 	lapsed := new(levelReader)
 	for n := range Overdue(v) {
-		if n = n.At(v.Now); n.Status == Open && (wanted[""] || wanted[fold(n.Kind)]) && RankOf(v, n, at) > after {
+		if n = n.At(v.Now); n.Status == Open && (wanted[""] || wanted[Fold(n.Kind)]) && RankOf(v, n, at) > after {
 			lapsed.ranks = append(lapsed.ranks, RankOf(v, n, at))
 		}
 	}

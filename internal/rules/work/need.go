@@ -25,6 +25,8 @@ type Need struct {
 	Posted rules.Time
 	Status string
 
+	Topic [16]byte // stands for its subject in the keys of the tables for readers; see [SubjectKey]
+
 	Depth   int // how many needs stand above it
 	Related int // how many other unfinished needs share its subject, up to relatedCap
 	Waits   int // how many of After have no result to build on
@@ -80,10 +82,10 @@ func (n Need) ByResults() Need {
 	return n
 }
 
-func (n Need) unfinished() bool { return n.Status != "" && !n.Done() && n.Status != Stopped }
+func (n *Need) unfinished() bool { return n.Status != "" && !n.Done() && n.Status != Stopped }
 
 // HasKind reports whether the need is of a kind, in any letter case.
-func (n Need) HasKind(kind string) bool { return fold(n.Kind) == fold(kind) }
+func (n Need) HasKind(kind string) bool { return Fold(n.Kind) == Fold(kind) }
 
 // HeldAgainst reports whether a hold keeps actor from writing. n must be up to date: see At.
 func (n Need) HeldAgainst(actor string) bool { return n.Hold.By != "" && n.Hold.By != actor }
@@ -113,10 +115,14 @@ func GetNeed(v *rules.View, id string) (Need, error) {
 // Touch is GetNeed for a rule that goes on to change the need or relies on its claim. A lapse that
 // the rule sees is made final, so that a clock that steps back cannot revive the lease or hold.
 func Touch(c *rules.Context, id string) (Need, error) {
-	n, ok := Needs.Get(c.State, state.ID(id))
+	stored, ok := Needs.Peek(c.State, state.ID(id))
 	if !ok {
 		return Need{}, rules.NotFound("need", id)
 	}
+	if (stored.Claim == "" || c.Now < stored.Expires) && stored.Hold == (Hold{}) {
+		return *stored, nil
+	}
+	n := *stored
 	now := n.At(c.Now)
 	if now.Claim != n.Claim {
 		claim, _ := Claims.Get(c.State, state.ID(n.Claim))

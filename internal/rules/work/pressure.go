@@ -22,11 +22,17 @@ func PressureOf(v *rules.View, n Need) Pressure {
 }
 
 func pressure(mode string, n Need, now rules.Time) Pressure {
+	p := n.agelessPressure(mode)
+	p.Age = ageTerm(now - n.due())
+	return p
+}
+
+func (n *Need) agelessPressure(mode string) Pressure {
 	urgency := float64(n.Urgency)
 	if mode == rules.ByNovelty {
 		urgency = 1 / float64(1+n.Tried)
 	}
-	return Pressure{Urgency: 2 * urgency, Related: float64(n.Related), Depth: 0.5 * float64(n.Depth), Age: ageTerm(now - n.due())}
+	return Pressure{Urgency: 2 * urgency, Related: float64(n.Related), Depth: 0.5 * float64(n.Depth)}
 }
 
 func ageTerm(milliseconds rules.Time) float64 {

@@ -31,7 +31,7 @@ func OwnedBy(actor string) Pool { return Pool("@" + actor) }
 // OfMission is the pool of a mission's needs, which a claim passes over when the budget is gone.
 func OfMission(id string) Pool { return Pool("#" + id) }
 
-func (n Need) pool() Pool {
+func (n *Need) pool() Pool {
 	switch {
 	case n.RunsElsewhere():
 		return Elsewhere
@@ -66,7 +66,7 @@ func Pools(v *rules.View) []Pool {
 }
 
 func lane(pool Pool, kind string) state.Key {
-	return state.Text(string(pool)) + state.Text(fold(kind))
+	return state.Text(string(pool)) + state.Text(Fold(kind))
 }
 
 func level(p Pressure) state.Key { return state.Num(^math.Float64bits(p.ageless())) }
@@ -82,12 +82,15 @@ func requeue(c *rules.Context, old, n *Need) {
 
 // place puts n into the queue, or takes it out.
 func (n *Need) place(c *rules.Context, in bool) {
-	pool, rank := n.pool(), level(pressure(rules.Settings(c.State).Pressure, *n, n.Posted))+n.due().Key()+state.ID(n.ID)
-	for _, kind := range [...]string{"", fold(n.Kind)} {
-		if key := state.Text(string(pool)) + state.Text(kind) + rank; in {
-			queue.Put(c.State, key, n.ID)
+	pool, ageless := n.pool(), n.agelessPressure(rules.Settings(c.State).Pressure)
+	for _, kind := range [...]string{"", Fold(n.Kind)} {
+		// Joining the parts with + would be a twentieth of a replay.
+		key := append(append(append(append(make([]byte, 0, 96), pool...), 0), kind...), 0)
+		key = append(append(append(key, level(ageless)...), n.due().Key()...), state.ID(n.ID)...)
+		if in {
+			queue.Put(c.State, state.KeyOf(key), n.ID)
 		} else {
-			queue.Delete(c.State, key)
+			queue.Delete(c.State, state.KeyOf(key))
 		}
 	}
 }
@@ -110,7 +113,7 @@ func Top(v *rules.View, s Search) []Need {
 	if len(s.Kinds) > 0 {
 		kinds = kinds[:0]
 		for _, kind := range s.Kinds {
-			kinds = append(kinds, fold(kind))
+			kinds = append(kinds, Fold(kind))
 		}
 		slices.Sort(kinds)
 		kinds = slices.Compact(kinds)
@@ -122,7 +125,7 @@ func Top(v *rules.View, s Search) []Need {
 	}
 	for n := range Overdue(v) {
 		n = n.At(v.Now)
-		if n.Status == Open && slices.Contains(s.Pools, n.pool()) && (kinds[0] == "" || slices.Contains(kinds, fold(n.Kind))) {
+		if n.Status == Open && slices.Contains(s.Pools, n.pool()) && (kinds[0] == "" || slices.Contains(kinds, Fold(n.Kind))) {
 			r.offer(r.rank(n))
 		}
 	}

@@ -29,6 +29,7 @@ func RecallNeed(c *rules.Context, n Need, results []string) {
 	if n.Parent != "" {
 		link(c, n.Parent, Exposes, n.ID)
 	}
+	n.Topic = topicOf(n.Subject)
 	Needs.Put(c.State, state.ID(n.ID), n)
 	retally(c, 'n', "", n.Status)
 	if listedByStatus(n.Status) {

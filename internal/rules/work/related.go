@@ -24,7 +24,7 @@ var (
 // regroup adds n to the unfinished needs of its subject, or takes it out, and returns its count of
 // related needs.
 func regroup(c *rules.Context, n *Need) int {
-	subject := state.Long(fold(n.Subject))
+	subject := state.Key(n.Topic[:])
 	before, _ := groups.Get(c.State, subject)
 	var after group
 	if n.unfinished() {
@@ -75,7 +75,7 @@ func (g group) without(c *rules.Context, subject state.Key, id string) group {
 
 // UnfinishedLike returns a posted need of a kind and subject that is still to be done, and that v does not hide.
 func UnfinishedLike(v *rules.View, kind, subject string) (Need, bool) {
-	key := state.Long(fold(subject))
+	key := SubjectKey(subject)
 	g, _ := groups.Get(v.State, key)
 	for _, ids := range []iter.Seq[string]{slices.Values(g.Few), crowds.Under(v.State, key)} {
 		for n := range needsOf(v, ids) {

@@ -3,7 +3,6 @@ package work
 import (
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/state"
@@ -19,12 +18,15 @@ var (
 // SaveNeed stores a changed need, and keeps all that is derived from it in step.
 func SaveNeed(c *rules.Context, n Need) {
 	old, _ := Needs.Get(c.State, state.ID(n.ID))
-	n.Related, n.Waits = old.Related, old.Waits
+	n.Related, n.Waits, n.Topic = old.Related, old.Waits, old.Topic
 	saveNeed(c, &old, &n)
 }
 
 func saveNeed(c *rules.Context, old, n *Need) {
 	id := state.ID(n.ID)
+	if c.ServesReaders() && old.ID == "" {
+		n.Topic = topicOf(n.Subject)
+	}
 	if c.ServesReaders() && old.unfinished() != n.unfinished() {
 		n.Related = regroup(c, n)
 	}
@@ -68,7 +70,7 @@ func relist(c *rules.Context, old, n *Need) {
 	}
 }
 
-func (n Need) task() state.Key { return state.Long(fold(n.Kind) + "\x00" + fold(n.Subject)) }
+func (n *Need) task() state.Key { return state.KeyOf(n.Topic[:]) + state.Key(Fold(n.Kind)) }
 
 // FinishedLike returns the latest other need with n's kind and subject that got a result, or "".
 func FinishedLike(v *rules.View, n Need) string {
@@ -83,10 +85,10 @@ func listedByStatus(status string) bool {
 	return status != "" && status != Open && status != Claimed && status != Fulfilled
 }
 
-// fold makes kinds and subjects match whatever their letter case.
-func fold(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
-
 func tellWaiting(c *rules.Context, n *Need) {
+	if !Precedes.links.Any(c.State, state.ID(n.ID)) {
+		return
+	}
 	by := 1
 	if n.Serves() {
 		by = -1
@@ -108,9 +110,7 @@ func retally(c *rules.Context, letter byte, from, to string) {
 		return
 	}
 	add := func(status string, by int) {
-		key := state.Key([]byte{letter}) + state.Key(status)
-		count, _ := tallies.Get(c.State, key)
-		tallies.Put(c.State, key, count+by)
+		*tallies.Edit(c.State, state.KeyOf(append(append(make([]byte, 0, 32), letter), status...))) += by
 	}
 	if from != "" {
 		add(from, -1)
@@ -140,17 +140,6 @@ func Tally(v *rules.View, letter byte) map[string]int {
 
 // Leased yields the needs that were left with a claim, as stored, the soonest to expire first.
 func Leased(v *rules.View) iter.Seq[Need] { return needsOf(v, leases.Under(v.State, "")) }
-
-// LeasedPast yields those of Leased whose lease ends after a time.
-func LeasedPast(v *rules.View, t rules.Time) iter.Seq[Need] {
-	return needsOf(v, func(yield func(string) bool) {
-		for _, id := range leases.From(v.State, "", (t + 1).Key()) {
-			if !yield(id) {
-				return
-			}
-		}
-	})
-}
 
 // Overdue yields those of Leased whose lease has run out, though no event has relied on that yet.
 func Overdue(v *rules.View) iter.Seq[Need] {

@@ -68,7 +68,7 @@ func (n Need) RestsUntil(now rules.Time) rules.Time {
 
 // due is when n joins the queue, and what its age counts from. A back-off of its own can be long, and
 // many needs can share it, so the need then joins anew, where no claim has to step over it.
-func (n Need) due() rules.Time {
+func (n *Need) due() rules.Time {
 	if n.Backoff != nil {
 		return max(n.Posted, n.Start, n.NotBefore)
 	}

@@ -157,7 +157,7 @@ func checkPart(c *rules.Context, a Artifact) error {
 	if (a.Part != 0 || a.Parts != 0) && (a.Part < 1 || a.Part > a.Parts || a.Parts < 2) {
 		return rules.Invalid("there is no file %d of %d", a.Part, a.Parts)
 	}
-	prev, _ := Artifacts.Get(c.State, state.IDAt('a', c.Seq-1))
+	prev, _ := Artifacts.Peek(c.State, state.IDAt('a', c.Seq-1))
 	continues := a.Part == prev.Part+1 && a.Parts == prev.Parts && a.Claim == prev.Claim &&
 		a.Status == prev.Status && a.Mode == prev.Mode && a.Actor == prev.Actor
 	if (a.Part > 1 || prev.Part < prev.Parts) && !continues {
@@ -171,10 +171,10 @@ func store(c *rules.Context, a Artifact, k Claim) error {
 		return err
 	}
 	Artifacts.Put(c.State, state.ID(a.ID), a)
-	byDigest.Put(c.State, state.Hash(a.Digest)+state.ID(k.ID)+state.ID(a.ID), a.ID)
+	key := append(append(append(make([]byte, 0, 48), a.Digest[:]...), state.ID(k.ID)...), state.ID(a.ID)...)
+	byDigest.Put(c.State, state.KeyOf(key), a.ID)
 	retally(c, 'a', "", a.Status)
-	stored, _ := Claims.Get(c.State, state.ID(k.ID))
+	stored := Claims.Edit(c.State, state.ID(k.ID))
 	stored.LastArtifact, stored.Cost = a.ID, k.Cost
-	Claims.Put(c.State, state.ID(k.ID), stored)
 	return a.note(c, a.ID)
 }

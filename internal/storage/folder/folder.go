@@ -89,7 +89,10 @@ func (f *Folder) SetBucket(_ context.Context, note string) error {
 }
 
 // Close implements [storage.Place].
-func (f *Folder) Close() error { return nil }
+func (f *Folder) Close() error {
+	f.streak.stop()
+	return nil
+}
 
 // disposable lists for git what even a reader may change, which would stop a checkout if it were tracked.
 const disposable = "/index/\n/index.lock\n/lock\n/objects/packs/lock\n" + durable.TempPrefix + "*\n"

@@ -37,6 +37,7 @@ type Log struct {
 	segmentLimit int64
 	objects      *Objects
 	known        atomic.Pointer[knownMark]
+	streak       streak
 }
 
 // NewLog returns the log in dir, whose folder chain/ must exist.
@@ -50,10 +51,11 @@ func NewLog(dir string, options Options) *Log {
 	}
 	objects := NewObjects(filepath.Join(dir, ObjectsDir))
 	objects.packs.LockWait = options.LockWait
-	return &Log{dir: dir, options: options, segmentLimit: segmentLimit, objects: objects}
+	return &Log{dir: dir, options: options, segmentLimit: segmentLimit, objects: objects, streak: streak{atOnce: atOnce, longestHold: longestHold}}
 }
 
 func (l *Log) lock(ctx context.Context) (func() error, error) {
+	l.streak.stop()
 	return filelock.Acquire(ctx, filepath.Join(l.dir, lockFile), l.options.LockWait)
 }
 
@@ -111,7 +113,7 @@ func (l *Log) renewMark(ctx context.Context, checked position) {
 		return
 	}
 	if mark, _ := l.readMark(); mark == checked && mark.head.Seq > 0 {
-		l.writeMark(formatMark(mark))
+		l.rewriteMark(mark)
 	}
 	_ = unlock()
 }
@@ -141,7 +143,7 @@ func (l *Log) adopt(s survey) error {
 		return err
 	}
 	if s.marked {
-		l.writeMark(formatMark(s.sound))
+		l.rewriteMark(s.sound)
 	} else {
 		l.createMark(s.sound)
 	}

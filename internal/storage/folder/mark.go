@@ -2,12 +2,15 @@ package folder
 
 import (
 	"bytes"
+	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"github.com/record/record/chain"
@@ -28,8 +31,18 @@ type position struct {
 // each fsync and is not synced itself, so it may lag but never leads. Its width is fixed, so that
 // it is overwritten in place, and a checksum exposes a torn write.
 func formatMark(p position) []byte {
-	text := fmt.Appendf(make([]byte, 0, 160), "%016d %x %016d %016d %07d", p.head.Seq, p.head.Hash[:], uint64(p.segment), p.offset, p.length)
-	return fmt.Appendf(text, " %08x\n", crc32.ChecksumIEEE(text))
+	text := appendPadded(make([]byte, 0, 160), p.head.Seq, 16)
+	text = append(hex.AppendEncode(text, p.head.Hash[:]), ' ')
+	text = appendPadded(appendPadded(appendPadded(text, uint64(p.segment), 16), uint64(p.offset), 16), uint64(p.length), 7)
+	var sum [4]byte
+	binary.BigEndian.PutUint32(sum[:], crc32.ChecksumIEEE(text[:len(text)-1]))
+	return append(hex.AppendEncode(text, sum[:]), '\n')
+}
+
+// appendPadded is "%0*d " in a tenth of the time.
+func appendPadded(text []byte, n uint64, width int) []byte {
+	digits := strconv.AppendUint(make([]byte, 0, 20), n, 10)
+	return append(append(append(text, "0000000000000000"[:max(width-len(digits), 0)]...), digits...), ' ')
 }
 
 // A knownMark is one that this handle has found in order.
@@ -86,10 +99,14 @@ func (l *Log) createMark(p position) {
 	_ = durable.WriteFile(filepath.Join(l.dir, markFile), formatMark(p), 0o666)
 }
 
-// writeMark ignores failure: the events are durable, and the next turn finds them past the mark.
-func (l *Log) writeMark(text []byte) {
-	if f, err := durable.OpenFile(filepath.Join(l.dir, markFile), os.O_WRONLY, 0); err == nil {
-		_, _ = f.Write(text)
+func (l *Log) openMark() (*os.File, error) {
+	return durable.OpenFile(filepath.Join(l.dir, markFile), os.O_WRONLY, 0)
+}
+
+// rewriteMark ignores failure, which only costs the next process a longer look.
+func (l *Log) rewriteMark(p position) {
+	if f, err := l.openMark(); err == nil {
+		_, _ = f.Write(formatMark(p))
 		_ = f.Close()
 	}
 }

@@ -18,13 +18,16 @@ import (
 const tornDir = "torn"
 
 type fileTurn struct {
-	log    *Log
-	end    position
-	unlock func() error
+	log *Log
+	end position
+	*hold
 }
 
 // Begin implements [storage.Log].
 func (l *Log) Begin(ctx context.Context) (storage.Turn, error) {
+	if h, end := l.streak.resume(); h != nil {
+		return &fileTurn{l, end, h}, nil
+	}
 	unlock, err := l.lock(ctx)
 	if err != nil {
 		return nil, err
@@ -33,7 +36,7 @@ func (l *Log) Begin(ctx context.Context) (storage.Turn, error) {
 	if err != nil {
 		return nil, errors.Join(err, unlock())
 	}
-	return &fileTurn{log: l, end: end, unlock: unlock}, nil
+	return &fileTurn{l, end, &hold{unlock: unlock, since: time.Now()}}, nil
 }
 
 // settle leaves the files ending in a whole, durable change.
@@ -91,7 +94,14 @@ func (l *Log) cut(s span) error {
 
 func (t *fileTurn) Head() chain.Head { return t.end.head }
 func (t *fileTurn) Now() time.Time   { return t.log.options.Now() }
-func (t *fileTurn) End() error       { return t.unlock() }
+
+func (t *fileTurn) End() error {
+	h := t.hold
+	if t.hold = nil; h == nil {
+		return nil
+	}
+	return t.log.streak.pause(h, t.end)
+}
 
 func (t *fileTurn) Renew(context.Context) error { return nil }
 
@@ -102,13 +112,17 @@ func (t *fileTurn) Append(_ context.Context, lines []byte) error {
 	if err != nil || !first.Follows(t.end.head) || continues(last) {
 		return fmt.Errorf("the lines are not whole changes that follow event %d", t.end.head.Seq)
 	}
+	if t.hold == nil {
+		return errors.New("the turn to write has ended")
+	}
 	at := t.end
 	if at.segment == 0 || at.offset >= t.log.segmentLimit {
 		at.segment, at.offset = segment(first.Seq), 0
 	}
-	if written, err := t.log.write(at, lines); written == 0 && durable.IsReadOnly(err) {
+	if written, err := t.write(at, lines); written == 0 && durable.IsReadOnly(err) {
 		return fmt.Errorf("nothing was written: %w", err)
 	} else if err != nil {
+		t.closeFiles()
 		// After a failed fsync the bytes may be visible yet never reach the disk, so they must
 		// leave the chain even where there is no room to keep them.
 		_ = t.log.setAside(lines[:written], at.head)
@@ -119,23 +133,34 @@ func (t *fileTurn) Append(_ context.Context, lines []byte) error {
 	}
 	end := position{head: link.Head, segment: at.segment, offset: at.offset + int64(len(lines)), length: int64(len(last))}
 	t.end = end
-	t.log.writeMark(t.log.remember(end).text)
+	t.writeMark(t.log.remember(end).text)
 	return nil
 }
 
-func (l *Log) write(at position, lines []byte) (written int, err error) {
-	f, err := durable.OpenFile(l.path(at.segment), os.O_WRONLY|os.O_CREATE, 0o666)
-	if err != nil {
-		return 0, err
+func (t *fileTurn) write(at position, lines []byte) (written int, err error) {
+	if t.segment == nil || at.offset == 0 {
+		t.closeFiles()
+		if t.segment, err = durable.OpenFile(t.log.path(at.segment), os.O_WRONLY|os.O_CREATE, 0o666); err != nil {
+			return 0, err
+		}
 	}
-	defer f.Close()
-	if written, err = f.WriteAt(lines, at.offset); err == nil {
-		err = durable.Sync(f)
+	if written, err = t.segment.WriteAt(lines, at.offset); err == nil {
+		err = durable.Sync(t.segment)
 	}
 	if err == nil && at.offset == 0 {
-		err = durable.SyncDir(filepath.Join(l.dir, segmentDir))
+		err = durable.SyncDir(filepath.Join(t.log.dir, segmentDir))
 	}
 	return written, err
+}
+
+// writeMark ignores failure: the events are durable, and the next turn finds them past the mark.
+func (t *fileTurn) writeMark(text []byte) {
+	if t.mark == nil {
+		t.mark, _ = t.log.openMark()
+	}
+	if t.mark != nil {
+		_, _ = t.mark.WriteAt(text, 0)
+	}
 }
 
 func (t *fileTurn) Commit(ctx context.Context, format int, objects []storage.Staged, lines []byte) (lost bool, err error) {

@@ -27,11 +27,12 @@ var (
 func Apply(s *state.State, e *rules.Event) {
 	switch b := e.Content.(type) {
 	case work.NeedPosted:
-		posted.add(s, laneOf(b.Kind), e.Seq)
-		subjects.Put(s, subjectKey(b.Subject)+state.Num(e.Seq), true)
+		posted.add(s, work.Fold(b.Kind), e.Seq)
+		n, _ := work.Needs.Peek(s, state.IDAt('n', e.Seq))
+		subjects.Put(s, state.KeyOf(n.Topic[:])+state.Num(e.Seq), true)
 		// In an excerpt a need stands from the start as it ended.
-		if n, _ := work.Needs.JustPut(s, state.IDAt('n', e.Seq)); n.Done() {
-			answered.addTwice(s, laneOf(b.Kind), e.Seq)
+		if n.Done() {
+			answered.addTwice(s, work.Fold(b.Kind), e.Seq)
 		}
 	case work.ArtifactSubmitted:
 		if b.Part <= 1 {
@@ -57,12 +58,12 @@ func Apply(s *state.State, e *rules.Event) {
 }
 
 func noteResult(s *state.State, artifact state.Key) {
-	a, _ := work.Artifacts.Get(s, artifact)
+	a, _ := work.Artifacts.Peek(s, artifact)
 	if a.Status != work.Accepted && a.Status != contest.Superseded {
 		return
 	}
-	n, _ := work.Needs.Get(s, state.ID(a.Need))
-	lane := laneOf(n.Kind)
+	n, _ := work.Needs.Peek(s, state.ID(a.Need))
+	lane := work.Fold(n.Kind)
 	answered.addTwice(s, lane, state.Seq(a.Need))
 	results.addTwice(s, lane, state.Seq(a.First()))
 }
@@ -74,8 +75,6 @@ func endHold(s *state.State, id string) {
 		holdEnds.Delete(s, need)
 	}
 }
-
-func subjectKey(subject string) state.Key { return state.Long(work.Fold(subject)) }
 
 // Posted holds the needs of some kinds, or of any.
 func Posted(v *rules.View, kinds []string) Set {
@@ -101,7 +100,7 @@ func Results(v *rules.View, kinds []string) Set { return results.of(v, kinds) }
 
 // About holds the needs that have a subject, in any letter case.
 func About(v *rules.View, subject string) Set {
-	prefix := subjectKey(subject)
+	prefix := work.SubjectKey(subject)
 	return func(from uint64) iter.Seq[uint64] {
 		return func(yield func(uint64) bool) {
 			for key := range subjects.From(v.State, prefix, state.Num(from)) {

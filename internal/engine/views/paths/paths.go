@@ -60,7 +60,10 @@ var (
 func Apply(s *state.State, e *rules.Event) {
 	switch b := e.Content.(type) {
 	case work.ArtifactSubmitted:
-		if noteUse(&rules.View{State: s}, b, e.Seq); b.Path != "" {
+		if b.Inputs != "" {
+			noteUse(&rules.View{State: s}, b, e.Seq)
+		}
+		if b.Path != "" {
 			noteVersion(&rules.View{State: s}, b, e.Seq)
 		}
 	case pulled.Fetched:

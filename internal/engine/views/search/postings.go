@@ -2,9 +2,10 @@ package search
 
 import (
 	"encoding/binary"
-	"hash/fnv"
 	"iter"
 	"slices"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/record/record/internal/rules/state"
 )
@@ -36,12 +37,7 @@ var (
 	dealt        = state.NewTable[[]byte]("wordb") // bucket, batch
 )
 
-func hashOf(term string) uint64 {
-	h := fnv.New32a()
-	_, _ = h.Write([]byte(term))
-	sum := h.Sum32()
-	return uint64((sum>>24 ^ sum) & 0xffffff)
-}
+func hashOf(term string) uint64 { return xxhash.Sum64String(term) >> seqBits }
 
 func bucketKey(hash uint64, batch int) state.Key {
 	return state.Num(hash%buckets<<seqBits | uint64(batch))
@@ -61,16 +57,21 @@ func appendPosting(row []byte, hash, seq uint64) []byte {
 	return binary.BigEndian.AppendUint64(row, hash<<seqBits|seq)
 }
 
-// post indexes the text of the event at seq. Its postings all go into one batch.
-func post(s *state.State, seq uint64, text string) {
+// post indexes the texts of the event at seq. Its postings all go into one batch.
+func post(s *state.State, seq uint64, texts ...string) {
 	hashes := make([]uint64, 0, 32)
-	eachTerm(text, func(term string) { hashes = append(hashes, hashOf(term)) })
+	for _, text := range texts {
+		eachTerm(text, func(term string) { hashes = append(hashes, hashOf(term)) })
+	}
 	if len(hashes) == 0 {
 		return
 	}
 	slices.Sort(hashes)
-	g, _ := gatheringRow.Get(s, "")
-	g.Rest = append(make([]byte, 0, len(g.Rest)+len(hashes)*postingSize), g.Rest...)
+	g := gatheringRow.Edit(s, "")
+	// Appending in place is safe: the row as it was has the shorter length, and gets it back if this is undone.
+	if g.Rest == nil {
+		g.Rest = make([]byte, 0, chunkSize+chunkSize/8)
+	}
 	for _, hash := range slices.Compact(hashes) {
 		g.Rest = appendPosting(g.Rest, hash, seq)
 	}
@@ -79,10 +80,9 @@ func post(s *state.State, seq uint64, text string) {
 		g.Chunks, g.Size, g.Rest = g.Chunks+1, g.Size+len(g.Rest), nil
 	}
 	if g.Size >= batchSize {
-		deal(s, g)
-		g = gathering{Batches: g.Batches + 1}
+		deal(s, *g)
+		*g = gathering{Batches: g.Batches + 1}
 	}
-	gatheringRow.Put(s, "", g)
 }
 
 func (g gathering) postings(s *state.State) []byte {
@@ -96,7 +96,15 @@ func (g gathering) postings(s *state.State) []byte {
 
 func deal(s *state.State, g gathering) {
 	var rows [buckets][]byte
-	for hash, seq := range postingsIn(g.postings(s)) {
+	var sizes [buckets]int
+	all := g.postings(s)
+	for hash := range postingsIn(all) {
+		sizes[hash%buckets] += postingSize
+	}
+	for bucket, size := range sizes {
+		rows[bucket] = slices.Grow(rows[bucket], size)
+	}
+	for hash, seq := range postingsIn(all) {
 		rows[hash%buckets] = appendPosting(rows[hash%buckets], hash, seq)
 	}
 	for bucket, row := range rows {

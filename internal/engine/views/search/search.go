@@ -21,9 +21,9 @@ const indexedDigits = 8
 func Apply(s *state.State, e *rules.Event) {
 	switch b := e.Content.(type) {
 	case work.NeedPosted:
-		post(s, e.Seq, needText(b))
+		post(s, e.Seq, b.Kind, b.Subject)
 	case work.ArtifactSubmitted:
-		post(s, e.Seq, artifactText(b)+" "+fileText(b)+" "+hex.EncodeToString(b.SHA256[:indexedDigits/2]))
+		post(s, e.Seq, artifactText(b), fileText(b), hex.EncodeToString(b.SHA256[:indexedDigits/2]))
 	default:
 		if r, said := contest.JustSaid(s, e.Seq); said {
 			post(s, e.Seq, remarkText(r))

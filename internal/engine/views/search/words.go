@@ -105,6 +105,9 @@ const longestGram = 3
 // eachTerm passes on what a text is indexed under: its words, and in scripts without spaces every
 // short stretch of characters.
 func eachTerm(text string, use func(term string)) {
+	if eachPlainWord(text, use) {
+		return
+	}
 	for run, class := range runs(fold(text)) {
 		if class == spaced {
 			use(run)
@@ -117,6 +120,49 @@ func eachTerm(text string, use func(term string)) {
 		}
 	}
 }
+
+// eachPlainWord is eachTerm for ASCII, and reports whether the text is that.
+func eachPlainWord(text string, use func(term string)) bool {
+	var seen byte
+	for _, c := range []byte(text) {
+		seen |= plainClass[c]
+	}
+	if seen&notASCII != 0 {
+		return false
+	}
+	if seen&capital != 0 {
+		text = strings.ToLower(text)
+	}
+	for start, end := 0, 0; start < len(text); start = end + 1 {
+		for end = start; end < len(text) && plainClass[text[end]] != 0; {
+			end++
+		}
+		if end > start {
+			use(text[start:end])
+		}
+	}
+	return true
+}
+
+const (
+	inWord = 1 << iota
+	capital
+	notASCII
+)
+
+var plainClass = func() (classes [256]byte) {
+	for c := range rune(len(classes)) {
+		switch {
+		case c >= utf8.RuneSelf:
+			classes[c] = notASCII
+		case classOf(c) == spaced:
+			classes[c] = inWord
+		case unicode.IsUpper(c):
+			classes[c] = capital
+		}
+	}
+	return classes
+}()
 
 // A Query is words that must all be in a text.
 type Query struct {

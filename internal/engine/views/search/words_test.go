@@ -91,3 +91,21 @@ func FuzzATextFindsItself(f *testing.F) {
 		}
 	})
 }
+
+func FuzzPlainWordsAreThoseOfTheGeneralWay(f *testing.F) {
+	var ascii []byte
+	for c := range byte(128) {
+		ascii = append(ascii, 'a', c, c, 'B')
+	}
+	f.Add(string(ascii))
+	f.Add(" é ")
+	f.Fuzz(func(t *testing.T, text string) {
+		var got, want []string
+		for run := range runs(fold(text)) {
+			want = append(want, run)
+		}
+		if plain := eachPlainWord(text, func(term string) { got = append(got, term) }); plain && !slices.Equal(got, want) || !plain && got != nil {
+			t.Errorf("%q has the words %q, want %q", text, got, want)
+		}
+	})
+}

@@ -37,6 +37,10 @@ func Of(v *rules.View, seq uint64) Run {
 	if run, _ := latest.Get(v.State, ""); seq >= run.From {
 		return run
 	}
+	return earlier(v, seq)
+}
+
+func earlier(v *rules.View, seq uint64) Run {
 	for _, run := range runs.From(v.State, "", state.Num(^seq)) {
 		return run
 	}
