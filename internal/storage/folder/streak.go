@@ -20,7 +20,6 @@ type hold struct {
 	unlock        func() error
 	since         time.Time
 	segment, mark *os.File
-	opened        os.FileInfo // of segment
 	expiry        *time.Timer
 }
 
@@ -30,7 +29,7 @@ func (h *hold) closeFiles() {
 			_ = f.Close() // what counts was synced
 		}
 	}
-	h.segment, h.mark, h.opened = nil, nil, nil
+	h.segment, h.mark = nil, nil
 }
 
 func (h *hold) release() error {
@@ -39,16 +38,6 @@ func (h *hold) release() error {
 	}
 	h.closeFiles()
 	return h.unlock()
-}
-
-// endsAt reports whether the open segment is still the one in the folder, and ends there. The lock does not
-// stop a user who replaces or cuts a file.
-func (h *hold) endsAt(offset int64) bool {
-	named, err := os.Stat(h.segment.Name())
-	if h.opened == nil {
-		h.opened, _ = h.segment.Stat()
-	}
-	return err == nil && os.SameFile(named, h.opened) && named.Size() == offset
 }
 
 // A streak keeps the hold of a handle between its turns.
@@ -70,7 +59,8 @@ func (s *streak) resume() (*hold, position) {
 		s.turns = 1
 	}
 	h := s.kept
-	if h == nil || !h.endsAt(s.end.offset) {
+	// The lock does not stop a user who replaces or cuts a file.
+	if h == nil || !inPlace(h.segment, s.end.offset) {
 		s.release()
 		return nil, position{}
 	}
