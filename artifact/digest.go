@@ -39,7 +39,7 @@ type Content struct {
 }
 
 const (
-	chunkSize = 1 << 20
+	chunkSize = 2 << 20
 	// This much stays in one core's cache from the read to the second hash.
 	cachedChunk = 256 << 10
 	// Below this, handing a chunk to another core costs more than hashing it.
@@ -65,23 +65,25 @@ func Sum(r io.Reader) (Content, error) {
 	cores := int64(runtime.GOMAXPROCS(0))
 	b3, sha := blake3.New(), sha256.New()
 	var content Content
-	for {
+	// SHA-256 is the slower. On a core of its own, it takes one half of the chunk while the other is read.
+	var hashing sync.WaitGroup
+	defer hashing.Wait()
+	for free, busy := chunk[:chunkSize/2], chunk[chunkSize/2:]; ; {
 		size, coreToSpare := cachedChunk, summing.Load() < cores
 		if coreToSpare {
-			size = chunkSize
+			size = len(free)
 		}
-		n, err := r.Read(chunk[:size])
-		data := chunk[:n]
-		var hashing sync.WaitGroup
-		if coreToSpare && n >= parallelFrom {
-			hashing.Go(func() { _, _ = b3.Write(data) })
+		data, err := fill(r, free[:size])
+		if hashing.Wait(); coreToSpare && len(data) >= parallelFrom {
+			hashing.Go(func() { sha.Write(data) })
+			free, busy = busy, free
 		} else {
-			_, _ = b3.Write(data)
+			sha.Write(data)
 		}
-		sha.Write(data)
-		hashing.Wait()
-		content.Size += int64(n)
+		_, _ = b3.Write(data)
+		content.Size += int64(len(data))
 		if err == io.EOF {
+			hashing.Wait()
 			b3.Sum(content.Digest[:0])
 			sha.Sum(content.SHA256[:0])
 			return content, nil
@@ -90,4 +92,13 @@ func Sum(r io.Reader) (Content, error) {
 			return Content{}, err
 		}
 	}
+}
+
+// fill is not io.ReadFull, which would take a reader's own io.ErrUnexpectedEOF for its end.
+func fill(r io.Reader, buffer []byte) (data []byte, err error) {
+	size := 0
+	for n := 0; size < len(buffer) && err == nil; size += n {
+		n, err = r.Read(buffer[size:])
+	}
+	return buffer[:size], err
 }

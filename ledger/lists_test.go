@@ -52,7 +52,7 @@ func plainList(t *testing.T, l *ledgertest.Ledger, all []ledger.Need, req ledger
 		case req.Status == "fulfilled" && req.Newest:
 			return cmp.Compare(state.Seq(b.Results[0]), state.Seq(a.Results[0]))
 		case req.Newest:
-			return cmp.Compare(state.Seq(b.ID), state.Seq(a.ID))
+			return state.ByAge(b.ID, a.ID)
 		}
 		return 0
 	})

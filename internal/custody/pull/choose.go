@@ -8,7 +8,6 @@ import (
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/contest"
-	"github.com/record/record/internal/rules/publish"
 	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/text/apierr"
@@ -25,7 +24,7 @@ func (s *source) choose(options Options) (chosen []work.Artifact, gated []string
 	if !isNamed {
 		ids = s.byDefault()
 	}
-	slices.SortFunc(ids, publish.ByAge)
+	slices.SortFunc(ids, state.ByAge)
 	ids = slices.Compact(ids)
 
 	// Whether work passed a gate does not travel, so what rests on a doubtful result must stay behind.
@@ -51,7 +50,7 @@ func (s *source) choose(options Options) (chosen []work.Artifact, gated []string
 	// Starting from the oldest ancestor keeps files that were submitted together side by side.
 	var all []string
 	s.walk(taken, func(id string) { all = append(all, id) })
-	slices.SortFunc(all, publish.ByAge)
+	slices.SortFunc(all, state.ByAge)
 	s.walk(all, func(id string) {
 		if a, err := work.GetArtifact(s.View, id); err == nil {
 			chosen = append(chosen, a)

@@ -186,7 +186,7 @@ func (r *recalling) remark(body rules.Body) bool {
 	case contest.ArtifactPruned:
 		return r.say(contest.Remark{Word: contest.Prune, Artifact: b.Artifact, Text: b.Reason})
 	case contest.ArtifactGrafted:
-		if r.has('a', b.Artifact) && r.has('a', b.Original) && publish.ByAge(b.Original, b.Artifact) < 0 && !foreign.WouldLoop(&r.View, b.Artifact, []string{b.Original}) {
+		if r.has('a', b.Artifact) && r.has('a', b.Original) && state.ByAge(b.Original, b.Artifact) < 0 && !foreign.WouldLoop(&r.View, b.Artifact, []string{b.Original}) {
 			contest.RecallGraft(r.Context, b.Artifact, b.Original)
 		}
 		return r.say(contest.Remark{Word: contest.Graft, Artifact: b.Artifact, Text: b.Reason, Related: []string{b.Original, b.Onto}})

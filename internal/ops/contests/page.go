@@ -1,7 +1,6 @@
 package contests
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/record/record/internal/ops/op"
@@ -62,7 +61,7 @@ func pageOf(v *rules.View, n work.Need) Page {
 			remarks = append(remarks, about...)
 		}
 	}
-	slices.SortFunc(remarks, func(x, y records.Remark) int { return cmp.Compare(state.Seq(x.ID), state.Seq(y.ID)) })
+	slices.SortFunc(remarks, func(x, y records.Remark) int { return state.ByAge(x.ID, y.ID) })
 	for _, r := range slices.CompactFunc(remarks, func(x, y records.Remark) bool { return x.ID == y.ID }) {
 		page.addRemark(r)
 	}

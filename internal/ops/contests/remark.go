@@ -1,7 +1,7 @@
 package contests
 
 import (
-	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/record/record/internal/ops/op"
@@ -41,11 +41,30 @@ var ListRemarks = op.Def[ListRemarksRequest, op.List[records.Remark]]{
 			}
 			id, elsewhere = a.ID, records.ObjectionsElsewhere(r.View, a)
 		}
-		all := slices.AppendSeq(elsewhere, contest.About(r.View, id))
-		all = slices.DeleteFunc(all, func(remark contest.Remark) bool { return r.Hides(remark.ID) })
-		slices.SortFunc(all, func(x, y contest.Remark) int { return cmp.Compare(state.Seq(x.ID), state.Seq(y.ID)) })
-		return op.Page(r.Window, slices.Values(all), func(x contest.Remark) state.Key { return op.OldestFirst(x.ID) }, records.RemarkView)
+		all := mergedByAge(contest.AboutFrom(r.View, id, r.Window.After.Num(0)), elsewhere)
+		inSight := func(yield func(contest.Remark) bool) {
+			all(func(remark contest.Remark) bool { return r.Hides(remark.ID) || yield(remark) })
+		}
+		return op.Page(r.Window, inSight, func(x contest.Remark) state.Key { return op.OldestFirst(x.ID) }, records.RemarkView)
 	},
+}
+
+// mergedByAge puts a few remarks among many that come oldest first.
+func mergedByAge(many iter.Seq[contest.Remark], few []contest.Remark) iter.Seq[contest.Remark] {
+	slices.SortFunc(few, func(x, y contest.Remark) int { return state.ByAge(x.ID, y.ID) })
+	return func(yield func(contest.Remark) bool) {
+		for remark := range many {
+			for ; len(few) > 0 && state.ByAge(few[0].ID, remark.ID) < 0; few = few[1:] {
+				if !yield(few[0]) {
+					return
+				}
+			}
+			if !yield(remark) {
+				return
+			}
+		}
+		slices.Values(few)(yield)
+	}
 }
 
 // NoteRequest adds to the discussion of a need.

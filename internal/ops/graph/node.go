@@ -94,7 +94,7 @@ func artifactNode(v *rules.View, stored work.Artifact) lineage.Node {
 	if r, gone := custody.RedactionOf(v, a.Digest); gone {
 		node.Redacted, node.Remarks = true, append(node.Remarks, lineage.Remark{Mark: "redacted", Actor: r.Actor, Reason: r.Reason})
 	}
-	node.Command = a.Type == "command" && a.Status == work.Partial && node.Marks == lineage.Marks{} && standsAlone(v, a)
+	node.Command = a.Type == work.CommandType && a.Status == work.Partial && node.Marks == lineage.Marks{} && standsAlone(v, a)
 	return node
 }
 

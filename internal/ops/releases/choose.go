@@ -10,6 +10,7 @@ import (
 	"github.com/record/record/internal/ops/results"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/publish"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/text/apierr"
 )
@@ -59,7 +60,7 @@ func (p *planning) choose() (chosen []candidate, err error) {
 			chosen = append(chosen, candidate{Artifact: a})
 		}
 	}
-	slices.SortFunc(chosen, func(a, b candidate) int { return publish.ByAge(a.ID, b.ID) })
+	slices.SortFunc(chosen, func(a, b candidate) int { return state.ByAge(a.ID, b.ID) })
 	return slices.CompactFunc(chosen, func(a, b candidate) bool { return a.ID == b.ID }), nil
 }
 
@@ -158,7 +159,7 @@ func (p *planning) withoutReplaced(offered []work.Artifact) []work.Artifact {
 	}
 	newest := map[string]string{} // the step, by name
 	for _, a := range offered {
-		if loose(a) && publish.ByAge(a.Inputs, newest[a.Name]) > 0 {
+		if loose(a) && state.ByAge(a.Inputs, newest[a.Name]) > 0 {
 			newest[a.Name] = a.Inputs
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/record/record/internal/ops/records"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/publish"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 )
 
@@ -77,7 +78,7 @@ func (p *planning) inconsistent(l publish.Lineage) map[string]string {
 	for _, a := range l.Artifacts {
 		ids = append(ids, a.ID)
 	}
-	slices.SortFunc(ids, publish.ByAge)
+	slices.SortFunc(ids, state.ByAge)
 	for _, id := range ids {
 		for _, parent := range work.Above(p.View, id) {
 			if torn[parent] != "" {

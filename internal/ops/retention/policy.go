@@ -125,7 +125,7 @@ func (j *judge) object(d artifact.Digest) (o Object, stored bool) {
 	if custody.Held(j.v, d) {
 		o.reason = Record
 	}
-	o.Artifacts = slices.SortedFunc(work.WithDigest(j.v, d[:]), func(a, b string) int { return cmp.Compare(state.Seq(a), state.Seq(b)) })
+	o.Artifacts = slices.SortedFunc(work.WithDigest(j.v, d[:]), state.ByAge)
 	for _, id := range o.Artifacts {
 		a, _ := work.GetArtifact(j.v, id)
 		if o.Size, o.Name, o.Time = a.Size, cmp.Or(a.Path, a.Name), a.Time.Std(); a.Path != "" {

@@ -15,7 +15,7 @@ const MaxInputs = 1_000_000
 
 // The types of the artifacts that a run records for itself.
 const (
-	CommandType = "command"
+	CommandType = work.CommandType
 	SourceType  = "source"
 )
 

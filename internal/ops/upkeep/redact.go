@@ -2,7 +2,6 @@
 package upkeep
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -54,7 +53,7 @@ var Redact = op.Def[RedactRequest, Redaction]{
 	},
 	Reply: func(v *rules.View, _ RedactRequest, events []rules.Event) (Redaction, error) {
 		e, body := op.Last[custody.ArtifactRedacted](events)
-		ids := slices.SortedFunc(work.WithDigest(v, body.Digest[:]), func(a, b string) int { return cmp.Compare(state.Seq(a), state.Seq(b)) })
+		ids := slices.SortedFunc(work.WithDigest(v, body.Digest[:]), state.ByAge)
 		return Redaction{Digest: body.Digest, Seq: e.Seq, Actor: e.Actor, Time: e.Time, Reason: body.Reason, Artifacts: ids}, nil
 	},
 }

@@ -5,7 +5,6 @@
 package agreement
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 
@@ -146,7 +145,7 @@ func Running(v *rules.View) (ids []string) {
 	for _, d := range windows.From(v.State, "", (v.Now + 1).Key()) {
 		ids = append(ids, d.Agreement)
 	}
-	slices.SortFunc(ids, func(a, b string) int { return cmp.Compare(state.Seq(b), state.Seq(a)) })
+	slices.SortFunc(ids, func(a, b string) int { return state.ByAge(b, a) })
 	return slices.Compact(ids)
 }
 

@@ -62,7 +62,7 @@ func (s *spread) reckonAll(n work.Need) {
 		return
 	}
 	records := recordsOf(&s.View, n.ID)
-	slices.SortFunc(records, func(x, y work.Artifact) int { return byAge(x.ID, y.ID) })
+	slices.SortFunc(records, func(x, y work.Artifact) int { return state.ByAge(x.ID, y.ID) })
 	s.reckon(n, records)
 	for _, a := range records {
 		if n.Rivals > 0 && a.Part <= 1 && a.Stands() && a.Replicates == "" {

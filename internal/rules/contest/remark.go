@@ -86,8 +86,11 @@ func JustSaid(s *state.State, seq uint64) (Remark, bool) {
 }
 
 // About yields the remarks on one artifact, or on a need itself, oldest first.
-func About(v *rules.View, id string) iter.Seq[Remark] {
-	return remarksOf(v, about.Under(v.State, state.ID(id)))
+func About(v *rules.View, id string) iter.Seq[Remark] { return AboutFrom(v, id, 0) }
+
+// AboutFrom is About from a seq on.
+func AboutFrom(v *rules.View, id string, seq uint64) iter.Seq[Remark] {
+	return remarksOf(v, about.Rows(v.State, state.ID(id), state.IDAt(0, seq)))
 }
 
 func remarksOf(v *rules.View, ids iter.Seq[string]) iter.Seq[Remark] {

@@ -1,7 +1,6 @@
 package contest
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/record/record/internal/rules"
@@ -38,8 +37,6 @@ func (s stances) own(c *rules.Context, artifact string) []Remark {
 	for _, prefix := range prefixes {
 		ids = slices.AppendSeq(ids, s.Under(c.State, state.ID(artifact)+prefix))
 	}
-	slices.SortFunc(ids, byAge)
+	slices.SortFunc(ids, state.ByAge)
 	return slices.Collect(remarksOf(&c.View, slices.Values(slices.Compact(ids))))
 }
-
-func byAge(x, y string) int { return cmp.Compare(state.Seq(x), state.Seq(y)) }

@@ -39,13 +39,10 @@ func LineageOf(v *rules.View, ids []string) (l Lineage) {
 			l.Lists = append(l.Lists, id)
 		}
 	}
-	slices.SortFunc(l.Artifacts, func(a, b work.Artifact) int { return ByAge(a.ID, b.ID) })
-	slices.SortFunc(l.Lists, ByAge)
+	slices.SortFunc(l.Artifacts, func(a, b work.Artifact) int { return state.ByAge(a.ID, b.ID) })
+	slices.SortFunc(l.Lists, state.ByAge)
 	return l
 }
-
-// ByAge orders ids as the chain does.
-func ByAge(a, b string) int { return cmp.Compare(state.Seq(a), state.Seq(b)) }
 
 // A Summary says how a lineage stands. An excerpt cannot show that, since it cannot show that no event
 // was left out of it.
@@ -113,7 +110,7 @@ func Summarize(v *rules.View, l Lineage) (s Summary) {
 		}
 		s.Artifacts, claims[a.Claim], needs = append(s.Artifacts, standing), true, append(needs, a.Need)
 	}
-	slices.SortFunc(needs, ByAge)
+	slices.SortFunc(needs, state.ByAge)
 	for _, id := range slices.Compact(needs) {
 		n, _ := work.GetNeed(v, id)
 		standing := NeedStanding{ID: id, Status: n.Status, Results: work.Results(v, n)}

@@ -8,9 +8,6 @@ import (
 	"github.com/record/record/internal/rules/work"
 )
 
-// commandType is the type of the artifact that holds a step's command.
-const commandType = "command"
-
 var heard = state.NewTable[string]("pulled-redaction") // by digest, the ledger that redacted it
 
 // RedactedAfar returns the other ledger that is known to have redacted some bytes.
@@ -52,7 +49,7 @@ func (b Redaction) Admit(c *rules.Context) error {
 		return err
 	}
 	// Only a part of a command travels, so its digest here is another.
-	if r, ok := first.Content.(custody.ArtifactRedacted); !ok || r.Digest != a.Digest && a.Type != commandType {
+	if r, ok := first.Content.(custody.ArtifactRedacted); !ok || r.Digest != a.Digest && a.Type != work.CommandType {
 		return rules.Invalid("event %d of %s is no redaction of %s", first.Seq, b.Ledger, a.ID)
 	}
 	if err := checkUnheard(&c.View, a.Digest); err != nil {

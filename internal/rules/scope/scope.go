@@ -2,7 +2,6 @@
 package scope
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 
@@ -79,7 +78,7 @@ func InForce(v *rules.View) []Scope {
 			active = append(active, s)
 		}
 	}
-	slices.SortFunc(active, func(a, b Scope) int { return cmp.Compare(state.Seq(a.ID), state.Seq(b.ID)) })
+	slices.SortFunc(active, func(a, b Scope) int { return state.ByAge(a.ID, b.ID) })
 	return active
 }
 

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"strconv"
@@ -69,6 +70,9 @@ func Seq(id string) uint64 {
 	}
 	return seq
 }
+
+// ByAge orders ids as the chain does.
+func ByAge(a, b string) int { return cmp.Compare(Seq(a), Seq(b)) }
 
 // MakeID returns the id of the thing that the event at seq made.
 func MakeID(letter byte, seq uint64) string {

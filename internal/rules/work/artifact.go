@@ -20,6 +20,9 @@ const (
 	Rejected  = "rejected"
 )
 
+// CommandType is the type of the artifact that holds a step's command.
+const CommandType = "command"
+
 // An Artifact is one record of some bytes. Its Status is the current one.
 type Artifact struct {
 	ArtifactSubmitted

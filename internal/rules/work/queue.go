@@ -143,7 +143,7 @@ type ranked struct {
 }
 
 func before(a, b ranked) int {
-	return cmp.Or(cmp.Compare(b.Pressure.Total(), a.Pressure.Total()), cmp.Compare(a.due(), b.due()), cmp.Compare(state.Seq(a.ID), state.Seq(b.ID)))
+	return cmp.Or(cmp.Compare(b.Pressure.Total(), a.Pressure.Total()), cmp.Compare(a.due(), b.due()), state.ByAge(a.ID, b.ID))
 }
 
 type ranking struct {

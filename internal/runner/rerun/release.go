@@ -16,6 +16,7 @@ import (
 	"github.com/record/record/internal/ops/steps"
 	"github.com/record/record/internal/rules"
 	"github.com/record/record/internal/rules/publish"
+	"github.com/record/record/internal/rules/state"
 	"github.com/record/record/internal/rules/work"
 	"github.com/record/record/internal/text/apierr"
 	"github.com/record/record/internal/workspace"
@@ -54,7 +55,7 @@ func CheckRelease(ctx context.Context, l *ledger.Ledger, places []string, req Ch
 func sortReleased(v *rules.View, release publish.ReleasePublished, places []string) (toRun []string, beyond []Outcome, err error) {
 	var wanted []string
 	starts, found := startingPoints(v, release.IDs()), map[string]bool{}
-	for _, f := range slices.SortedFunc(slices.Values(release.Files), func(a, b publish.File) int { return publish.ByAge(a.Artifact, b.Artifact) }) {
+	for _, f := range slices.SortedFunc(slices.Values(release.Files), func(a, b publish.File) int { return state.ByAge(a.Artifact, b.Artifact) }) {
 		a, _ := work.GetArtifact(v, f.Artifact)
 		version, _ := paths.VersionOf(v, a)
 		name, asked := cmp.Or(a.Path, strings.TrimPrefix(f.Name, publish.FilesDir+"/")), len(places) == 0

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"net/http"
 	"slices"
 
@@ -35,7 +34,7 @@ func mission(w http.ResponseWriter, r *http.Request, l *ledger.Ledger) error {
 	return reply(w, http.StatusOK, missionPage{report, totals})
 }
 
-func newestFirst(a, b string) int { return cmp.Compare(state.Seq(b), state.Seq(a)) }
+func newestFirst(a, b string) int { return state.ByAge(b, a) }
 
 // cut shortens a list, and returns how long it was.
 func cut[T any](list *[]T, limit int) int {

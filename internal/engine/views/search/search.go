@@ -47,7 +47,7 @@ func artifactText(b work.ArtifactSubmitted) string {
 
 // fileText passes over the objects in which steps keep their commands, which all have one name.
 func fileText(b work.ArtifactSubmitted) string {
-	if b.Type == "command" {
+	if b.Type == work.CommandType {
 		return ""
 	}
 	return cmp.Or(b.Path, b.Name)
