@@ -19,8 +19,8 @@ func BenchmarkClaimThenSubmit(b *testing.B) {
 	b.Setenv("RECORD_CACHE", b.TempDir())
 	server, n := pgtest.Start(b), scaled(5000)
 	times := race(
-		func() time.Duration { return cycleOnRecord(b, b.TempDir(), n) },
-		func() time.Duration { return cycleOnRecord(b, server.URL(), n) },
+		func() time.Duration { return cycleOnRecord(b, b.TempDir(), workers, n) },
+		func() time.Duration { return cycleOnRecord(b, server.URL(), workers, n) },
 		func() time.Duration { return cycleInProcesses(b, server.URL(), n) },
 		func() time.Duration {
 			q := newPlainQueue(b, server, workers, n)
@@ -28,6 +28,7 @@ func BenchmarkClaimThenSubmit(b *testing.B) {
 			return timed(func() { share(b, workers, n, q.cycle) })
 		},
 		func() time.Duration { return cycleOnRiver(b, server, n) },
+		func() time.Duration { return cycleOnRecord(b, server.URL(), 1, n) },
 	)
 	work, plain, river := fmt.Sprintf("%d claims and submits, %d at once, ", n, workers), per(n, times[3]), per(n, times[4])
 	compare(work+"folder", per(n, times[0]), "plain PostgreSQL", plain, 5)
@@ -35,6 +36,7 @@ func BenchmarkClaimThenSubmit(b *testing.B) {
 	compare(work+"PostgreSQL", per(n, times[1]), "plain PostgreSQL", plain, 2)
 	compare(work+"PostgreSQL", per(n, times[1]), "River", river, 2)
 	compare(work+"PostgreSQL, a process each", per(n, times[2]), "plain PostgreSQL", plain, 1.5)
+	compare("The same turns, all by one worker", per(n, times[5]), "plain PostgreSQL", plain, noTarget)
 }
 
 func cycle(ctx context.Context, l *ledger.Ledger, i int) error {
@@ -45,7 +47,7 @@ func cycle(ctx context.Context, l *ledger.Ledger, i int) error {
 	return err
 }
 
-func cycleOnRecord(b *testing.B, location string, n int) time.Duration {
+func cycleOnRecord(b *testing.B, location string, workers, n int) time.Duration {
 	l := newLedger(b, location)
 	post(b, l, 256, n)
 	return timed(func() {

@@ -45,7 +45,11 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(table, "\nWork\trecord\tPeer\tRatio (range)\tTarget\t")
 	}
 	for _, r := range results {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", r.work, r.ours, r.peer, r.ratio, r.target, map[bool]string{true: "met", false: "MISSED"}[r.met])
+		verdict := map[bool]string{true: "met", false: "MISSED"}[r.met]
+		if r.target == "" {
+			verdict = ""
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", r.work, r.ours, r.peer, r.ratio, r.target, verdict)
 	}
 	if table.Flush() != nil {
 		code = 1
@@ -113,8 +117,15 @@ func compare(work string, ours rates, peer string, theirs rates, target float64)
 	}
 	median := percentile(ratios, 50)
 	ratio := fmt.Sprintf("%.2f× (%.2f to %.2f)", median, slices.Min(ratios), slices.Max(ratios))
-	results = append(results, result{work, ours.String(), fmt.Sprint(peer, " ", theirs), ratio, fmt.Sprintf("%g×", target), median >= target})
+	r := result{work: work, ours: ours.String(), peer: fmt.Sprint(peer, " ", theirs), ratio: ratio}
+	if target != noTarget {
+		r.target, r.met = fmt.Sprintf("%g×", target), median >= target
+	}
+	results = append(results, r)
 }
+
+// A row with no target shows what limits another.
+const noTarget = 0
 
 func bound(work string, ours, limit float64, unit string) {
 	results = append(results, result{work: work, ours: fmt.Sprintf("%.2f %s", ours, unit), target: fmt.Sprintf("under %g %s", limit, unit), met: ours < limit})

@@ -56,20 +56,29 @@ func watch(b *testing.B, peak *float64, args ...string) time.Duration {
 // BenchmarkClaimProcess runs often enough to include the claims that fold and compact the index.
 func BenchmarkClaimProcess(b *testing.B) {
 	events, runs := scaled(1_000_000), min(2000, scaled(50_000))
-	dir := ledgertest.Large(b, events)
-	run(b, *program, "status", "--ledger", dir)
+	large, small := ledgertest.Large(b, events), ledgertest.Large(b, smallLedger)
+	run(b, *program, "status", "--ledger", large)
+	run(b, *program, "status", "--ledger", small)
 	var claims []time.Duration
-	var claiming, starting time.Duration
+	var inLarge, inSmall, starting time.Duration
 	for i := range runs {
-		claims = append(claims, run(b, *program, "claim", "--ledger", dir))
-		claiming += claims[i]
+		claims = append(claims, run(b, *program, "claim", "--ledger", large))
+		inLarge += claims[i]
+		inSmall += run(b, *program, "claim", "--ledger", small)
 		starting += run(b, *program, "version")
 	}
 	mean := func(total time.Duration) string { return fmt.Sprintf("%.1f ms", total.Seconds()*1000/float64(runs)) }
-	work, ratio := fmt.Sprintf("claim as a process, %d events, ", events), float64(claiming)/float64(starting)
-	results = append(results, result{work + "mean", mean(claiming), "record version " + mean(starting), fmt.Sprintf("%.2f×", ratio), "at most 1.5×", ratio <= 1.5})
-	bound(work+"p99", percentile(claims, 99).Seconds()*1000, 50, "ms")
+	row := func(events int, claiming time.Duration, target string) result {
+		ratio := float64(claiming) / float64(starting)
+		work := fmt.Sprintf("claim as a process, %d events, mean", events)
+		return result{work, mean(claiming), "record version " + mean(starting), fmt.Sprintf("%.2f×", ratio), target, ratio <= 1.5}
+	}
+	results = append(results, row(smallLedger, inSmall, ""), row(events, inLarge, "at most 1.5×"))
+	bound(fmt.Sprintf("claim as a process, %d events, p99", events), percentile(claims, 99).Seconds()*1000, 50, "ms")
 }
+
+// A ledger of this many events has just enough open needs for every claim.
+const smallLedger = 25_000
 
 func BenchmarkRebuild(b *testing.B) {
 	events := scaled(1_000_000)

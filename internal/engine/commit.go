@@ -32,29 +32,44 @@ func (e *Engine) commitGroup() {
 	if err == nil {
 		err = e.takeTurn(e.alive, g)
 	}
-	e.finish(g, err)
+	if e.finish(g, err) {
+		e.keepUpAndUnlock()
+	}
+}
+
+func (e *Engine) keepUpAndUnlock() {
+	e.keepUp(index.Routine)
+	e.mu.unlock(toChange)
 }
 
 // commitAtOnce is commitGroup for a writer who may give up. It leaves the writes waiting if that writer's
-// context ends before the turn comes, or if the state needs slow work first.
-func (e *Engine) commitAtOnce(writer context.Context) {
+// context ends before the turn comes, or if the state needs slow work first. If the index needs work
+// afterwards, it says so, and keeps the state locked.
+func (e *Engine) commitAtOnce(writer context.Context) (mustKeepUp bool) {
 	waiting, stop := context.WithCancel(e.alive)
 	defer stop()
 	defer context.AfterFunc(writer, stop)()
 	g := e.newGroup()
 	err := e.takeTurn(waiting, g)
 	if len(g.writes) == 0 && err != nil && (writer.Err() != nil || errors.Is(err, errRefresh)) {
-		return
+		return false
 	}
-	e.finish(g, err)
+	if !e.finish(g, err) {
+		return false
+	}
+	if mustKeepUp = e.mustKeepUp(); !mustKeepUp {
+		e.mu.unlock(toChange)
+	}
+	return mustKeepUp
 }
 
 func (e *Engine) newGroup() *group {
 	return &group{queue: &e.writes, allBack: e.allBack, patience: e.storing}
 }
 
-// finish tries again if the state has to be refreshed, and answers the group.
-func (e *Engine) finish(g *group, err error) {
+// finish tries again if the state has to be refreshed, and answers the group. It reports whether that was
+// committed, and the state is then still locked.
+func (e *Engine) finish(g *group, err error) bool {
 	for retries := 0; retries < 3 && errors.Is(err, errRefresh); retries++ {
 		if err = e.mu.with(context.Background(), toChange, func() error { return e.prepareToWrite(true) }); err == nil {
 			err = e.takeTurn(e.alive, g)
@@ -69,10 +84,8 @@ func (e *Engine) finish(g *group, err error) {
 		p.err = cmp.Or(err, p.err)
 		close(p.done)
 	}
-	if e.committing = err == nil; e.committing {
-		e.keepUp(index.Routine)
-		e.mu.unlock(toChange)
-	}
+	e.committing = err == nil
+	return e.committing
 }
 
 func (e *Engine) prepareToWrite(again bool) (err error) {

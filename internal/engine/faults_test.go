@@ -3,10 +3,15 @@ package engine
 import (
 	"context"
 	"errors"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/record/record/internal/rules"
+	"github.com/record/record/internal/storage/filelock"
 )
 
 func readNothing(*rules.View) error { return nil }
@@ -77,4 +82,42 @@ func TestAPanicFailsOnlyItsOwnWrite(t *testing.T) {
 	}
 	check(t, e.Write(t.Context(), emitting(need)))
 	wantChain(t, e, "need.posted.")
+}
+
+func TestAFaultInTheEngineEndsTheProcessThoughItsWriterRecovers(t *testing.T) {
+	const asChild = "ENGINE_TEST_PANICS"
+	if os.Getenv(asChild) == "" {
+		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run", "^"+t.Name()+"$", "-test.timeout", "1m")
+		child.Env = append(os.Environ(), asChild+"=1", "TMPDIR="+t.TempDir())
+		if output, err := child.CombinedOutput(); err == nil || !strings.HasPrefix(string(output), "panic: in the log") {
+			t.Errorf("the process gave %v:\n%s", err, output)
+		}
+		return
+	}
+	log := &pausingLog{beforeBegin: func() {}, beforeEnd: func() {}}
+	e := newEngine(t, func(c *Config) { log.Log, c.Log = c.Log, log })
+	check(t, e.Write(t.Context(), emitting(created(rules.Format))))
+	settled(e)
+	log.beforeBegin = func() { panic("in the log") }
+	defer func() { _ = recover() }()
+	check(t, e.Write(t.Context(), emitting(need)))
+}
+
+func TestAWriterIsAnsweredWhileTheIndexIsBusy(t *testing.T) {
+	e := newEngine(t, func(*Config) {})
+	check(t, e.Write(t.Context(), emitting(created(rules.Format))))
+	settled(e)
+	unlock, err := filelock.Acquire(t.Context(), e.IndexDir+".lock", time.Minute)
+	check(t, err)
+	e.index.Step = 1
+	// The first fold waits for the lock, and the second for the first.
+	for range 2 {
+		settled(e)
+		check(t, e.Write(t.Context(), emitting(slices.Repeat([]rules.Body{need}, 5000)...)))
+	}
+	check(t, unlock())
+	settled(e)
+	if tail := e.index.Tail(); tail != 0 {
+		t.Errorf("%d events were not sent to the index", tail)
+	}
 }

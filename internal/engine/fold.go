@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/record/record/chain"
@@ -57,19 +58,34 @@ const (
 // keepUp lets the index follow a state that has moved on, in the background where it can.
 func (e *Engine) keepUp(pace index.Pace) {
 	x := e.index
-	stored := x.Stored().Head.Seq
-	if stored > 0 && rules.Head(x.State).Seq >= stored+max(tailWhileOpen, stored/learnAtOneIn) {
-		x.Learn(2 * stored)
+	if e.mustLearn() {
+		x.Learn(2 * x.Stored().Head.Seq)
 	}
-	send := func() error { return x.Send(e.alive, pace) }
-	switch {
-	case x.IsScratch():
+	if x.IsScratch() {
 		x.Spill(e.alive)
-	case x.Full(), pace == index.Routine && extraChanges(x) >= extraWhileOpen:
-		e.ifDue(1, send)
-	case pace == index.Routine && !x.Sending() && time.Since(e.foldedAt) >= foldInterval:
-		e.ifDue(tailWhileOpen, send)
+	} else {
+		e.ifDue(e.tailToSend(pace), func() error { return x.Send(e.alive, pace) })
 	}
+}
+
+// mustKeepUp reports whether keepUp has anything to do.
+func (e *Engine) mustKeepUp() bool {
+	return e.mustLearn() || e.index.IsScratch() || e.isDue(e.tailToSend(index.Routine))
+}
+
+func (e *Engine) mustLearn() bool {
+	stored := e.index.Stored().Head.Seq
+	return stored > 0 && !e.index.HasLearnt() && rules.Head(e.index.State).Seq >= stored+max(tailWhileOpen, stored/learnAtOneIn)
+}
+
+func (e *Engine) tailToSend(pace index.Pace) uint64 {
+	switch x := e.index; {
+	case x.Full(), pace == index.Routine && extraChanges(x) >= extraWhileOpen:
+		return 1
+	case pace == index.Routine && !x.Sending() && time.Since(e.foldedAt) >= foldInterval:
+		return tailWhileOpen
+	}
+	return math.MaxUint64
 }
 
 // foldAtClose leaves the next process a short tail. If another has folded an earlier state meanwhile,
@@ -124,11 +140,14 @@ func (e *Engine) fold(ctx context.Context, least uint64, pace index.Pace) {
 	e.ifDue(least, func() error { return e.index.Fold(ctx, pace) })
 }
 
+func (e *Engine) isDue(least uint64) bool {
+	return e.index.Tail() >= max(least, e.foldFrom) && e.contradicted == nil && !errors.Is(e.index.Err(), index.ErrMoved)
+}
+
 // ifDue stores a tail of at least that many events. The index is only a cache, so a failure costs
 // time and nothing else.
 func (e *Engine) ifDue(least uint64, store func() error) {
-	tail := e.index.Tail()
-	if tail < max(least, e.foldFrom) || e.contradicted != nil || errors.Is(e.index.Err(), index.ErrMoved) {
+	if !e.isDue(least) {
 		return
 	}
 	head := rules.Head(e.index.State)

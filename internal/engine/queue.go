@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"fmt"
+	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -71,15 +73,27 @@ func (e *Engine) Write(ctx context.Context, w Write) error {
 // lead commits one group on the writer's own goroutine, since waking another and being woken by it
 // takes longer than a small write. What is left, or may take long, goes to a goroutine of its own.
 func (e *Engine) lead(ctx context.Context) {
-	if e.committing {
-		e.commitAtOnce(ctx)
+	defer exitOnPanic()
+	mustKeepUp := e.committing && e.commitAtOnce(ctx)
+	if !mustKeepUp && !e.writes.goOn() {
+		return
 	}
-	if e.writes.goOn() {
-		go func() {
-			for e.commitGroup(); e.writes.goOn(); {
-				e.commitGroup()
-			}
-		}()
+	go func() {
+		if mustKeepUp {
+			e.keepUpAndUnlock()
+		}
+		for e.writes.goOn() {
+			e.commitGroup()
+		}
+	}()
+}
+
+// exitOnPanic keeps a writer from recovering from a fault in the engine itself, as net/http would. The locks would
+// stay taken, and the process would go on and refuse no write, but answer none either.
+func exitOnPanic() {
+	if cause := recover(); cause != nil {
+		go panic(fmt.Sprintf("%v\n\n%s", cause, debug.Stack()))
+		select {}
 	}
 }
 

@@ -99,7 +99,8 @@ func (c *indexCheck) compare(ctx context.Context, replayed *index.Index) {
 		}
 	}
 	switch {
-	case ctx.Err() != nil:
+	case err != nil && ctx.Err() != nil:
+		c.unchecked("the index, since the audit was cut short")
 	case err != nil:
 		c.fault("index-mismatch", 0, "part of the index cannot be read (%v), and commands still trust the rest; delete the index, and the next command rebuilds it", err)
 	case rows > 0:

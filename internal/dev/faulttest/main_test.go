@@ -24,6 +24,8 @@ func TestMain(m *testing.M) {
 	case "writer":
 		writeUntilKilled(os.Args[1])
 	}
+	// These tests put older disks back, which a remembered last write would take for a loss.
+	_ = os.Unsetenv("RECORD_CONFIG")
 	os.Exit(m.Run())
 }
 

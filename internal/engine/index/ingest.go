@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -29,10 +28,10 @@ func ingest(db *pebble.DB, dir string, o *pebble.Options, s step) error {
 		return err
 	}
 	dir = filepath.Join(dir, incomingDir)
-	if err := cmp.Or(os.RemoveAll(dir), os.Mkdir(dir, 0o777)); err != nil {
+	if err := cmp.Or(o.FS.RemoveAll(dir), o.FS.MkdirAll(dir, 0o777)); err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer o.FS.RemoveAll(dir) //nolint:errcheck // the next fold removes what is left
 
 	parts := partsOf(s.rows, s.largeTable)
 	files := make([][]string, len(parts))
@@ -45,7 +44,7 @@ func ingest(db *pebble.DB, dir string, o *pebble.Options, s step) error {
 			}
 		}
 		writers.Go(func() (err error) {
-			files[i], err = writeSorted(filepath.Join(dir, fmt.Sprint(i)), o.MakeWriterOptions(0, db.TableFormat()), rows)
+			files[i], err = writeSorted(o.FS, filepath.Join(dir, fmt.Sprint(i)), o.MakeWriterOptions(0, db.TableFormat()), rows)
 			return err
 		})
 	}
@@ -68,7 +67,7 @@ func partsOf(rows state.Journal, largeTable int) []state.Journal {
 	return parts
 }
 
-func writeSorted(name string, o sstable.WriterOptions, rows iter.Seq2[[]byte, []byte]) (files []string, err error) {
+func writeSorted(fs vfs.FS, name string, o sstable.WriterOptions, rows iter.Seq2[[]byte, []byte]) (files []string, err error) {
 	defer catch(&err)
 	var w *sstable.Writer
 	finish := func() {
@@ -80,7 +79,7 @@ func writeSorted(name string, o sstable.WriterOptions, rows iter.Seq2[[]byte, []
 	for key, value := range rows {
 		if w == nil {
 			files = append(files, fmt.Sprint(name, "-", len(files)))
-			f, err := vfs.Default.Create(files[len(files)-1], vfs.WriteCategoryUnspecified)
+			f, err := fs.Create(files[len(files)-1], vfs.WriteCategoryUnspecified)
 			if err != nil {
 				return nil, err
 			}

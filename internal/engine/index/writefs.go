@@ -33,7 +33,20 @@ func (fs *stoppableFS) Create(name string, category vfs.DiskWriteCategory) (vfs.
 }
 
 // MkdirAll leaves it to the umask whether a group may write, which Pebble would forbid.
-func (fs *stoppableFS) MkdirAll(dir string, _ os.FileMode) error { return fs.FS.MkdirAll(dir, 0o777) }
+func (fs *stoppableFS) MkdirAll(dir string, _ os.FileMode) error {
+	defer fs.begin()()
+	return fs.FS.MkdirAll(dir, 0o777)
+}
+
+func (fs *stoppableFS) Link(from, to string) error {
+	defer fs.begin()()
+	return fs.FS.Link(from, to)
+}
+
+func (fs *stoppableFS) RemoveAll(name string) error {
+	defer fs.begin()()
+	return fs.FS.RemoveAll(name)
+}
 
 func (fs *stoppableFS) Remove(name string) error {
 	defer fs.begin()()

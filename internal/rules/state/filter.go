@@ -94,6 +94,9 @@ func (s *State) baseLacks(table int, k Key) bool {
 	return *word&bits != bits
 }
 
+// HasLearnt reports whether the state knows every key of its base.
+func (s *State) HasLearnt() bool { return s.known != nil }
+
 // Learn reads every key of the base, ahead of a replay that is long enough to repay that, in a chain
 // of that many events.
 func (s *State) Learn(events uint64) {

@@ -2,11 +2,12 @@ package state
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/binary"
 	"strconv"
 	"strings"
 	"unsafe"
+
+	"github.com/zeebo/blake3"
 )
 
 // A Key addresses a row. Keys are joined with +, and sort by their parts in turn.
@@ -28,7 +29,8 @@ func KeyOf(b []byte) Key { return Key(unsafe.String(unsafe.SliceData(b), len(b))
 // Hash is a key for a digest.
 func Hash(h [32]byte) Key { return Key(h[:]) }
 
-// Long is a key for text of any length and content. It does not keep the order.
+// Long is a key for text of any length and content. It does not keep the order. An import orders runs of
+// one instant by it, and writes that order into the chain, so its hash must never change.
 func Long(text string) Key {
 	digest := Digest(text)
 	return Key(digest[:])
@@ -36,7 +38,7 @@ func Long(text string) Key {
 
 // Digest is the bytes of [Long].
 func Digest(text string) [16]byte {
-	sum := sha256.Sum256([]byte(text))
+	sum := blake3.Sum256([]byte(text))
 	return [16]byte(sum[:])
 }
 

@@ -294,3 +294,10 @@ func TestOnlyAPlainIDHasASeq(t *testing.T) {
 		}
 	}
 }
+
+func TestTheKeyOfALongTextIsFrozen(t *testing.T) {
+	// The start of the BLAKE3 of "abc".
+	if got := fmt.Sprintf("%x", Long("abc")); got != "6437b3ac38465133ffb63b75273a8db5" {
+		t.Errorf("got %s", got)
+	}
+}

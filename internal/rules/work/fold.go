@@ -2,7 +2,6 @@ package work
 
 import (
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/record/record/internal/rules/state"
@@ -13,8 +12,8 @@ func Fold(text string) string {
 	if isFolded(text) {
 		return text
 	}
-	// By way of the capital, a final sigma meets the other.
-	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, strings.TrimSpace(text))
+	// The capital sigma has two small forms.
+	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(text)), "ς", "σ")
 }
 
 func isFolded(text string) bool {

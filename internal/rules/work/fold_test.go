@@ -15,3 +15,9 @@ func TestSubjectsMatchInAnyLetterCase(t *testing.T) {
 		}
 	}
 }
+
+func TestLettersThatOnlyShareACapitalStayApart(t *testing.T) {
+	if work.Fold("kır") == work.Fold("kir") {
+		t.Error("two Turkish words are one")
+	}
+}
