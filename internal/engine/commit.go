@@ -141,14 +141,14 @@ func (e *Engine) useTurn(turn storage.Turn, g *group) error {
 
 	s.Keep()
 	defer s.Rollback(0)
-	b := batch{log: e.Log, notify: e.Notify, manualUpgrade: e.ManualUpgrade, stored: turn.Head(), view: rules.View{State: s, Now: rules.At(turn.Now())}}
+	b := batch{log: e.Log, notify: e.Notify, manualUpgrade: e.ManualUpgrade, stored: turn.Head(), view: rules.View{State: s}}
 	b.format = b.view.Format()
 	b.lines, b.events = e.spare.lines[:0], e.spare.events[:0]
 	defer e.spare.keep(&b)
 	if b.signatory = e.Signatory; b.signatory != nil {
 		b.wrongRoot = b.signatory.CheckRoot(&b.view)
 	}
-	b.addAll(g)
+	b.addAll(g, turn.Now)
 	if s.Err() != nil {
 		return errRefresh
 	}

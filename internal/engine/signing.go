@@ -3,6 +3,7 @@ package engine
 import (
 	"crypto"
 	"math"
+	"time"
 
 	"github.com/record/record/chain"
 	"github.com/record/record/internal/rules"
@@ -59,20 +60,24 @@ func (c *Change) appendLine(lines []byte, e *rules.Event) ([]byte, error) {
 
 // addAll plans a group. A request leaves its signature to the next, in the hope that the next has events.
 // If the group then ends unsigned, it is planned again from the last request that had any.
-func (b *batch) addAll(g *group) {
+func (b *batch) addAll(g *group, now func() time.Time) {
 	type mark struct {
 		batch
 		savepoint, request int
 	}
 	var unsigned []mark // how things stood before each request that waits for a signature
-	for next, joinBefore := 0, math.MaxInt; ; {
+	for next, joinBefore, timed := 0, math.MaxInt, 0; ; {
 		if next == len(g.writes) && !g.grow() {
 			if len(unsigned) == 0 {
 				return
 			}
 			last := unsigned[len(unsigned)-1]
 			b.view.Rollback(last.savepoint)
-			*b, unsigned, next, joinBefore = last.batch, unsigned[:len(unsigned)-1], last.request, last.request
+			*b, unsigned, next, joinBefore, timed = last.batch, unsigned[:len(unsigned)-1], last.request, last.request, 0
+		}
+		// No write may be judged at a time before it came.
+		if next >= timed {
+			b.view.Now, timed = rules.At(now()), len(g.writes)
 		}
 		before := mark{*b, b.view.Savepoint(), next}
 		mayBeFollowed := next < joinBefore && (next+1 < len(g.writes) || !g.complete)
