@@ -82,7 +82,7 @@ func Sum(r io.Reader) (Content, error) {
 		}
 		_, _ = b3.Write(data)
 		content.Size += int64(len(data))
-		if err == io.EOF {
+		if err == io.EOF { //nolint:errorlint // readers return EOF bare
 			hashing.Wait()
 			b3.Sum(content.Digest[:0])
 			sha.Sum(content.SHA256[:0])
