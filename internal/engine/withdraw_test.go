@@ -65,14 +65,19 @@ func TestAWriteThatArrivesDuringAnEmptyTurnIsStored(t *testing.T) {
 	}
 }
 
-func TestALeaderWhoGivesUpLeavesTheOthersTheirTurn(t *testing.T) {
+// behindAnotherTurn returns an engine whose next writer will lead, and the turn that it must wait for.
+func behindAnotherTurn(t *testing.T) (*Engine, *pausingLog, storage.Turn) {
 	log := &pausingLog{beforeBegin: func() {}, beforeEnd: func() {}}
 	e := newEngine(t, func(c *Config) { log.Log, c.Log = c.Log, log })
 	check(t, e.Write(t.Context(), emitting(created(rules.Format))))
 	settled(e)
 	another, err := log.Log.Begin(t.Context())
 	check(t, err)
+	return e, log, another
+}
 
+func TestALeaderWhoGivesUpLeavesTheOthersTheirTurn(t *testing.T) {
+	e, log, another := behindAnotherTurn(t)
 	impatient, giveUp := context.WithCancel(t.Context())
 	second := make(chan error, 1)
 	log.beforeBegin = func() {
@@ -92,13 +97,7 @@ func TestALeaderWhoGivesUpLeavesTheOthersTheirTurn(t *testing.T) {
 }
 
 func TestCloseEndsALeadersWait(t *testing.T) {
-	log := &pausingLog{beforeBegin: func() {}, beforeEnd: func() {}}
-	e := newEngine(t, func(c *Config) { log.Log, c.Log = c.Log, log })
-	check(t, e.Write(t.Context(), emitting(created(rules.Format))))
-	settled(e)
-	another, err := log.Log.Begin(t.Context())
-	check(t, err)
-
+	e, log, another := behindAnotherTurn(t)
 	closed := make(chan error, 1)
 	log.beforeBegin = func() { go func() { closed <- e.Close() }() }
 	if err := e.Write(t.Context(), emitting(need)); err == nil {

@@ -39,7 +39,7 @@ func formatMark(p position) []byte {
 	return append(hex.AppendEncode(text, sum[:]), '\n')
 }
 
-// appendPadded is "%0*d " in a tenth of the time.
+// appendPadded is "%0*d " without package fmt, since every turn writes a mark.
 func appendPadded(text []byte, n uint64, width int) []byte {
 	digits := strconv.AppendUint(make([]byte, 0, 20), n, 10)
 	return append(append(append(text, "0000000000000000"[:max(width-len(digits), 0)]...), digits...), ' ')

@@ -3,7 +3,6 @@ package folder
 import (
 	"bytes"
 	"encoding/hex"
-	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -24,23 +23,17 @@ func TestAnEscapedKeyContinuesAChangeToo(t *testing.T) {
 
 func TestATouchedChainIsReadInFullOnlyOnce(t *testing.T) {
 	dir := t.TempDir()
-	check := func(errs ...error) {
-		t.Helper()
-		if err := errors.Join(errs...); err != nil {
-			t.Fatal(err)
-		}
-	}
-	check(os.Mkdir(filepath.Join(dir, segmentDir), 0o777))
+	must(t, os.Mkdir(filepath.Join(dir, segmentDir), 0o777))
 	turn, err := NewLog(dir, Options{}).Begin(t.Context())
 	line, lineErr := chain.FormatLine(&chain.Event{Link: chain.Link{Head: chain.Head{Seq: 1}}, Actor: "ana", Type: "note", Body: []byte("{}")})
-	check(err, lineErr)
-	check(turn.Append(t.Context(), line), turn.End())
-	check(os.Chtimes(filepath.Join(dir, markFile), time.Time{}, time.Now().Add(-time.Hour)))
+	must(t, err, lineErr)
+	must(t, turn.Append(t.Context(), line), turn.End())
+	must(t, os.Chtimes(filepath.Join(dir, markFile), time.Time{}, time.Now().Add(-time.Hour)))
 
 	for _, want := range []bool{true, false} {
 		s, err := NewLog(dir, Options{}).survey()
 		_, pinErr := NewLog(dir, Options{}).Pin(t.Context())
-		if check(err, pinErr); s.stale != want {
+		if must(t, err, pinErr); s.stale != want {
 			t.Fatalf("stale is %v, want %v", s.stale, want)
 		}
 	}
